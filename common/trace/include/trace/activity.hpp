@@ -1,0 +1,172 @@
+/// @file
+/// What happened: the host's calls, the device's operations, and what went on around them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trace/basics.hpp"
+
+namespace streams::trace {
+
+/// What a call means for ordering. The comments name the fields of Call that each kind needs.
+enum class CallKind : std::uint8_t {
+  Other,          ///< Orders nothing: creating, destroying, setting, asking.
+  Launch,         ///< `stream`, `loads_module`.
+  Copy,           ///< `stream`, `transfer`, `synchronous`; `peers` for `cudaMemcpyPeer`.
+  Memset,         ///< `stream`, `transfer.to`, `transfer.bytes`, `synchronous`.
+  Prefetch,       ///< `stream`, `transfer`.
+  HostFunction,   ///< `stream`. Also `cudaStreamAddCallback`.
+  GraphLaunch,    ///< `stream`, `graph`.
+  EventRecord,    ///< `stream`, `event`.
+  StreamWait,     ///< `stream`, `event`: `cudaStreamWaitEvent`.
+  AllocateAsync,  ///< `stream`, `allocation`.
+  FreeAsync,      ///< `stream`, `allocation`.
+  StreamOther,    ///< `stream`: takes a place in the stream, as `cudaStreamAttachMemAsync` does.
+  StreamSync,     ///< `stream`.
+  StreamQuery,    ///< `stream`.
+  EventSync,      ///< `event`.
+  EventQuery,     ///< `event`.
+  DeviceSync,     ///< `device`. Also `cudaDeviceReset`.
+  ElapsedTime,    ///< `event` is the start, `end_event` the end.
+  Allocate,       ///< `allocation`. Also `cudaHostRegister`.
+  Free,           ///< `allocation`, `device`. Also `cudaHostUnregister`; `cudaFree(0)` is Other.
+};
+
+/// How a call ended. Only one that succeeded orders anything.
+enum class Outcome : std::uint8_t {
+  Success,
+  NotReady,  ///< A query's "not yet".
+  Failed,
+  Probe,  ///< Failed harmlessly: a library or the runtime was finding out what is supported.
+};
+
+/// What a copy, memset or prefetch moves.
+struct Transfer {
+  std::uint64_t bytes = 0;
+  MemoryKind from = MemoryKind::Unknown;
+  MemoryKind to = MemoryKind::Unknown;
+};
+
+/// The two devices of a peer copy.
+struct Peers {
+  DeviceId from{};
+  DeviceId to{};
+};
+
+/// One call of the CUDA API on a host thread. A run of failed queries may be written as one call.
+struct Call {
+  CallId id{};
+  CallKind kind = CallKind::Other;
+  Outcome outcome = Outcome::Success;
+  bool synchronous = false;   ///< A copy or memset without `Async`; `stream` is the default one.
+  bool captured = false;      ///< Went into a stream capture, so it ran and ordered nothing.
+  bool loads_module = false;  ///< A kernel's first launch, under lazy loading.
+  Name name;                  ///< As the user wrote it, such as `cudaMemcpyAsync`.
+  Name error;                 ///< Such as `cudaErrorInvalidValue`, unless it succeeded.
+  Interval time;              ///< From entry to return.
+  ThreadId thread{};
+  DeviceId device{};               ///< The thread's current device.
+  std::optional<StreamId> stream;  ///< With handle 0 resolved to the stream that it means.
+  std::optional<EventId> event;
+  std::optional<EventId> end_event;
+  std::optional<GraphId> graph;
+  std::optional<AllocationId> allocation;
+  std::optional<SiteId> site;
+  std::optional<CallId> inside;  ///< The HostFunction call whose function made this call.
+  std::optional<Peers> peers;
+  Transfer transfer;
+  /// Of a launch's non-pointer arguments, where accesses are only Possible: launches that share a
+  /// pointer and differ here are probably working on different chunks.
+  std::uint32_t argument_hash = 0;
+  std::vector<Access> accesses;  ///< What its work touches, if that is known at the call.
+};
+
+/// What the device, or the host-function thread, did.
+enum class OperationKind : std::uint8_t { Kernel, Copy, Memset, Prefetch, HostFunction };
+
+/// The extent of a grid or a block.
+struct Extent {
+  std::uint32_t x = 1;
+  std::uint32_t y = 1;
+  std::uint32_t z = 1;
+
+  [[nodiscard]] constexpr std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
+};
+
+/// A kernel's launch configuration.
+struct KernelShape {
+  Extent grid;
+  Extent block;
+  std::uint32_t shared_bytes = 0;     ///< Static and dynamic, per block.
+  std::uint32_t registers = 0;        ///< Per thread; 0 where unknown.
+  std::uint32_t resident_blocks = 0;  ///< How many the whole device holds at once; 0 where unknown.
+};
+
+/// One piece of work with a start and an end. A call has none (an event record, or work that never
+/// ran), one, or several (a graph launch).
+struct Operation {
+  OperationKind kind = OperationKind::Kernel;
+  Name name;  ///< A kernel's or host function's demangled name; others need none. See label().
+  Interval time;
+  std::optional<CallId> call;            ///< The call that issued it.
+  std::optional<StreamId> stream;        ///< normalize() fills this in from the call.
+  std::optional<std::uint32_t> node;     ///< Index into Graph::nodes, within a graph launch.
+  std::optional<std::uint32_t> channel;  ///< The hardware queue (connection) that it came through.
+  std::optional<std::uint32_t> engine;   ///< The copy engine that ran it.
+  Transfer transfer;  ///< normalize() completes this and the call's from each other.
+  KernelShape shape;
+  std::vector<Access> accesses;  ///< What it touched, besides the accesses of its call and node.
+};
+
+/// What a host thread did between calls. Only the simulator sees these.
+enum class HostActionKind : std::uint8_t {
+  Access,   ///< Touched `accesses`.
+  Release,  ///< Unlocked, signalled, started a thread or ended: publishes its past on `object`.
+  Acquire,  ///< Locked, woke, began or joined: comes after all earlier releases of `object`.
+};
+
+/// One action of a host thread. Those with the same `after` happened in the order written.
+/// A host function's own accesses belong in its Operation.
+struct HostAction {
+  HostActionKind kind = HostActionKind::Access;
+  ThreadId thread{};
+  std::optional<CallId> after;   ///< The newest call that any thread of the process had entered.
+  std::optional<CallId> inside;  ///< For a release or acquire in a host function: its call.
+  Time time{};
+  std::uint64_t object = 0;
+  std::optional<SiteId> site;
+  std::vector<Access> accesses;
+};
+
+/// An NVTX range.
+struct Range {
+  std::string name;
+  Interval time;
+  ThreadId thread{};
+};
+
+/// Why the driver or the recorder held a host thread up.
+enum class OverheadKind : std::uint8_t { ModuleLoad, ContextCreation, QueueFull, Recorder };
+
+/// Time inside a call that went into something else. normalize() sets Call::loads_module on the
+/// launch during which a ModuleLoad began.
+struct Overhead {
+  OverheadKind kind = OverheadKind::ModuleLoad;
+  Interval time;
+  ThreadId thread{};
+};
+
+/// Managed memory that moved on demand. Prefetches are operations, not these.
+struct PageFaults {
+  Interval time;  ///< While the faulting kernel or thread was stalled.
+  ProcessId process{};
+  DeviceId device{};
+  std::uint64_t bytes = 0;
+  bool to_device = true;       ///< Otherwise the host faulted.
+  std::optional<CallId> call;  ///< The launch that faulted; normalize() finds it by time if absent.
+};
+
+}  // namespace streams::trace

@@ -1,0 +1,99 @@
+/// @file
+/// The small value types that every record of a trace is made of.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace streams::trace {
+
+/// A duration, or a moment on the one clock that all records of a trace share. Never negative.
+using Time = std::chrono::nanoseconds;
+
+/// A stretch of time.
+struct Interval {
+  Time start{};
+  Time end{};
+
+  [[nodiscard]] constexpr Time duration() const { return end - start; }
+};
+
+/// @name Identifiers
+/// A producer picks any numbers that are unique within its file, and never uses one twice: a new
+/// stream at an old handle gets a new id. After normalize(), an id is its record's index.
+/// @{
+enum class ProcessId : std::uint32_t {};
+enum class ThreadId : std::uint32_t {};
+enum class DeviceId : std::uint32_t {};  ///< The CUDA device ordinal.
+enum class StreamId : std::uint32_t {};
+enum class EventId : std::uint32_t {};
+enum class GraphId : std::uint32_t {};
+enum class AllocationId : std::uint32_t {};
+enum class SiteId : std::uint32_t {};
+enum class CallId : std::uint32_t {};  ///< Grows in the order in which a process entered its calls.
+/// @}
+
+/// The number behind an identifier.
+template <typename Id, typename = std::enable_if_t<std::is_enum_v<Id>>>
+[[nodiscard]] constexpr std::size_t index(Id id) {
+  return static_cast<std::size_t>(id);
+}
+
+/// Immutable text whose copies share one buffer, since a million records have a handful of names.
+class Name {
+ public:
+  Name() = default;
+  // NOLINTBEGIN(google-explicit-constructor): a Name stands in for a string.
+  Name(std::string text) : text_(std::make_shared<const std::string>(std::move(text))) {}
+  Name(std::string_view text) : Name(std::string(text)) {}
+  Name(const char* text) : Name(std::string(text)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  [[nodiscard]] std::string_view view() const { return text_ ? *text_ : std::string_view(); }
+  [[nodiscard]] std::string str() const { return std::string(view()); }
+  [[nodiscard]] bool empty() const { return view().empty(); }
+
+  friend bool operator==(const Name& a, const Name& b) {
+    return a.text_ == b.text_ || a.view() == b.view();
+  }
+  friend bool operator!=(const Name& a, const Name& b) { return !(a == b); }
+
+ private:
+  std::shared_ptr<const std::string> text_;
+};
+
+/// Where bytes live. Registered host memory is Pinned; arrays and symbols are Device.
+enum class MemoryKind : std::uint8_t { Unknown, Pageable, Pinned, Device, Managed };
+
+/// What is done to some bytes.
+enum class AccessMode : std::uint8_t {
+  Read,
+  Write,    ///< Written, and perhaps read too.
+  Unknown,  ///< Read or written: a kernel's non-const pointer argument.
+  Free,     ///< Given back by the host with `free`, `delete` or `munmap`.
+};
+
+/// How far an Access can be trusted.
+enum class Certainty : std::uint8_t {
+  Exact,     ///< These bytes were touched.
+  Possible,  ///< A kernel was handed this address; `bytes` reaches to the end of the allocation.
+};
+
+/// `count` runs of `bytes` bytes, `stride` apart, in the address space of one process.
+struct Access {
+  std::uint64_t address = 0;
+  std::uint64_t bytes = 0;
+  AccessMode mode = AccessMode::Read;
+  Certainty certainty = Certainty::Exact;
+  bool synchronizing = false;  ///< Atomic or volatile: made to be shared, so not a race.
+  std::uint32_t count = 1;
+  std::uint64_t stride = 0;
+};
+
+}  // namespace streams::trace
