@@ -86,6 +86,9 @@ void normalize(Trace& trace);
 /// Adds the processes of `part` to `whole`. Both must be normalized, and `whole` stays so.
 void append(Trace& whole, Trace part);
 
+/// Shifts every time so that the earliest record starts at 0.
+void start_at_zero(Trace& trace);
+
 /// Which way a transfer goes. Managed memory counts as device memory.
 enum class Direction : std::uint8_t { Upload, Download, OnDevice, OnHost };
 
@@ -121,5 +124,8 @@ struct Window {
 
 /// Whether the operation was issued within the window.
 [[nodiscard]] bool contains(const Trace& trace, const Window& window, const Operation& operation);
+
+/// A smaller, normalized trace with only what was issued within the windows, and what that uses.
+[[nodiscard]] Trace slice(const Trace& trace, const std::vector<Window>& windows);
 
 }  // namespace streams::trace

@@ -1,0 +1,85 @@
+/// @file
+/// Explains a trace: what waited for what, what that cost, and what races.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyze/finding.hpp"
+#include "trace/trace.hpp"
+
+namespace streams::analyze {
+
+/// The last thing that an operation waited for before it could start.
+enum class WaitCause : std::uint8_t {
+  Host,                ///< Nothing but its own call: the host issued it no sooner.
+  HostBlocked,         ///< Its call, which came late because the host waited for the blocker.
+  StreamOrder,         ///< Earlier work in its stream.
+  DefaultStream,       ///< Work that the legacy default stream ordered before it.
+  EventWait,           ///< Work behind an event.
+  Graph,               ///< A node that it depends on, or the graph's previous launch.
+  PeerCopy,            ///< The order that `cudaMemcpyPeer` imposes.
+  SharedQueue,         ///< Another stream's work at the head of its hardware queue.
+  CopyEngine,          ///< Another copy.
+  DeviceFull,          ///< Kernels that filled the device.
+  HostFunctionThread,  ///< Another stream's host function.
+  ModuleLoad,          ///< The device draining so that its kernel could be loaded.
+};
+
+/// A phrase that completes "waited for ...".
+[[nodiscard]] std::string_view describe(WaitCause cause);
+
+/// What one operation really waited for.
+struct Wait {
+  OperationIndex operation = 0;
+  WaitCause cause = WaitCause::Host;
+  std::optional<OperationIndex> blocker;
+};
+
+/// The run in a few figures.
+struct Summary {
+  std::size_t operations = 0;
+  std::size_t streams = 0;  ///< Those that ran an operation.
+  trace::Time span{};       ///< From the first operation's start to the last one's end.
+  trace::Time busy{};       ///< While at least one operation ran.
+  trace::Time work{};       ///< The operations' durations, added up.
+  /// What no arrangement of the same operations can beat: the busiest direction of the link, the
+  /// kernels packed onto the device, or the longest operation.
+  trace::Time lower_bound{};
+
+  /// How many operations ran at once, on average, while any did; 1 means no overlap.
+  [[nodiscard]] double overlap() const;
+};
+
+/// Everything that the analysis found.
+struct Report {
+  bool simulated = false;
+  std::string profile;
+  /// False if the trace has gaps or the race check had to stop: "no races" cannot be claimed.
+  bool complete = true;
+  std::vector<std::string> gaps;       ///< Why it is not complete.
+  std::vector<std::string> unchecked;  ///< What a trace of this kind cannot show.
+  Summary summary;
+  std::vector<Finding> findings;  ///< Errors, then warnings, then notes; each costliest first.
+  std::vector<OperationIndex> critical_path;  ///< In order of time.
+  std::vector<Wait> waits;                    ///< One for each operation explained, by index.
+
+  /// Whether there is a finding of this severity or worse.
+  [[nodiscard]] bool has(Severity at_least) const;
+
+  /// The first finding with this id, or null.
+  [[nodiscard]] const Finding* find(FindingId id) const;
+};
+
+/// Explains a normalized trace, or the work issued within a window of it.
+[[nodiscard]] Report explain(const trace::Trace& trace,
+                             const std::optional<trace::Window>& window = std::nullopt);
+
+/// Whether CUDA guarantees that `first` has finished before `second` starts. Takes linear time.
+[[nodiscard]] bool ordered(const trace::Trace& trace, OperationIndex first, OperationIndex second);
+
+}  // namespace streams::analyze

@@ -1,0 +1,71 @@
+/// @file
+/// One thing that the analysis has to say about a run.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trace/trace.hpp"
+
+namespace streams::analyze {
+
+/// An index into trace::Trace::operations.
+using OperationIndex = std::size_t;
+
+/// What was found; docs/findings.md describes each.
+enum class FindingId : std::uint8_t {
+  Race,
+  HostRace,
+  WaitBeforeRecord,
+  CallInCallback,
+  ApiError,
+  BadTiming,
+  PageableCopy,
+  DefaultStream,
+  HostSync,
+  ImplicitSync,
+  SameStream,
+  EventWait,
+  SharedQueue,
+  LazyLoad,
+  HostFunction,
+  LaunchBound,
+  PageFaults,
+  DeviceFull,
+  LinkBound,
+};
+
+/// How serious it is; a greater value is worse.
+enum class Severity : std::uint8_t { Note, Warning, Error };
+
+/// One finding, with its repeats folded in. Its texts hold names from the trace, unescaped.
+struct Finding {
+  FindingId id = FindingId::Race;
+  Severity severity = Severity::Note;
+  /// What removing the cause would save; for a saturated resource, how long work waited for it.
+  trace::Time cost{};
+  /// The causes that hide this one and are included in `cost`: it saves that much only with them.
+  std::vector<FindingId> costed_with;
+  std::size_t count = 1;  ///< How often it happened.
+  bool verified = true;   ///< False for a race that is only possible.
+  std::string message;
+  std::string fix;
+  std::string lesson;                      ///< The lesson's folder, such as `04_pinned_memory`.
+  std::vector<OperationIndex> operations;  ///< Those involved; the first thousand at most.
+  std::vector<trace::CallId> calls;        ///< Likewise.
+};
+
+/// The public name, such as `pageable-copy`.
+[[nodiscard]] std::string_view name(FindingId id);
+
+/// `note`, `warning` or `error`.
+[[nodiscard]] std::string_view name(Severity severity);
+
+/// The finding with this public name.
+[[nodiscard]] std::optional<FindingId> parse_finding_id(std::string_view text);
+
+}  // namespace streams::analyze
