@@ -1,0 +1,78 @@
+/// @file
+/// A Timeline: what is drawn of a trace, whichever way it is drawn.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "trace/trace.hpp"
+
+namespace streams::render {
+
+/// What a bar stands for. Each has its own colour and its own character.
+enum class Activity : std::uint8_t {
+  Upload,
+  Kernel,
+  Download,
+  LocalCopy,  ///< Within the device, between devices, or within the host.
+  Memset,
+  PageFaults,
+  HostFunction,
+  HostCall,  ///< A CUDA call that does not wait.
+  HostWait,  ///< A CUDA call that holds its thread up.
+};
+
+/// Names an operation by its index in Trace::operations.
+enum class OperationIndex : std::size_t {};
+
+/// The record of a trace behind a bar, if it is an operation or a call.
+using Item = std::variant<std::monostate, OperationIndex, trace::CallId>;
+
+/// One operation or call.
+struct Bar {
+  Activity activity = Activity::Kernel;
+  trace::Interval time;  ///< From the start of the timeline.
+  trace::Name name;
+  Item item;
+};
+
+/// What the bars of a row have in common.
+enum class RowKind : std::uint8_t { Thread, DefaultStream, Stream, Memory };
+
+/// One host thread or stream, or the page faults.
+struct Row {
+  RowKind kind = RowKind::Stream;
+  std::string label;
+  std::vector<Bar> bars;  ///< By start time. They may overlap, as the branches of a graph do.
+};
+
+/// One run, or one NVTX range of it. It does not refer to the trace that it was made from.
+struct Timeline {
+  std::string title;
+  std::string note;    ///< Shown below it: the caller's remark, such as the top finding.
+  std::string source;  ///< The GPU's name, or "simulated, profile NAME".
+  bool complete = true;
+  trace::Time span{};
+  std::vector<Row> rows;  ///< Host threads first, then the streams that did something.
+};
+
+/// The timeline of `window`, up to the end of the last work issued in it. Without a window, that
+/// of the whole run from the first call that issued work to the end of the last work, which leaves
+/// out set-up and tear-down.
+[[nodiscard]] Timeline make_timeline(const trace::Trace& trace, std::string title,
+                                     const std::optional<trace::Window>& window = std::nullopt);
+
+/// The timeline of the last NVTX range called `name`, which becomes its title.
+/// @throws support::Error, listing the ranges that there are, if none has that name.
+[[nodiscard]] Timeline make_range_timeline(const trace::Trace& trace, std::string_view name);
+
+/// The window of the last NVTX range called `name`.
+/// @throws support::Error, listing the ranges that there are, if none has that name.
+[[nodiscard]] trace::Window require_window(const trace::Trace& trace, std::string_view name);
+
+}  // namespace streams::render
