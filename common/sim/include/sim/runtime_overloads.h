@@ -1,0 +1,185 @@
+/// @file
+/// The runtime's C++ conveniences (typed pointers, symbols and kernels) and CUDA 12's spellings.
+/// Part of cuda_runtime_api.h. Each is inlined so that a trace shows its caller's line.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+/// @cond CUDA
+#define STREAMS_SIM_OVERLOAD [[gnu::always_inline, gnu::artificial]] static inline
+
+namespace streams::sim {
+
+/// Tells the runtime that a `__device__`, `__constant__` or `__managed__` variable lives here.
+const void* declare_symbol(const volatile void* address, size_t bytes);
+
+/// The stream that a handle means in the including source file.
+STREAMS_SIM_OVERLOAD cudaStream_t resolve(cudaStream_t stream) {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  return stream != nullptr ? stream : cudaStreamPerThread;
+#else
+  return stream != nullptr ? stream : cudaStreamLegacy;
+#endif
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD void** untyped(T** pointer) {
+  return static_cast<void**>(const_cast<void*>(static_cast<const volatile void*>(pointer)));
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD const void* symbol_of(const T& variable) {
+  return declare_symbol(__builtin_addressof(variable), sizeof(T));
+}
+
+STREAMS_SIM_OVERLOAD cudaMemLocation location_of(int device) {
+  if (device == cudaCpuDeviceId) return {cudaMemLocationTypeHost, 0};
+  return {cudaMemLocationTypeDevice, device};
+}
+
+cudaError_t best_block_size(int* grid_size, int* block_size, const void* kernel,
+                            size_t dynamic_shared_bytes, int block_size_limit);
+
+}  // namespace streams::sim
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaMalloc(T** pointer, size_t bytes) {
+  return cudaMalloc(streams::sim::untyped(pointer), bytes);
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaMallocPitch(T** pointer, size_t* pitch, size_t width,
+                                                 size_t height) {
+  return cudaMallocPitch(streams::sim::untyped(pointer), pitch, width, height);
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaMallocHost(T** pointer, size_t bytes, unsigned flags = 0) {
+  if (flags == 0) return cudaMallocHost(streams::sim::untyped(pointer), bytes);
+  return cudaHostAlloc(streams::sim::untyped(pointer), bytes, flags);
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaHostAlloc(T** pointer, size_t bytes, unsigned flags) {
+  return cudaHostAlloc(streams::sim::untyped(pointer), bytes, flags);
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaMallocManaged(T** pointer, size_t bytes,
+                                                   unsigned flags = cudaMemAttachGlobal) {
+  return cudaMallocManaged(streams::sim::untyped(pointer), bytes, flags);
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaMallocAsync(T** pointer, size_t bytes, cudaStream_t stream) {
+  return cudaMallocAsync(streams::sim::untyped(pointer), bytes, stream);
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaHostGetDevicePointer(T** device_pointer, void* host_pointer,
+                                                          unsigned flags) {
+  return cudaHostGetDevicePointer(streams::sim::untyped(device_pointer), host_pointer, flags);
+}
+
+STREAMS_SIM_OVERLOAD cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
+  return cudaEventCreateWithFlags(event, flags);
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from, size_t bytes,
+                                                    size_t offset = 0,
+                                                    cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+  return cudaMemcpyToSymbol(streams::sim::symbol_of(symbol), from, bytes, offset, kind);
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t
+cudaMemcpyFromSymbol(void* to, const T& symbol, size_t bytes, size_t offset = 0,
+                     cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
+  return cudaMemcpyFromSymbol(to, streams::sim::symbol_of(symbol), bytes, offset, kind);
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaMemcpyToSymbolAsync(
+    const T& symbol, const void* from, size_t bytes, size_t offset = 0,
+    cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t stream = nullptr) {
+  return cudaMemcpyToSymbolAsync(streams::sim::symbol_of(symbol), from, bytes, offset, kind,
+                                 stream);
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaMemcpyFromSymbolAsync(
+    void* to, const T& symbol, size_t bytes, size_t offset = 0,
+    cudaMemcpyKind kind = cudaMemcpyDeviceToHost, cudaStream_t stream = nullptr) {
+  return cudaMemcpyFromSymbolAsync(to, streams::sim::symbol_of(symbol), bytes, offset, kind,
+                                   stream);
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaGetSymbolAddress(void** pointer, const T& symbol) {
+  return cudaGetSymbolAddress(pointer, streams::sim::symbol_of(symbol));
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaGetSymbolSize(size_t* bytes, const T& symbol) {
+  return cudaGetSymbolSize(bytes, streams::sim::symbol_of(symbol));
+}
+
+template <class Kernel>
+STREAMS_SIM_OVERLOAD cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes,
+                                                       Kernel* kernel) {
+  return cudaFuncGetAttributes(attributes, reinterpret_cast<const void*>(kernel));
+}
+
+template <class Kernel>
+STREAMS_SIM_OVERLOAD cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute,
+                                                      int value) {
+  return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
+}
+
+template <class Kernel>
+STREAMS_SIM_OVERLOAD cudaError_t cudaFuncSetCacheConfig(Kernel* kernel, cudaFuncCache preference) {
+  return cudaFuncSetCacheConfig(reinterpret_cast<const void*>(kernel), preference);
+}
+
+template <class Kernel>
+STREAMS_SIM_OVERLOAD cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+    int* blocks, Kernel* kernel, int block_size, size_t dynamic_shared_bytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+      blocks, reinterpret_cast<const void*>(kernel), block_size, dynamic_shared_bytes);
+}
+
+template <class Kernel>
+STREAMS_SIM_OVERLOAD cudaError_t cudaOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size,
+                                                                    Kernel* kernel,
+                                                                    size_t dynamic_shared_bytes = 0,
+                                                                    int block_size_limit = 0) {
+  return streams::sim::best_block_size(grid_size, block_size, reinterpret_cast<const void*>(kernel),
+                                       dynamic_shared_bytes, block_size_limit);
+}
+
+// CUDA 12 and earlier name a device by its number where CUDA 13 takes a cudaMemLocation.
+STREAMS_SIM_OVERLOAD cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
+                                                      cudaStream_t stream = nullptr) {
+  return cudaMemPrefetchAsync(pointer, bytes, streams::sim::location_of(device), 0, stream);
+}
+
+STREAMS_SIM_OVERLOAD cudaError_t cudaMemPrefetchAsync_v2(const void* pointer, size_t bytes,
+                                                         cudaMemLocation location, unsigned flags,
+                                                         cudaStream_t stream = nullptr) {
+  return cudaMemPrefetchAsync(pointer, bytes, location, flags, stream);
+}
+
+STREAMS_SIM_OVERLOAD cudaError_t cudaMemAdvise(const void* pointer, size_t bytes,
+                                               cudaMemoryAdvise advice, int device) {
+  return cudaMemAdvise(pointer, bytes, advice, streams::sim::location_of(device));
+}
+
+// CUDA 11's form, whose last three arguments received a description of a failure.
+STREAMS_SIM_OVERLOAD cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable,
+                                                      cudaGraph_t graph,
+                                                      cudaGraphNode_t* /*failed_node*/,
+                                                      char* /*log*/, size_t /*log_bytes*/) {
+  return cudaGraphInstantiate(executable, graph, 0);
+}
+/// @endcond
