@@ -1,0 +1,58 @@
+# A thin front for CMake and CTest. `make help` lists the targets; each part of common/ adds its own
+# in a targets.mk.
+
+ifndef BACKEND
+BACKEND := $(shell common/cmake/default-backend.sh)
+endif
+ifeq ($(filter $(BACKEND),gpu sim),)
+$(error BACKEND is '$(BACKEND)'; use gpu or sim)
+endif
+
+BUILD := build/$(BACKEND)
+BIN := $(BUILD)/bin
+JOBS ?= $(shell nproc)
+PREFIX ?= $(HOME)/.local
+CMAKE_GENERATOR ?= $(if $(shell command -v ninja),Ninja,Unix Makefiles)
+export CMAKE_GENERATOR
+
+# $(call text,NAME) is the variable NAME exactly as the user typed it, as one shell word.
+text = '$(subst ','\'',$(value $(1)))'
+# $(call build,TARGET...) builds CMake targets.
+build = cmake --build $(BUILD) --parallel $(JOBS) --target $(1)
+
+MAKEFLAGS += --no-print-directory
+.DEFAULT_GOAL := all
+.PHONY: all configure test lint install deps clean help
+
+all: configure ## build the lessons and the tools
+	@$(call build,programs)
+
+configure: $(BUILD)/configured
+
+$(BUILD)/configured:
+	@cmake -S . -B $(BUILD) -DSTREAMS_BACKEND=$(BACKEND) --log-level=NOTICE $(CMAKE_FLAGS)
+	@touch $@
+
+test: configure ## build everything and run the tests; FULL=1 adds the slow ones
+	@$(call build,all)
+	@$(if $(filter gpu,$(BACKEND)),STREAMS_REQUIRE_GPU=1) ctest --test-dir $(BUILD) \
+	  --parallel $(JOBS) --output-on-failure --no-tests=error $(if $(FULL),,-LE slow) $(CTEST_FLAGS)
+
+lint: all ## check formatting, and run clang-tidy and shellcheck
+	@LINT_BUILD=$(BUILD) common/cmake/lint.sh
+
+install: all ## install under PREFIX (default ~/.local)
+	@cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+deps: ## fill .deps/, so that a copy of this folder builds offline
+	@cmake -S . -B build/deps -DSTREAMS_BACKEND=sim -DSTREAMS_IGNORE_INSTALLED=ON --log-level=NOTICE
+
+clean: ## delete everything that was built
+	rm -rf build
+
+help: ## list these targets
+	@echo 'make TARGET [BACKEND=gpu|sim]   (here the default is $(BACKEND))'
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | \
+	  awk '{ bar = index($$0, "|"); printf "  %-11s %s\n", substr($$0, 1, bar - 1), substr($$0, bar + 1) }'
+
+include $(wildcard common/*/targets.mk)

@@ -1,0 +1,109 @@
+# Third-party libraries. An installed package is used first; what is missing is put into .deps/.
+#
+# Sets STREAMS_TOOLS (streamscope, the grader and timelines can be built) and makes the
+# targets streams::fmt and streams::json.
+
+set(STREAMS_DEPS_DIR "${PROJECT_SOURCE_DIR}/.deps" CACHE PATH "Where missing libraries are put")
+option(STREAMS_IGNORE_INSTALLED "Use .deps/ even where a library is installed" OFF)
+
+# Unpacks a hash-checked release archive as `destination`, if it can be reached.
+function(_streams_download url sha256 scratch destination)
+  file(DOWNLOAD "${url}" "${scratch}/archive" STATUS status INACTIVITY_TIMEOUT 10 TIMEOUT 120)
+  list(GET status 0 failed)
+  if(failed)
+    return()
+  endif()
+  file(SHA256 "${scratch}/archive" actual)
+  if(NOT actual STREQUAL sha256)
+    message(WARNING "${url} has SHA-256 ${actual}, not ${sha256}; it is not used.")
+    return()
+  endif()
+  file(ARCHIVE_EXTRACT INPUT "${scratch}/archive" DESTINATION "${scratch}/release")
+  file(GLOB top "${scratch}/release/*")
+  file(RENAME "${top}" "${destination}")
+endfunction()
+
+# Unpacks one folder of the distribution's package as `destination`; this needs no root.
+function(_streams_unpack_package package folder scratch destination)
+  execute_process(COMMAND apt-get download "${package}" WORKING_DIRECTORY "${scratch}"
+                  TIMEOUT 120 OUTPUT_QUIET ERROR_QUIET)
+  file(GLOB archive "${scratch}/*.deb")
+  if(archive)
+    execute_process(COMMAND dpkg-deb --extract "${archive}" "${scratch}/package"
+                    RESULT_VARIABLE failed)
+    if(NOT failed)
+      file(RENAME "${scratch}/package/${folder}" "${destination}")
+    endif()
+  endif()
+endfunction()
+
+# streams_fetch(name [URL url SHA256 hash] PACKAGE debian-name FOLDER folder-in-package)
+# Sets <name>_DIRECTORY to .deps/<name>, or to nothing if there is no way to get it.
+function(streams_fetch name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "URL;SHA256;PACKAGE;FOLDER" "")
+  set(destination "${STREAMS_DEPS_DIR}/${name}")
+  if(NOT EXISTS "${destination}")
+    message(STATUS "Fetching ${name} into ${STREAMS_DEPS_DIR}")
+    string(RANDOM suffix)
+    set(scratch "${destination}.partial-${suffix}")
+    file(MAKE_DIRECTORY "${scratch}")
+    if(arg_URL)
+      _streams_download("${arg_URL}" "${arg_SHA256}" "${scratch}" "${destination}")
+    endif()
+    if(NOT EXISTS "${destination}")
+      _streams_unpack_package("${arg_PACKAGE}" "${arg_FOLDER}" "${scratch}" "${destination}")
+    endif()
+    file(REMOVE_RECURSE "${scratch}")
+  endif()
+  if(NOT EXISTS "${destination}")
+    set(destination "")
+  endif()
+  set(${name}_DIRECTORY "${destination}" PARENT_SCOPE)
+endfunction()
+
+# Makes `target` from the installed package `name`, or from its fetched headers.
+macro(_streams_header_library name version target)
+  if(NOT STREAMS_IGNORE_INSTALLED)
+    find_package(${name} ${version} CONFIG QUIET)
+  endif()
+  if(NOT TARGET ${target})
+    streams_fetch(${name} ${ARGN} FOLDER usr)
+    if(${name}_DIRECTORY)
+      add_library(${target} INTERFACE IMPORTED)
+      target_include_directories(${target} INTERFACE "${${name}_DIRECTORY}/include")
+    endif()
+  endif()
+endmacro()
+
+_streams_header_library(nlohmann_json 3.10 nlohmann_json::nlohmann_json PACKAGE nlohmann-json3-dev
+  URL https://github.com/nlohmann/json/archive/v3.11.3.tar.gz
+  SHA256 0d8ef5af7f9794e3263480193c491549b2ba6cc74bb018906202ada498a79406)
+_streams_header_library(CLI11 2.1 CLI11::CLI11 PACKAGE libcli11-dev
+  URL https://github.com/CLIUtils/CLI11/archive/v2.4.2.tar.gz
+  SHA256 f2d893a65c3b1324c50d4e682c0cdc021dd0477ae2c048544f39eed6654b699a)
+_streams_header_library(fmt 8 fmt::fmt-header-only PACKAGE libfmt-dev
+  URL https://github.com/fmtlib/fmt/archive/10.2.1.tar.gz
+  SHA256 1250e4cc58bf06ee631567523f48848dc4596133e163f02615c97f78bab6c811)
+
+if(TARGET nlohmann_json::nlohmann_json AND TARGET CLI11::CLI11 AND TARGET fmt::fmt-header-only)
+  set(STREAMS_TOOLS ON)
+  # fmt is used header-only so that an installed streamscope needs no shared library.
+  add_library(streams::fmt INTERFACE IMPORTED)
+  target_link_libraries(streams::fmt INTERFACE fmt::fmt-header-only)
+  target_compile_definitions(streams::fmt INTERFACE FMT_HEADER_ONLY=1)
+  add_library(streams::json INTERFACE IMPORTED)
+  target_link_libraries(streams::json INTERFACE nlohmann_json::nlohmann_json)
+else()
+  set(STREAMS_TOOLS OFF)
+  message(NOTICE "Timelines, streamscope and grading are off: install nlohmann-json3-dev, "
+                 "libcli11-dev and libfmt-dev (or go online), then run `make clean`.")
+endif()
+
+if(STREAMS_TESTS AND NOT STREAMS_IGNORE_INSTALLED)
+  find_package(GTest 1.11 CONFIG QUIET)
+endif()
+if(STREAMS_TESTS AND NOT TARGET GTest::gmock_main)
+  streams_fetch(googletest PACKAGE googletest FOLDER usr/src/googletest
+    URL https://github.com/google/googletest/archive/refs/tags/v1.14.0.tar.gz
+    SHA256 8ad598c73ad796e0d8280b082cebd82a630d73e73cd3c70057938a6501bba5d7)
+endif()

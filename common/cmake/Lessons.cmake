@@ -1,0 +1,35 @@
+# Builds every lessons/NN_name/main.cu with the flags of its own "Build:" lines, so that what a
+# student types and what the course builds cannot drift apart.
+
+# Sets STREAMS_LESSONS to the lessons' folder names, which are also their targets' names.
+function(streams_add_lessons)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/lessons"
+       "${PROJECT_SOURCE_DIR}/lessons/*/main.cu")
+  list(TRANSFORM sources REPLACE "/main.cu$" "" OUTPUT_VARIABLE lessons)
+  foreach(lesson IN LISTS lessons)
+    streams_add_lesson_programs(${lesson} ${lesson} "lessons/${lesson}/main.cu")
+  endforeach()
+  set(STREAMS_LESSONS ${lessons} PARENT_SCOPE)
+endfunction()
+
+# Builds `source` as `target` once for each Build line of `lesson`. A line that ends in
+# "-o lesson03_per_thread" makes <target>_per_thread, which <target> depends on.
+function(streams_add_lesson_programs lesson target source)
+  set(original "${PROJECT_SOURCE_DIR}/lessons/${lesson}/main.cu")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${original}")
+  file(STRINGS "${original}" lines REGEX "^/// Build: nvcc ")
+  if(NOT lines)
+    message(FATAL_ERROR "lessons/${lesson}/main.cu has no '/// Build: nvcc ...' line.")
+  endif()
+  foreach(line IN LISTS lines)
+    if(NOT line MATCHES "nvcc (.*) lessons/${lesson}/main.cu -o lesson[0-9]+([a-z_]*)$")
+      message(FATAL_ERROR "Expected 'nvcc FLAGS lessons/${lesson}/main.cu -o lessonNN' in: ${line}")
+    endif()
+    set(suffix "${CMAKE_MATCH_2}")
+    separate_arguments(flags UNIX_COMMAND "${CMAKE_MATCH_1}")
+    streams_add_cuda_program(${target}${suffix} SOURCES "${source}" FLAGS ${flags})
+    if(suffix)
+      add_dependencies(${target} ${target}${suffix})
+    endif()
+  endforeach()
+endfunction()

@@ -1,0 +1,70 @@
+# CUDA programs, compiled from the same sources and flags for either back end.
+
+# streams_add_cuda_program(name SOURCES file... [FLAGS nvcc-flag...] [LIBRARIES library...])
+# A flag and its value are one word (--default-stream=per-thread) or two; -I is relative to the
+# repository's root.
+function(streams_add_cuda_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FLAGS;LIBRARIES")
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} Threads::Threads)
+  _streams_keep_test_programs_out_of_bin(${name})
+
+  set(flags "")
+  foreach(flag IN LISTS arg_FLAGS)
+    if(flag MATCHES "^-I(.+)")
+      set(folder "${CMAKE_MATCH_1}")
+      cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+      target_include_directories(${name} PRIVATE "${folder}")
+    elseif(NOT flag MATCHES "^-(O[0-3]|std=.*|l(gomp|pthread))$") # the build settles these
+      list(APPEND flags "${flag}")
+    endif()
+  endforeach()
+
+  if(STREAMS_BACKEND STREQUAL "gpu")
+    _streams_compile_with_nvcc(${name} "${arg_SOURCES}" "${flags}")
+  else()
+    _streams_compile_for_simulator(${name} "${arg_SOURCES}" "${flags}")
+  endif()
+endfunction()
+
+function(_streams_compile_with_nvcc name sources flags)
+  target_sources(${name} PRIVATE ${sources})
+  list(JOIN STREAMS_WARNINGS "," host_warnings)
+  list(JOIN flags " " words)
+  # -g1 gives streamscope the file and line of each call.
+  string(APPEND words " -Xcompiler=-g1,${host_warnings}")
+  if(STREAMS_WERROR)
+    string(APPEND words " --Werror=all-warnings")
+  endif()
+  set_target_properties(${name} PROPERTIES COMPILE_FLAGS "${words}")
+  if(flags MATCHES "-fopenmp")
+    target_link_libraries(${name} PRIVATE gomp)
+  endif()
+endfunction()
+
+function(_streams_compile_for_simulator name sources flags)
+  list(JOIN STREAMS_WARNINGS "," host_warnings)
+  set(includes "$<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>")
+  set(definitions "$<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source STEM stem)
+    # Compiled by its path from the root, which is then what messages and traces show.
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE shown)
+    set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.${stem}.o")
+    add_custom_command(
+      OUTPUT "${object}"
+      COMMAND streams_simcc -c "${shown}" -o "${object}" -MD -MF "${object}.d" -std=c++17 ${flags}
+              -Xcompiler "${host_warnings}"
+              "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
+              "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
+      DEPENDS "${source}" streams_simcc
+      DEPFILE "${object}.d"
+      WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+      COMMENT "Compiling ${shown} for the simulator"
+      COMMAND_EXPAND_LISTS VERBATIM)
+    target_sources(${name} PRIVATE "${object}")
+  endforeach()
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(${name} PRIVATE streams::sim)
+endfunction()
