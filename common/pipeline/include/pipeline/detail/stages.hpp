@@ -1,0 +1,166 @@
+/// @file
+/// The heart of the pipeline: an upload, a compute and a download stream, tied together by events.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "pipeline/detail/job.hpp"
+#include "pipeline/detail/resources.hpp"
+
+namespace pipeline::detail {
+
+/// A pair of timing events.
+class Stopwatch {
+ public:
+  /// Issues `work` into `stream`, between the two events if `timed`.
+  template <class Work>
+  void around(cudaStream_t stream, bool timed, const Work& work) {
+    if (timed) check(cudaEventRecord(start_.get(), stream), "recording an event");
+    work();
+    if (timed) check(cudaEventRecord(stop_.get(), stream), "recording an event");
+  }
+
+  [[nodiscard]] Microseconds elapsed() const {
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "reading a timer");
+    return std::chrono::duration<double, std::milli>(milliseconds);
+  }
+
+ private:
+  Event start_ = make_event(cudaEventDefault);
+  Event stop_ = make_event(cudaEventDefault);
+};
+
+/// Sends chunks through the device. Between begin() and finish() it only queues work.
+class Stages {
+ public:
+  Stages() {
+    for (Event& event : downloaded_) event = make_event(cudaEventDisableTiming);
+  }
+
+  /// Gets ready for `chunks` chunks, and to time the one with index `timed`, if any.
+  void begin(std::size_t chunks, std::size_t slot_bytes, std::optional<std::size_t> timed) {
+    ring_.arrange(std::min(chunks, device_slots), slot_bytes);
+    one_stream_ = chunks == 1;  // Nothing could overlap, and crossing streams takes time.
+    timed_ = timed;
+  }
+
+  /// Queues a chunk's upload, kernel and download. Pageable arrays use the pinned slot `staging`.
+  void issue(const Job& job, const Span& span, std::byte* staging) {
+    cudaStream_t compute = compute_.get();
+    cudaStream_t upload = one_stream_ ? compute : upload_.get();
+    cudaStream_t download = one_stream_ ? compute : download_.get();
+    cudaEvent_t slot_free = downloaded_[span.index % device_slots].get();
+    std::byte* slot = ring_.slot(span.index);
+    const bool timed = span.index == timed_;
+
+    addresses_.clear();
+    for (const Lane& lane : job.lanes) addresses_.push_back(slot + lane.slot_offset);
+
+    if (span.index >= device_slots) {
+      check(cudaStreamWaitEvent(upload, slot_free), "waiting for a slot");
+    }
+    upload_watch_.around(upload, timed, [&] { copy_in(job, span, slot, staging, upload); });
+    hand_over(upload, uploaded_, compute);
+    kernel_watch_.around(compute, timed, [&] { launch(job, span); });
+    hand_over(compute, computed_, download);
+    download_watch_.around(download, timed, [&] { copy_out(job, span, slot, staging, download); });
+    if (job.staged || !one_stream_) {
+      check(cudaEventRecord(slot_free, download), "recording an event");
+    }
+  }
+
+  /// Queues a chunk's kernel on the host arrays themselves. It needs no begin().
+  void issue_zero_copy(const Job& job, const Span& span) {
+    one_stream_ = true;
+    addresses_.clear();
+    for (const Lane& lane : job.lanes) addresses_.push_back(lane.mapped + lane.bytes(span.offset));
+    launch(job, span);
+  }
+
+  /// Blocks until one of the last `device_slots` chunks of a staged job is back in host memory.
+  void wait_for(const Span& span) {
+    check(cudaEventSynchronize(downloaded_[span.index % device_slots].get()), "running a chunk");
+  }
+
+  /// Blocks until every chunk is back. The last download comes after everything else.
+  void finish() {
+    check(cudaStreamSynchronize((one_stream_ ? compute_ : download_).get()), "running the job");
+  }
+
+  /// Waits for whatever a failed run has queued. The first error is already on its way up.
+  void abandon() noexcept {
+    cudaStreamSynchronize(upload_.get());
+    cudaStreamSynchronize(compute_.get());
+    cudaStreamSynchronize(download_.get());
+    static_cast<void>(cudaGetLastError());
+  }
+
+  /// After finish(): what the timed chunk, of `count` elements, took.
+  [[nodiscard]] StageTimes times(std::size_t count) const {
+    return {count, upload_watch_.elapsed(), kernel_watch_.elapsed(), download_watch_.elapsed()};
+  }
+
+  [[nodiscard]] std::size_t device_bytes() const { return ring_.capacity(); }
+
+ private:
+  /// Makes `next` wait for what `previous` holds now. A wait binds to the event's latest record,
+  /// so one event serves every chunk.
+  static void hand_over(cudaStream_t previous, const Event& event, cudaStream_t next) {
+    if (previous == next) return;
+    check(cudaEventRecord(event.get(), previous), "recording an event");
+    check(cudaStreamWaitEvent(next, event.get()), "waiting for a stage");
+  }
+
+  static void copy_in(const Job& job, const Span& span, std::byte* slot, const std::byte* staging,
+                      cudaStream_t stream) {
+    for (const Lane& lane : job.lanes) {
+      if (lane.source == nullptr) continue;
+      const std::byte* from =
+          lane.pageable ? staging + lane.slot_offset : lane.source + lane.bytes(span.offset);
+      check(cudaMemcpyAsync(slot + lane.slot_offset, from, lane.bytes(span.count),
+                            cudaMemcpyHostToDevice, stream),
+            "uploading a chunk");
+    }
+  }
+
+  static void copy_out(const Job& job, const Span& span, const std::byte* slot, std::byte* staging,
+                       cudaStream_t stream) {
+    for (const Lane& lane : job.lanes) {
+      if (lane.destination == nullptr) continue;
+      std::byte* to =
+          lane.pageable ? staging + lane.slot_offset : lane.destination + lane.bytes(span.offset);
+      check(cudaMemcpyAsync(to, slot + lane.slot_offset, lane.bytes(span.count),
+                            cudaMemcpyDeviceToHost, stream),
+            "downloading a chunk");
+    }
+  }
+
+  void launch(const Job& job, const Span& span) {
+    job.launch(Chunk{span.offset, span.count, compute_.get()}, addresses_.data());
+    check(cudaGetLastError(), "the callable's launch");
+  }
+
+  Stream upload_ = make_stream();
+  Stream compute_ = make_stream();
+  Stream download_ = make_stream();
+  Event uploaded_ = make_event(cudaEventDisableTiming);
+  Event computed_ = make_event(cudaEventDisableTiming);
+  std::array<Event, device_slots> downloaded_;
+  Stopwatch upload_watch_;
+  Stopwatch kernel_watch_;
+  Stopwatch download_watch_;
+  Ring<DeviceMemory> ring_;
+  std::vector<void*> addresses_;
+  std::optional<std::size_t> timed_;
+  bool one_stream_ = false;
+};
+
+}  // namespace pipeline::detail
