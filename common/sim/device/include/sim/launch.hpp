@@ -1,0 +1,115 @@
+/// @file
+/// Where the runtime and the kernel executor meet: what a launch hands over, and what running its
+/// grid gives back. The executor knows nothing of streams, and the runtime nothing of threads.
+#pragma once
+
+#include <driver_types.h>
+#include <vector_types.h>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/hooks.hpp"
+#include "trace/basics.hpp"
+
+namespace streams::sim {
+
+struct KernelCode;
+class KernelArguments;
+
+/// One `__global__` function, or one instance of a template. It lives as long as the program.
+struct Kernel {
+  const void* function = nullptr;  ///< The address by which the program names it.
+  trace::Name name;                ///< Demangled, such as `scale<float>(float*, int)`.
+  std::size_t static_shared_bytes = 0;
+  const KernelCode* code = nullptr;
+};
+
+/// The kernel at `function`, or null if that is not a `__global__` function.
+[[nodiscard]] const Kernel* find_kernel(const void* function);
+
+/// What `<<<...>>>` or `cudaLaunchKernel` asks for. Cheap to copy, and can be run many times.
+struct Launch {
+  const Kernel* kernel = nullptr;  ///< Null if what was launched is not a kernel.
+  dim3 grid;
+  dim3 block;
+  std::size_t dynamic_shared_bytes = 0;
+  cudaStream_t stream = nullptr;                     ///< Already passed through resolve().
+  std::shared_ptr<const KernelArguments> arguments;  ///< Copied at the launch.
+  const char* file = "";                             ///< A string literal.
+  std::uint32_t line = 0;
+};
+
+/// Checks and enqueues a launch, and sets the thread's last error. The runtime defines it.
+cudaError_t launch(Launch request);
+
+/// Copies a kernel's arguments from an array with a pointer to each.
+[[nodiscard]] std::shared_ptr<const KernelArguments> copy_arguments(const Kernel& kernel,
+                                                                    void* const* arguments);
+
+/// The circumstances in which a grid runs.
+struct GridEnvironment {
+  std::chrono::nanoseconds start{};  ///< What the device's clocks read as each block begins.
+  int clock_mhz = 1000;
+  bool list_accesses = false;  ///< Whether to fill in GridResult::accesses.
+};
+
+/// What a grid's threads did, summed over all of them.
+struct GridWork {
+  std::uint64_t operations = 0;       ///< Arithmetic, counted in the source. Waiting is not in it.
+  std::uint64_t accesses = 0;         ///< Loads and stores outside shared and local memory.
+  std::uint64_t shared_accesses = 0;  ///< Loads and stores of shared memory.
+  std::uint64_t device_bytes = 0;     ///< Read plus written, in device and managed memory.
+  std::uint64_t distinct_bytes = 0;   ///< The same without repeats: what no cache can save.
+  std::uint64_t pinned_bytes_read = 0;
+  std::uint64_t pinned_bytes_written = 0;
+  std::uint64_t longest_thread_operations = 0;
+  std::uint64_t longest_thread_accesses = 0;  ///< In proportion to its share of the operations.
+};
+
+/// Time spent in `__nanosleep`, reading clocks and polling. A block waits as long as its slowest
+/// thread, and every block's clock begins at GridEnvironment::start.
+struct GridWaits {
+  std::chrono::nanoseconds longest_block{};
+  std::chrono::nanoseconds all_blocks{};  ///< The sum.
+};
+
+/// Why a grid stopped early. The error is sticky, as on a GPU.
+struct KernelFault {
+  cudaError_t error = cudaErrorLaunchFailure;
+  std::string message;  ///< One line that names the kernel, the thread and the cause.
+};
+
+/// Everything that the runtime learns from running a grid.
+struct GridResult {
+  GridWork work;
+  GridWaits waits;
+  std::vector<trace::Access> accesses;  ///< The bytes touched, outside shared and local memory.
+  std::vector<Window> managed;          ///< The 4 KiB pages of managed memory touched, in order.
+  std::string printed;                  ///< By `printf`; CUDA shows it at the next sync.
+  std::optional<KernelFault> fault;
+};
+
+/// Runs every thread of a valid launch on the calling operating-system thread.
+///
+/// It calls visible_memory() for bounds, and kernel_wait_until() before a thread whose clock has
+/// moved touches global memory, so a write that follows a wait lands after it and a poll sees what
+/// others have done by then. A wait costs host CPU time in proportion to its logarithm.
+[[nodiscard]] GridResult run_grid(const Launch& request, const GridEnvironment& environment);
+
+/// Reports the host accesses that the hooks have gathered, through host_work and host_access().
+///
+/// Neighbouring accesses are gathered into runs, since a call for each is too slow. So the runtime
+/// calls this before it reads host_work, changes watched_window or lets another thread run. It
+/// returns at once when called from within itself. Device memory is reported without delay.
+void flush_host_accesses();
+
+/// The arithmetic in loops of host code since the last call, counted as in GridWork::operations.
+[[nodiscard]] std::uint64_t take_host_operations();
+
+}  // namespace streams::sim
