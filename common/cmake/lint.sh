@@ -37,6 +37,7 @@ unit_of() {
   echo "$1"
 }
 
+# shellcheck disable=SC2317 # xargs calls it
 tidy() {
   local flags=(-std=c++17 "-I$(dirname "$1")" -Itests -isystem "$cuda/include") folder
   if [[ $1 == /* ]]; then

@@ -69,6 +69,7 @@ const Command* chosen_command(const Program& program, const Words& words) {
 int parse_and_run(const Program& program, Words words) {
   CLI::App app(program.summary, program.name);
   app.set_version_flag("--version", program.name + " " + version());
+  app.require_subcommand(0, 1);
   for (const auto& command : program.commands) {
     auto* subcommand = app.add_subcommand(command.name, command.summary);
     for (const auto& parameter : command.parameters) declare(*subcommand, parameter);

@@ -67,7 +67,7 @@ class InterruptRelay {
  public:
   explicit InterruptRelay(pid_t child) {
     child_ = child;
-    struct sigaction relay {};
+    struct sigaction relay{};
     relay.sa_flags = SA_SIGINFO;
     relay.sa_sigaction = [](int signal, siginfo_t* origin, void*) {
       // A terminal's Ctrl-C has reached the child already.
@@ -85,8 +85,8 @@ class InterruptRelay {
 
  private:
   static inline std::atomic<pid_t> child_{0};
-  struct sigaction old_interrupt_ {};
-  struct sigaction old_terminate_ {};
+  struct sigaction old_interrupt_{};
+  struct sigaction old_terminate_{};
 };
 
 std::vector<std::string> environment_for(const Process& process) {

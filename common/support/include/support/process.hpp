@@ -44,11 +44,11 @@ enum class Ending { exited, signalled, out_of_time, out_of_memory, too_much_outp
 /// What a child did.
 struct ProcessResult {
   Ending ending = Ending::exited;  ///< Why it ended.
-  int status = 0;                  ///< As a shell reports it: 128 plus the signal, if there was one.
-  int signal = 0;                  ///< The signal that ended it, or 0.
-  int pid = 0;                     ///< Its process id.
-  std::string output;              ///< What it printed, if captured.
-  std::string errors;              ///< What it printed to stderr, if captured apart.
+  int status = 0;      ///< As a shell reports it: 128 plus the signal, if there was one.
+  int signal = 0;      ///< The signal that ended it, or 0.
+  int pid = 0;         ///< Its process id.
+  std::string output;  ///< What it printed, if captured.
+  std::string errors;  ///< What it printed to stderr, if captured apart.
 
   /// Whether it exited with status 0.
   bool succeeded() const { return ending == Ending::exited && status == 0; }
