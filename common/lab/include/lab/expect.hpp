@@ -1,0 +1,57 @@
+/// @file
+/// The usual checks: poison an array before each run, and compare every element after it.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <cstring>
+#include <vector>
+
+#include "lab/arrays.hpp"
+#include "lab/buffers.hpp"
+#include "lab/cuda_check.hpp"
+#include "lab/variant.hpp"
+
+namespace lab {
+
+/// Fills arrays before a run: it reads as -1 in an integer and as NaN in a float.
+inline constexpr int poison_byte = 0xff;
+
+/// Poisons `buffer` before each run, so that no run profits from what an earlier one left there.
+template <typename T>
+Check poison(const DeviceBuffer<T>& buffer) {
+  return {[data = buffer.data(), bytes = buffer.bytes()] {
+            CUDA_CHECK(cudaMemset(data, poison_byte, bytes));
+          },
+          {}};
+}
+
+/// The host array `output` must come to equal `expected`, which must outlive the check.
+template <typename T>
+Check expect_on_host(T* output, const std::vector<T>& expected, double tolerance = 0) {
+  return {[output, &expected] { std::memset(output, poison_byte, expected.size() * sizeof(T)); },
+          [output, &expected, tolerance] { return compare(output, expected, tolerance); }};
+}
+
+/// The device array `output` must come to equal `expected`, which must outlive the check.
+template <typename T>
+Check expect_on_device(T* output, const std::vector<T>& expected, double tolerance = 0) {
+  const std::size_t bytes = expected.size() * sizeof(T);
+  return {[output, bytes] { CUDA_CHECK(cudaMemset(output, poison_byte, bytes)); },
+          [output, bytes, &expected, tolerance] {
+            std::vector<T> actual(expected.size());
+            CUDA_CHECK(cudaMemcpy(actual.data(), output, bytes, cudaMemcpyDeviceToHost));
+            return compare(actual.data(), expected, tolerance);
+          }};
+}
+
+/// A temporary would be gone before the check runs.
+template <typename T>
+Check expect_on_host(T* output, const std::vector<T>&& expected, double tolerance = 0) = delete;
+
+/// A temporary would be gone before the check runs.
+template <typename T>
+Check expect_on_device(T* output, const std::vector<T>&& expected, double tolerance = 0) = delete;
+
+}  // namespace lab

@@ -1,0 +1,109 @@
+/// @file
+/// A variant: one way of doing a lesson's job, to be timed against the others.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "lab/results.hpp"
+
+namespace lab {
+
+/// What is wrong with a result; nothing if it is right.
+using Mismatch = std::optional<std::string>;
+
+/// The untimed work around each run. Either half may be empty. expect.hpp makes the usual ones.
+struct Check {
+  std::function<void()> prepare;     ///< Before: spoils whatever an earlier run left behind.
+  std::function<Mismatch()> verify;  ///< After: compares every element of the result.
+};
+
+/// A fresh process, for what is fixed when a program is compiled or started.
+struct Process {
+  std::string setting;  ///< `NAME=value` for its environment; may be empty.
+  std::string suffix;   ///< Added to this program's path to find another build; may be empty.
+  bool cold = false;    ///< Whether each run gets a new process, and so no warm-up.
+
+  /// This program again, with one environment variable set.
+  static Process with_environment(const std::string& name, const std::string& value) {
+    return {name + '=' + value, ""};
+  }
+
+  /// Another build of this source, whose file name is this program's plus `suffix`.
+  static Process other_build(const std::string& suffix) { return {"", suffix}; }
+
+  /// The same, but started anew for each run: for what happens only the first time.
+  [[nodiscard]] Process each_run() const { return {setting, suffix, true}; }
+};
+
+namespace detail {
+
+/// All that the harness keeps about a variant.
+struct VariantState {
+  VariantResult result;                               ///< What gets reported.
+  std::size_t index = 0;                              ///< Its place in the lesson.
+  std::function<std::optional<Milliseconds>()> body;  ///< Returns a time if it times itself.
+  std::vector<Check> checks;                          ///< Run around the body.
+  std::optional<Process> process;                     ///< Where it runs, if not here.
+  std::size_t faults_shown = 0;                       ///< Samples with the expected fault.
+};
+
+}  // namespace detail
+
+/// A handle to a variant, from Lesson::variant(). Its setters chain.
+class Variant {
+ public:
+  /// Refers to `state`, which the lesson owns.
+  explicit Variant(detail::VariantState& state) : state_(&state) {}
+
+  /// Adds a check for this variant alone.
+  Variant checks(Check check) const {
+    state_->checks.push_back(std::move(check));
+    return *this;
+  }
+
+  /// Adds set-up that runs before each run, outside the timed region.
+  Variant before(std::function<void()> set_up) const { return checks({std::move(set_up), {}}); }
+
+  /// Declares which rule it breaks on purpose. The lesson fails if that fault does not appear.
+  Variant role(Role role) const {
+    state_->result.role = role;
+    return *this;
+  }
+
+  /// Says what the time is that its body returns, such as "until the call returns".
+  Variant reports(std::string reading) const {
+    state_->result.reading = std::move(reading);
+    return *this;
+  }
+
+  /// Shows its rate in GB/s, given the bytes that one run moves.
+  Variant moves(std::size_t bytes) const {
+    state_->result.bytes = bytes;
+    return *this;
+  }
+
+  /// Leaves it out of the timelines and of `--once`: for the points of a sweep.
+  Variant without_timeline() const {
+    state_->result.timeline = false;
+    return *this;
+  }
+
+  /// Runs it in another process. Variants that name the same process share it.
+  Variant runs_in(Process process) const {
+    state_->process = std::move(process);
+    return *this;
+  }
+
+  /// The harness's record of it.
+  [[nodiscard]] detail::VariantState& state() const { return *state_; }
+
+ private:
+  detail::VariantState* state_;
+};
+
+}  // namespace lab

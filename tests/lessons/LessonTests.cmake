@@ -1,0 +1,112 @@
+# The commands that a lesson's test file may use. They apply to the lesson named by `lesson`.
+
+# lesson_sizes(size...): the results must be right at each --size. The first should be small: it
+# is also the size for the memory checker.
+function(lesson_sizes)
+  foreach(size IN LISTS ARGV)
+    streams_add_test(lesson.${lesson}.correctness.${size} DEVICE LABELS correctness
+                     COMMAND ${lesson} --size ${size} --repeat 1 --no-claims)
+  endforeach()
+  set_property(TARGET ${lesson} PROPERTY STREAMS_TEST_SIZES ${ARGV})
+endfunction()
+
+# lesson_mutant(name old new STATUS n MATCHES regex... [ARGS argument...] [LABELS label...])
+# Builds the lesson with the text `old`, which must occur exactly once, replaced by `new`. That
+# program must exit with STATUS and print every MATCHES, which names the check that caught it.
+function(lesson_mutant name old new)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "STATUS" "MATCHES;ARGS;LABELS")
+  set(test lesson.${lesson}.mutant.${name})
+  set(target ${lesson}_mutant_${name})
+  set_property(TARGET ${lesson} PROPERTY STREAMS_HAS_MUTANT ON)
+
+  file(READ "${PROJECT_SOURCE_DIR}/lessons/${lesson}/main.cu" text)
+  string(FIND "${text}" "${old}" first)
+  string(FIND "${text}" "${old}" last REVERSE)
+  if(first EQUAL -1 OR NOT first EQUAL last)
+    # Students edit lessons. That may fail a test, but must not break their build.
+    _lesson_failing_test(${test} "The text to replace is not in main.cu exactly once.")
+    return()
+  endif()
+  string(REPLACE "${old}" "${new}" text "${text}")
+  _lesson_write("${target}.cu" "${text}")
+  streams_add_lesson_programs(${lesson} ${target} "${CMAKE_CURRENT_BINARY_DIR}/${target}.cu")
+  streams_add_test(${test} DEVICE LABELS mutant ${arg_LABELS} COMMAND ${target} ${arg_ARGS}
+                   STATUS ${arg_STATUS} MATCHES ${arg_MATCHES})
+
+  # A mutant that may never run (no GPU, or labelled slow) is built only when its test is.
+  if(STREAMS_BACKEND STREQUAL "gpu" OR "slow" IN_LIST arg_LABELS)
+    get_target_property(other_builds ${target} MANUALLY_ADDED_DEPENDENCIES)
+    list(FILTER other_builds INCLUDE REGEX "^${target}")
+    set_target_properties(${target} ${other_builds} PROPERTIES EXCLUDE_FROM_ALL ON)
+    streams_add_test(${test}.build DEVICE LABELS mutant ${arg_LABELS}
+                     COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target ${target})
+    set_tests_properties(${test}.build PROPERTIES FIXTURES_SETUP ${target} RUN_SERIAL ON)
+    set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED ${target})
+  endif()
+endfunction()
+
+# lesson_finding(variant id...): streamscope must report each finding for that variant.
+# lesson_finding(variant clean): it must report no warning and no error.
+function(lesson_finding variant)
+  list(JOIN ARGN ", " ids)
+  set_property(TARGET ${lesson} APPEND_STRING PROPERTY STREAMS_FINDINGS "${variant}: ${ids}\n")
+endfunction()
+
+# lesson_findings_size(size): the --size for the findings test, if not the lesson's own.
+function(lesson_findings_size size)
+  set_property(TARGET ${lesson} PROPERTY STREAMS_FINDINGS_SIZE ${size})
+endfunction()
+
+# Adds all the tests of one lesson.
+function(streams_add_lesson_tests lesson)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}")
+  include("${CMAKE_CURRENT_SOURCE_DIR}/${lesson}.cmake" OPTIONAL)
+
+  streams_add_test(lesson.${lesson}.ordering DEVICE LABELS ordering COMMAND ${lesson})
+  get_target_property(sizes ${lesson} STREAMS_TEST_SIZES)
+  get_target_property(has_mutant ${lesson} STREAMS_HAS_MUTANT)
+  if(NOT sizes OR NOT has_mutant)
+    _lesson_failing_test(lesson.${lesson}.has_tests
+                         "tests/lessons/${lesson}.cmake needs lesson_sizes and a lesson_mutant.")
+  elseif(STREAMS_BACKEND STREQUAL "gpu")
+    list(GET sizes 0 size)
+    _lesson_add_memcheck_test(${size})
+  endif()
+  _lesson_add_findings_test()
+endfunction()
+
+function(_lesson_add_memcheck_test size)
+  find_program(STREAMS_COMPUTE_SANITIZER compute-sanitizer HINTS "${CUDAToolkit_BIN_DIR}")
+  if(STREAMS_COMPUTE_SANITIZER)
+    streams_add_test(lesson.${lesson}.memcheck DEVICE LABELS memcheck slow
+                     COMMAND "${STREAMS_COMPUTE_SANITIZER}" --target-processes all
+                             --error-exitcode 1 "$<TARGET_FILE:${lesson}>" --size ${size} --once)
+  endif()
+endfunction()
+
+function(_lesson_add_findings_test)
+  get_target_property(findings ${lesson} STREAMS_FINDINGS)
+  if(NOT findings OR NOT TARGET streams_expect_findings OR NOT STREAMS_BACKEND STREQUAL "sim")
+    return()
+  endif()
+  get_target_property(size ${lesson} STREAMS_FINDINGS_SIZE)
+  set(arguments --once)
+  if(size)
+    list(APPEND arguments --size ${size})
+  endif()
+  _lesson_write("${lesson}.findings" "${findings}")
+  streams_add_test(lesson.${lesson}.findings LABELS findings
+                   COMMAND streams_expect_findings "${CMAKE_CURRENT_BINARY_DIR}/${lesson}.findings"
+                           -- "$<TARGET_FILE:${lesson}>" ${arguments})
+endfunction()
+
+function(_lesson_failing_test name message)
+  streams_add_test(${name} COMMAND sh -c "echo '${message}' && exit 1")
+endfunction()
+
+# Writes a file in the build tree, and leaves its time stamp alone if nothing changed.
+function(_lesson_write name text)
+  set(path "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+  file(WRITE "${path}.new" "${text}")
+  file(COPY_FILE "${path}.new" "${path}" ONLY_IF_DIFFERENT)
+endfunction()
