@@ -1,0 +1,13 @@
+# A card on a link like PCIe 3.
+# Every other key keeps its value from reference.profile.
+version = 1
+name = slow-link
+source = assumed
+description = The reference profile with a link like PCIe 3 x16
+
+link.upload = 12 GB/s
+link.download = 13 GB/s
+link.duplex = 11 GB/s
+link.zero_copy = 11 GB/s
+link.peer_staged = 10 GB/s
+managed.prefetch = 10 GB/s
