@@ -22,7 +22,6 @@ streams_add_lessons()
 streams_add_target_of_everything_so_far(programs)
 
 include(Install OPTIONAL)
-include(Docs OPTIONAL)
 
 if(STREAMS_TESTS)
   enable_testing()

@@ -22,7 +22,7 @@ build = cmake --build $(BUILD) --parallel $(JOBS) --target $(1)
 
 MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := all
-.PHONY: all configure test lint install deps clean help
+.PHONY: all configure test lint docs install deps clean help
 
 all: configure ## build the lessons and the tools
 	@$(call build,programs)
@@ -40,6 +40,9 @@ test: configure ## build everything and run the tests; FULL=1 adds the slow ones
 
 lint: all ## check formatting, and run clang-tidy and shellcheck
 	@LINT_BUILD=$(BUILD) common/cmake/lint.sh
+
+docs: ## build the site in build/docs/html/
+	@docs/site/build.sh build/docs
 
 install: all ## install under PREFIX (default ~/.local)
 	@cmake --install $(BUILD) --prefix "$(PREFIX)"

@@ -3,63 +3,9 @@
 # Sets STREAMS_TOOLS (streamscope, the grader and timelines can be built) and makes the
 # targets streams::fmt and streams::json.
 
-set(STREAMS_DEPS_DIR "${PROJECT_SOURCE_DIR}/.deps" CACHE PATH "Where missing libraries are put")
+include(Fetch)
+
 option(STREAMS_IGNORE_INSTALLED "Use .deps/ even where a library is installed" OFF)
-
-# Unpacks a hash-checked release archive as `destination`, if it can be reached.
-function(_streams_download url sha256 scratch destination)
-  file(DOWNLOAD "${url}" "${scratch}/archive" STATUS status INACTIVITY_TIMEOUT 10 TIMEOUT 120)
-  list(GET status 0 failed)
-  if(failed)
-    return()
-  endif()
-  file(SHA256 "${scratch}/archive" actual)
-  if(NOT actual STREQUAL sha256)
-    message(WARNING "${url} has SHA-256 ${actual}, not ${sha256}; it is not used.")
-    return()
-  endif()
-  file(ARCHIVE_EXTRACT INPUT "${scratch}/archive" DESTINATION "${scratch}/release")
-  file(GLOB top "${scratch}/release/*")
-  file(RENAME "${top}" "${destination}")
-endfunction()
-
-# Unpacks one folder of the distribution's package as `destination`; this needs no root.
-function(_streams_unpack_package package folder scratch destination)
-  execute_process(COMMAND apt-get download "${package}" WORKING_DIRECTORY "${scratch}"
-                  TIMEOUT 120 OUTPUT_QUIET ERROR_QUIET)
-  file(GLOB archive "${scratch}/*.deb")
-  if(archive)
-    execute_process(COMMAND dpkg-deb --extract "${archive}" "${scratch}/package"
-                    RESULT_VARIABLE failed)
-    if(NOT failed)
-      file(RENAME "${scratch}/package/${folder}" "${destination}")
-    endif()
-  endif()
-endfunction()
-
-# streams_fetch(name [URL url SHA256 hash] PACKAGE debian-name FOLDER folder-in-package)
-# Sets <name>_DIRECTORY to .deps/<name>, or to nothing if there is no way to get it.
-function(streams_fetch name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "URL;SHA256;PACKAGE;FOLDER" "")
-  set(destination "${STREAMS_DEPS_DIR}/${name}")
-  if(NOT EXISTS "${destination}")
-    message(STATUS "Fetching ${name} into ${STREAMS_DEPS_DIR}")
-    string(RANDOM suffix)
-    set(scratch "${destination}.partial-${suffix}")
-    file(MAKE_DIRECTORY "${scratch}")
-    if(arg_URL)
-      _streams_download("${arg_URL}" "${arg_SHA256}" "${scratch}" "${destination}")
-    endif()
-    if(NOT EXISTS "${destination}")
-      _streams_unpack_package("${arg_PACKAGE}" "${arg_FOLDER}" "${scratch}" "${destination}")
-    endif()
-    file(REMOVE_RECURSE "${scratch}")
-  endif()
-  if(NOT EXISTS "${destination}")
-    set(destination "")
-  endif()
-  set(${name}_DIRECTORY "${destination}" PARENT_SCOPE)
-endfunction()
 
 # Makes `target` from the installed package `name`, or from its fetched headers.
 macro(_streams_header_library name version target)
