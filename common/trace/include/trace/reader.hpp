@@ -20,7 +20,7 @@ struct ReadLimits {
 };
 
 /// Reads and normalizes the trace at `path`.
-/// @throws support::Error with one line that names the file and the cause: missing, empty,
+/// @throws support::UsageError with one line that names the file and the cause: missing, empty,
 /// truncated, damaged, not a streamscope trace, of a newer version, or past a limit.
 [[nodiscard]] Trace read_trace(const std::string& path, const ReadLimits& limits = {});
 

@@ -104,6 +104,9 @@ enum class Direction : std::uint8_t { Upload, Download, OnDevice, OnHost };
 /// "default stream", "stream 3" or its NVTX name; with the device, unless that is the first.
 [[nodiscard]] std::string label(const Stream& stream);
 
+/// "thread 2", or its name.
+[[nodiscard]] std::string label(const Thread& thread);
+
 /// "main.cu:42", or nothing where the place is unknown.
 [[nodiscard]] std::string location(const Trace& trace, std::optional<SiteId> site);
 
@@ -126,6 +129,7 @@ struct Window {
 [[nodiscard]] bool contains(const Trace& trace, const Window& window, const Operation& operation);
 
 /// A smaller, normalized trace with only what was issued within the windows, and what that uses.
+/// Of the calls between windows, it keeps the first sync of each kind, so that they stay ordered.
 [[nodiscard]] Trace slice(const Trace& trace, const std::vector<Window>& windows);
 
 }  // namespace streams::trace

@@ -1,0 +1,55 @@
+/// @file
+/// Turns JSON values into records, by the lists in schema.hpp.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "json_tree.hpp"
+#include "support/error.hpp"
+#include "trace/trace.hpp"
+
+namespace streams::trace {
+
+/// The file is no usable trace. The message completes a sentence that begins with the file's name.
+class Refusal : public support::Error {
+ public:
+  using support::Error::Error;
+};
+
+/// Adds what a file's values say to a trace. Keys and categories that it does not know are
+/// skipped, so a later release can add some without a new format version.
+class Decoder {
+ public:
+  explicit Decoder(Trace& trace) : trace_(trace) {}
+
+  /// Reads the value of the `streamscope` key. @throws Refusal
+  void header(const JsonTree& tree);
+
+  /// Reads one element of `traceEvents`. @throws Refusal
+  void event(const JsonTree& tree);
+
+ private:
+  using Node = JsonTree::Node;
+
+  template <typename Record>
+  void add_record(std::vector<Record>& records);
+  template <typename Value>
+  void decode(const Node& node, Value& value);
+  template <typename Integer>
+  Integer integer(const Node& node) const;
+
+  const Node& member(std::string_view key) const;
+  std::string_view text(const Node& node) const;
+  Time microseconds(const Node& node) const;
+  Name shared(std::string_view name);
+  void require(bool holds, const Node& node, const char* expected) const;
+  [[noreturn]] void refuse(const std::string& fault) const;
+
+  Trace& trace_;
+  const JsonTree* tree_ = nullptr;
+  std::size_t events_ = 0;
+  std::unordered_map<std::string_view, Name> names_;
+};
+
+}  // namespace streams::trace

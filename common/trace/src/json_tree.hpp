@@ -1,0 +1,89 @@
+/// @file
+/// One small JSON value, held flat so that a million of them in turn need no allocations.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace streams::trace {
+
+/// A value and all that it contains, in document order.
+class JsonTree {
+ public:
+  enum class Type : std::uint8_t { Null, Boolean, Unsigned, Negative, Real, Text, Object, Array };
+
+  /// A stretch of the tree's text.
+  struct Span {
+    std::size_t start = 0;
+    std::size_t size = 0;
+  };
+
+  struct Node {
+    Type type = Type::Null;
+    Span key;                  ///< Within an object.
+    Span text;                 ///< A string, or a real number as it was written.
+    std::uint64_t number = 0;  ///< A boolean, or an integer's magnitude.
+    std::size_t size = 1;      ///< This node and all within it.
+  };
+
+  void clear() {
+    nodes_.clear();
+    text_.clear();
+  }
+
+  void set_key(std::string_view key) { key_ = store(key); }
+
+  void add(Type type, std::uint64_t number, std::string_view text = {}) {
+    nodes_.push_back({type, key_, store(text), number, 1});
+    key_ = {};
+  }
+
+  void open(Type type) {
+    open_.push_back(nodes_.size());
+    add(type, 0);
+  }
+
+  void close() {
+    nodes_[open_.back()].size = nodes_.size() - open_.back();
+    open_.pop_back();
+  }
+
+  [[nodiscard]] bool is_open() const { return !open_.empty(); }
+  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+  [[nodiscard]] const Node& root() const { return nodes_.front(); }
+  [[nodiscard]] std::string_view view(Span span) const {
+    return {text_.data() + span.start, span.size};
+  }
+
+  /// Calls `visit` with each member of an object or element of an array.
+  template <typename Visit>
+  static void for_each_child(const Node& parent, Visit visit) {
+    for (const Node* child = &parent + 1; child != &parent + parent.size; child += child->size) {
+      visit(*child);
+    }
+  }
+
+  /// An object's member, or null.
+  [[nodiscard]] const Node* find(const Node& object, std::string_view key) const {
+    for (const Node* child = &object + 1; child != &object + object.size; child += child->size) {
+      if (view(child->key) == key) return child;
+    }
+    return nullptr;
+  }
+
+ private:
+  Span store(std::string_view text) {
+    const Span span{text_.size(), text.size()};
+    if (!text.empty()) text_ += text;
+    return span;
+  }
+
+  std::vector<Node> nodes_;
+  std::vector<std::size_t> open_;
+  std::string text_;
+  Span key_;
+};
+
+}  // namespace streams::trace
