@@ -17,5 +17,6 @@
 #include "lab/lesson.hpp"
 #include "lab/link.hpp"
 #include "lab/run_lesson.hpp"
+#include "lab/text.hpp"
 #include "lab/work.hpp"
 // IWYU pragma: end_exports

@@ -14,6 +14,7 @@
 #include "lab/cuda_check.hpp"
 #include "lab/handles.hpp"
 #include "lab/lesson.hpp"
+#include "lab/text.hpp"
 
 namespace lab {
 

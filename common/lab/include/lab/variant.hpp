@@ -42,14 +42,17 @@ struct Process {
 
 namespace detail {
 
+/// A variant's timed work. It returns a time if it times itself.
+using Body = std::function<std::optional<Milliseconds>()>;
+
 /// All that the harness keeps about a variant.
 struct VariantState {
-  VariantResult result;                               ///< What gets reported.
-  std::size_t index = 0;                              ///< Its place in the lesson.
-  std::function<std::optional<Milliseconds>()> body;  ///< Returns a time if it times itself.
-  std::vector<Check> checks;                          ///< Run around the body.
-  std::optional<Process> process;                     ///< Where it runs, if not here.
-  std::size_t faults_shown = 0;                       ///< Samples with the expected fault.
+  VariantResult result;            ///< What gets reported.
+  std::size_t index = 0;           ///< Its place in the lesson.
+  Body body;                       ///< What gets timed.
+  std::vector<Check> checks;       ///< Run around the body.
+  std::optional<Process> process;  ///< Where it runs, if not here.
+  std::size_t faults_shown = 0;    ///< Samples with the expected fault.
 };
 
 }  // namespace detail

@@ -1,5 +1,5 @@
 /// @file
-/// What a lesson says about itself, and the command line that all lessons share.
+/// The command line that all lessons share.
 #pragma once
 
 #include <charconv>
@@ -10,39 +10,12 @@
 #include <string_view>
 #include <vector>
 
+#include "lab/about.hpp"
 #include "lab/results.hpp"
 #include "lab/status.hpp"
 #include "lab/text.hpp"
 
 namespace lab {
-
-/// What `--size` means in a lesson.
-struct Size {
-  const char* unit = "";         ///< What it counts, in the plural.
-  std::size_t standard = 1;      ///< Its value when the option is not given.
-  std::size_t smallest = 1;      ///< The lowest value allowed.
-  std::size_t largest = 1;       ///< The highest value allowed.
-  std::size_t device_bytes = 0;  ///< Device memory needed for each unit.
-  std::size_t host_bytes = 0;    ///< Host memory needed for each unit.
-};
-
-/// The size is the length of the lesson's arrays. Only memory limits it.
-constexpr Size elements(std::size_t standard, std::size_t device_bytes, std::size_t host_bytes) {
-  return {"elements",   standard,  1, std::numeric_limits<std::size_t>::max(),
-          device_bytes, host_bytes};
-}
-
-/// The size is how long each kernel works. Shorter ones would end before the host could look.
-constexpr Size kernel_microseconds(std::size_t standard) {
-  return {"microseconds a kernel", standard, 100, 100'000, 0, 0};
-}
-
-/// What a lesson says about itself.
-struct About {
-  const char* name = "";      ///< Its folder's name.
-  const char* question = "";  ///< The question that it answers.
-  Size size;                  ///< From elements() or kernel_microseconds(), or its own.
-};
 
 /// A parsed command line.
 struct Options {

@@ -20,9 +20,9 @@
 #include <utility>
 #include <vector>
 
+#include "lab/harness/trial.hpp"
 #include "lab/status.hpp"
 #include "lab/text.hpp"
-#include "lab/trial.hpp"
 #include "lab/variant.hpp"
 
 namespace lab::detail {

@@ -10,12 +10,12 @@
 #include <string>
 #include <vector>
 
+#include "lab/harness/terminal.hpp"
+#include "lab/harness/trial.hpp"
+#include "lab/harness/worker.hpp"
 #include "lab/status.hpp"
-#include "lab/terminal.hpp"
 #include "lab/text.hpp"
-#include "lab/trial.hpp"
 #include "lab/variant.hpp"
-#include "lab/worker.hpp"
 
 namespace lab::detail {
 

@@ -17,9 +17,9 @@
 
 #include "lab/cuda_check.hpp"
 #include "lab/handles.hpp"
-#include "lab/options.hpp"
+#include "lab/harness/options.hpp"
+#include "lab/harness/trial.hpp"
 #include "lab/results.hpp"
-#include "lab/trial.hpp"
 
 namespace lab::detail {
 

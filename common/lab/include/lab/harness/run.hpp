@@ -1,0 +1,99 @@
+/// @file
+/// A lesson's `main`: options in, results and exit status out.
+#pragma once
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <exception>
+#include <new>
+#include <string>
+
+#include "lab/harness/device.hpp"
+#include "lab/harness/measured_lesson.hpp"
+#include "lab/harness/options.hpp"
+#include "lab/harness/print_json.hpp"
+#include "lab/harness/print_text.hpp"
+#include "lab/harness/terminal.hpp"
+
+namespace lab::detail {
+
+/// Runs the lesson. Whatever ends it early is kept in the results.
+inline Results gather(const About& about, const Options& options, Teach teach) {
+  Results results;
+  results.lesson = about.name;
+  results.question = about.question;
+  results.size = options.size;
+  results.size_unit = about.size.unit;
+  results.mode = options.mode;
+  try {
+    results.device = find_device();
+    require_room(about.size, options.size);
+    CudaGpu gpu;
+    MeasuredLesson lesson(options, gpu, results);
+    teach(lesson);
+    lesson.finish();
+  } catch (const Stop& stop) {
+    results.stop = stop;
+  } catch (const std::bad_alloc&) {
+    results.stop = Stop(Status::error, "the host ran out of memory; try a smaller --size");
+  } catch (const std::exception& error) {
+    results.stop = Stop(Status::error, error.what());
+  }
+  show_progress("");
+  return results;
+}
+
+/// Writes `text` to the file at `path`. Throws Stop with `on_failure` if that fails.
+inline void write_file(const std::string& path, const char* mode, const std::string& text,
+                       Status on_failure) {
+  std::FILE* const file = std::fopen(path.c_str(), mode);
+  const bool written = file != nullptr && std::fputs(text.c_str(), file) >= 0;
+  if (file != nullptr && std::fclose(file) == 0 && written) return;
+  throw Stop(on_failure, "cannot write " + in_quotes(path) + ": " + std::strerror(errno));
+}
+
+/// Prints the results in the forms that the options ask for.
+inline void publish(const Results& results, const Options& options) {
+  if (options.json) {
+    std::fputs(to_json(results).c_str(), stdout);
+  } else if (!results.stop) {
+    std::fputs(to_text(results, wants_colour()).c_str(), stdout);
+  }
+  if (options.json_file) write_file(*options.json_file, "w", to_json(results), Status::error);
+  if (std::fflush(stdout) != 0) {
+    throw Stop(Status::error, std::string("cannot write the results: ") + std::strerror(errno));
+  }
+}
+
+/// Prints why the lesson stopped, in one line, and returns the exit status.
+inline int explain(const About& about, const Stop& stop) {
+  const char* const kind = stop.status() == Status::skipped ? "skipped" : "error";
+  std::fprintf(stderr, "%s: %s: %s\n", about.name, kind, stop.what());
+  return static_cast<int>(stop.status());
+}
+
+/// All of run_lesson().
+inline int run(int argc, char** argv, const About& about, Teach teach) {
+  try {
+    const Options options = parse_options({argv + 1, argv + argc}, about.size);
+    if (options.help) {
+      std::fputs(help_text(about).c_str(), stdout);
+      return 0;
+    }
+    // Find a bad path now, not after the run. Appending nothing keeps what the file holds.
+    if (options.json_file) write_file(*options.json_file, "a", "", Status::usage);
+    const Results results = gather(about, options, teach);
+    if (!options.worker) {
+      publish(results, options);
+      if (results.stop) return explain(about, *results.stop);
+    } else if (results.stop && results.status() != Status::ok) {
+      report_to_parent(*results.stop);
+    }
+    return static_cast<int>(results.status());
+  } catch (const Stop& stop) {
+    return explain(about, stop);
+  }
+}
+
+}  // namespace lab::detail
