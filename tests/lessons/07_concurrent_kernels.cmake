@@ -1,0 +1,9 @@
+lesson_sizes(503)
+
+lesson_mutant(stream_0 "pool[i % streams].get()" "streams > 0 ? nullptr : pool[0].get()"
+              STATUS 3 MATCHES "FAILS +small kernels overlap")
+
+lesson_finding("small, 1 stream" same-stream)
+lesson_finding("small, 4 streams" clean)
+lesson_finding("filling, 4 streams" device-full)
+lesson_finding("filling, 4 streams" clean)
