@@ -1,56 +1,19 @@
 /// @file
-/// Kernels that stand for "some work". They watch a clock, so they take as long on any card.
+/// Kernels that stand for "some work". They take a set time on any card, and leave a mark.
 #pragma once
 
 #include <cuda_runtime.h>
 
-#include <chrono>
 #include <cstddef>
 #include <vector>
 
 #include "lab/arrays.hpp"
 #include "lab/buffers.hpp"
 #include "lab/cuda_check.hpp"
+#include "lab/spin.hpp"
 #include "lab/variant.hpp"
 
 namespace lab {
-
-/// A duration that device code can read; any `std::chrono` duration converts to it.
-struct WorkTime {
-  /// Converts on the host, at the launch.
-  template <typename Count, typename Unit>
-  WorkTime(std::chrono::duration<Count, Unit> length)
-      : nanoseconds(std::chrono::duration_cast<std::chrono::nanoseconds>(length).count()) {}
-
-  long long nanoseconds;  ///< The length.
-};
-
-namespace detail {
-
-/// The GPU's wall clock in nanoseconds. Unlike `clock64()`, it ignores the card's clock speed.
-__device__ inline long long device_nanoseconds() {
-  long long now = 0;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  return now;
-}
-
-/// Sleeps for at most twice `nanoseconds`; not at all on cards too old to sleep.
-__device__ inline void nap([[maybe_unused]] long long nanoseconds) {
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
-  constexpr long long longest = 500'000;
-  __nanosleep(static_cast<unsigned>(nanoseconds < longest ? nanoseconds : longest));
-#endif
-}
-
-}  // namespace detail
-
-/// Keeps the calling GPU thread, and so its block's place on the GPU, occupied for `length`.
-__device__ inline void spin_for(WorkTime length) {
-  const long long end = detail::device_nanoseconds() + length.nanoseconds;
-  for (long long left = length.nanoseconds; left > 0; left = end - detail::device_nanoseconds()) {
-    detail::nap((left / 2) + 100);
-  }
-}
 
 /// Each block works for `length` and then adds one to `*mark`, as proof that it ran.
 [[maybe_unused]] static __global__ void work_for(WorkTime length, unsigned* mark) {
