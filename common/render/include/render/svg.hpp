@@ -11,7 +11,7 @@ namespace streams::render {
 
 /// The timelines on one time scale, with a legend and where they came from. The image brings its
 /// own background, so it reads on light and dark pages. Bars closer than a pixel are merged, so
-/// its size does not grow with the number of operations.
+/// its pixels limit its size, however long the trace is.
 [[nodiscard]] std::string to_svg(const std::vector<Timeline>& timelines);
 
 }  // namespace streams::render

@@ -68,11 +68,11 @@ struct Timeline {
                                      const std::optional<trace::Window>& window = std::nullopt);
 
 /// The timeline of the last NVTX range called `name`, which becomes its title.
-/// @throws support::Error, listing the ranges that there are, if none has that name.
+/// @throws support::UsageError, listing the ranges that there are, if none has that name.
 [[nodiscard]] Timeline make_range_timeline(const trace::Trace& trace, std::string_view name);
 
 /// The window of the last NVTX range called `name`.
-/// @throws support::Error, listing the ranges that there are, if none has that name.
+/// @throws support::UsageError, listing the ranges that there are, if none has that name.
 [[nodiscard]] trace::Window require_window(const trace::Trace& trace, std::string_view name);
 
 }  // namespace streams::render

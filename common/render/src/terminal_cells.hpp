@@ -1,0 +1,23 @@
+/// @file
+/// Decides what each character of a terminal row shows.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "layout.hpp"
+
+namespace streams::render {
+
+/// One character's worth of time; empty while idle.
+using Cell = std::optional<Activity>;
+
+/// `count` cells of `band`, each `cell_ns` nanoseconds long.
+///
+/// A cell that is at least half busy shows what fills most of it, so work that only follows other
+/// work never appears to overlap it. Shorter work then takes the cell that it falls in, unless
+/// that would hide something else.
+[[nodiscard]] std::vector<Cell> rasterize(const Band& band, double cell_ns, std::size_t count);
+
+}  // namespace streams::render

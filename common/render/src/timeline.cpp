@@ -1,0 +1,203 @@
+/// @file
+/// Sorts a trace's calls and operations into the rows of a Timeline.
+#include "render/timeline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "render/format.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace streams::render {
+namespace {
+
+using trace::Interval;
+using trace::Trace;
+using trace::Window;
+
+Activity activity_of(const trace::Operation& operation) {
+  switch (operation.kind) {
+    case trace::OperationKind::Kernel:
+      return Activity::Kernel;
+    case trace::OperationKind::Memset:
+      return Activity::Memset;
+    case trace::OperationKind::HostFunction:
+      return Activity::HostFunction;
+    case trace::OperationKind::Copy:
+    case trace::OperationKind::Prefetch:
+      break;
+  }
+  const trace::Direction direction = trace::direction(operation.transfer);
+  if (direction == trace::Direction::Upload) return Activity::Upload;
+  return direction == trace::Direction::Download ? Activity::Download : Activity::LocalCopy;
+}
+
+Activity activity_of(const trace::Call& call) {
+  using Kind = trace::CallKind;
+  const bool synchronizes =
+      call.kind == Kind::StreamSync || call.kind == Kind::EventSync || call.kind == Kind::DeviceSync;
+  const bool copies_in_place =
+      call.kind == Kind::Copy && (call.synchronous || trace::is_pageable(call.transfer));
+  const bool drains_device = call.kind == Kind::Free || call.loads_module;
+  return synchronizes || copies_in_place || drains_device ? Activity::HostWait : Activity::HostCall;
+}
+
+std::string source_of(const Trace& trace) {
+  if (trace.origin.simulated) return "simulated, profile " + trace.origin.profile;
+  const bool named = !trace.devices.empty() && !trace.devices.front().name.empty();
+  return "recorded on " + (named ? trace.devices.front().name : "a GPU");
+}
+
+/// Collects the rows of one window, or of the whole run.
+class RowBuilder {
+ public:
+  RowBuilder(const Trace& trace, const std::optional<Window>& window)
+      : trace_(trace), window_(window), extent_(find_extent()) {}
+
+  [[nodiscard]] trace::Time span() const { return extent_.duration(); }
+
+  [[nodiscard]] std::vector<Row> rows() const {
+    std::vector<Row> rows;
+    add_threads(rows);
+    add_streams(rows);
+    add_page_faults(rows);
+    return rows;
+  }
+
+ private:
+  template <typename Record>
+  [[nodiscard]] bool selected(const Record& record) const {
+    return !window_ || trace::contains(trace_, *window_, record);
+  }
+
+  [[nodiscard]] Interval find_extent() const {
+    std::optional<Interval> extent;
+    const auto cover = [&extent](Interval time) {
+      extent = extent ? Interval{std::min(extent->start, time.start), std::max(extent->end, time.end)}
+                      : time;
+    };
+    if (window_) cover(window_->time);
+    for (const trace::Operation& operation : trace_.operations) {
+      if (!selected(operation)) continue;
+      cover(operation.time);
+      if (operation.call) cover(trace_[*operation.call].time);
+    }
+    if (extent) return *extent;
+    for (const trace::Call& call : trace_.calls) cover(call.time);
+    return extent.value_or(Interval{});
+  }
+
+  [[nodiscard]] bool in_view(Interval time) const {
+    return time.end >= extent_.start && time.start <= extent_.end;
+  }
+
+  [[nodiscard]] Interval placed(Interval time) const {
+    return {std::clamp(time.start, extent_.start, extent_.end) - extent_.start,
+            std::clamp(time.end, extent_.start, extent_.end) - extent_.start};
+  }
+
+  [[nodiscard]] std::string in_process(trace::ProcessId process, const std::string& label) const {
+    if (window_ || trace_.processes.size() < 2) return label;
+    return fmt::format("pid {} {}", trace_[process].pid, label);
+  }
+
+  void add_threads(std::vector<Row>& rows) const {
+    std::map<trace::ThreadId, std::vector<Bar>> threads;
+    for (const trace::Call& call : trace_.calls) {
+      if (!selected(call) || !in_view(call.time)) continue;
+      threads[call.thread].push_back({activity_of(call), placed(call.time), call.name, call.id});
+    }
+    for (auto& [id, bars] : threads) {
+      const std::string label = threads.size() == 1 ? "host" : trace::label(trace_[id]);
+      rows.push_back({RowKind::Thread, in_process(trace_[id].process, label), std::move(bars)});
+    }
+  }
+
+  /// The branches of a graph run side by side in one stream, so each gets a lane of its own.
+  [[nodiscard]] std::size_t lane_for(const std::vector<std::vector<Bar>>& lanes,
+                                     const trace::Operation& operation) const {
+    constexpr std::size_t most_lanes = 16;
+    if (!operation.call || trace_[*operation.call].kind != trace::CallKind::GraphLaunch) return 0;
+    const trace::Time start = placed(operation.time).start;
+    std::size_t lane = 0;
+    while (lane < lanes.size() && lanes[lane].back().time.end > start) ++lane;
+    return std::min(lane, most_lanes - 1);
+  }
+
+  void add_streams(std::vector<Row>& rows) const {
+    std::map<trace::StreamId, std::vector<std::vector<Bar>>> streams;
+    for (std::size_t i = 0; i < trace_.operations.size(); ++i) {
+      const trace::Operation& operation = trace_.operations[i];
+      if (!selected(operation)) continue;
+      auto& lanes = streams[*operation.stream];
+      const std::size_t lane = lane_for(lanes, operation);
+      if (lane == lanes.size()) lanes.emplace_back();
+      lanes[lane].push_back({activity_of(operation), placed(operation.time),
+                             trace::label(operation), OperationIndex{i}});
+    }
+    for (const RowKind kind : {RowKind::DefaultStream, RowKind::Stream}) {
+      for (auto& [id, lanes] : streams) {
+        const trace::Stream& stream = trace_[id];
+        if ((stream.kind == trace::StreamKind::Legacy) != (kind == RowKind::DefaultStream)) continue;
+        for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+          std::string label = in_process(stream.process, trace::label(stream));
+          if (lane > 0) label += fmt::format(" ({})", lane + 1);
+          rows.push_back({kind, std::move(label), std::move(lanes[lane])});
+        }
+      }
+    }
+  }
+
+  void add_page_faults(std::vector<Row>& rows) const {
+    Row row{RowKind::Memory, "page faults", {}};
+    for (const trace::PageFaults& faults : trace_.page_faults) {
+      if (!in_view(faults.time) || (window_ && faults.process != window_->process)) continue;
+      const std::string name =
+          format_bytes(faults.bytes) + (faults.to_device ? " to the device" : " to the host");
+      row.bars.push_back({Activity::PageFaults, placed(faults.time), name, {}});
+    }
+    std::sort(row.bars.begin(), row.bars.end(),
+              [](const Bar& a, const Bar& b) { return a.time.start < b.time.start; });
+    if (!row.bars.empty()) rows.push_back(std::move(row));
+  }
+
+  const Trace& trace_;
+  std::optional<Window> window_;
+  Interval extent_;
+};
+
+}  // namespace
+
+Timeline make_timeline(const Trace& trace, std::string title, const std::optional<Window>& window) {
+  const RowBuilder builder(trace, window);
+  return {std::move(title), "", source_of(trace), trace.complete(), builder.span(), builder.rows()};
+}
+
+Timeline make_range_timeline(const Trace& trace, std::string_view name) {
+  return make_timeline(trace, std::string(name), require_window(trace, name));
+}
+
+Window require_window(const Trace& trace, std::string_view name) {
+  if (const std::optional<Window> window = trace::find_window(trace, name)) return *window;
+  constexpr std::size_t most_listed = 12;
+  std::set<std::string_view> seen;
+  std::vector<std::string> listed;
+  for (const trace::Range& range : trace.ranges) {
+    if (seen.insert(range.name).second && listed.size() < most_listed) {
+      listed.push_back("'" + clip(range.name, 60) + "'");
+    }
+  }
+  if (seen.size() > listed.size()) {
+    listed.push_back(fmt::format("and {} more", seen.size() - listed.size()));
+  }
+  throw support::UsageError(
+      fmt::format("no NVTX range is called '{}'; the trace has {}", clip(name, 60),
+                  listed.empty() ? "none" : support::join(listed, ", ")));
+}
+
+}  // namespace streams::render
