@@ -24,7 +24,7 @@ constexpr double letter_width = 6.6;  ///< Of 11-pixel text, on the wide side: f
 constexpr BandLimits svg_limits{9, 32};
 
 constexpr std::string_view svg_style =
-    "text{font:11px system-ui,-apple-system,'Segoe UI',Helvetica,Arial,sans-serif;fill:#59636e}"
+    "text{font-size:11px;font-family:system-ui,'Segoe UI',Helvetica,Arial,sans-serif;fill:#59636e}"
     ".card{fill:#fff;stroke:#d1d9e0}.title{font-size:13px;font-weight:600;fill:#1f2328}"
     ".caption{font-weight:400;fill:#59636e}.end{text-anchor:end}.mid{text-anchor:middle}"
     ".name{fill:#0d1117;font-size:10px}.grid{stroke:#8c99a8;stroke-opacity:.25}"
@@ -227,7 +227,7 @@ class SvgPicture {
       body_ += fmt::format("<rect x=\"{}\" y=\"{}\" width=\"10\" height=\"10\" rx=\"2\" fill=\"{}\"/>",
                            number(x), number(y_ - 9), look.colour);
       add_text(x + 14, y_, "", look.name);
-      x += 26 + 6 * static_cast<double>(look.name.size());
+      x += 30 + 5.8 * static_cast<double>(look.name.size());
     }
     if (x + source_width > image_width - padding) y_ += 18;
     add_text(image_width - padding, y_, "end", support::escape_markup(source));

@@ -13,7 +13,7 @@ namespace streams::render {
 /// What a terminal can show. The defaults suit a log file or a Markdown code block.
 struct TerminalStyle {
   std::size_t width = 100;       ///< No line is wider. Below 40 it counts as 40.
-  std::size_t stream_rows = 10;  ///< More streams than this share rows.
+  std::size_t stream_rows = 20;  ///< More streams than this share rows.
   bool colour = false;
   bool unicode = false;
 };
