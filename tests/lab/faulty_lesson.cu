@@ -27,6 +27,7 @@ void no_sync_on_raw_stream(lab::Lesson& lesson) {
 }
 
 void no_sync_on_non_blocking_stream(lab::Lesson& lesson) {
+  const lab::Stream idle(cudaStreamDefault);
   const lab::Stream stream(cudaStreamNonBlocking);
   launch_into(lesson, stream.get(), 1);
 }

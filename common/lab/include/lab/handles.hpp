@@ -34,6 +34,9 @@ class Stream {
   /// Creates a stream; `flags` is `cudaStreamDefault` or `cudaStreamNonBlocking`.
   explicit Stream(unsigned flags) : Stream(create(flags)) {}
 
+  /// The same. `cudaStreamDefault` is a literal 0, which could also be taken for a handle.
+  explicit Stream(int flags) : Stream(static_cast<unsigned>(flags)) {}
+
   /// Takes over a stream that the lesson created on the current device.
   explicit Stream(cudaStream_t handle) : handle_(handle) {
     int device = 0;
