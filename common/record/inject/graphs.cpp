@@ -1,0 +1,152 @@
+/// @file
+/// Walks a graph through the driver's queries.
+#include "graphs.hpp"
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "driver.hpp"
+#include "journal_writer.hpp"
+#include "kernel_arguments.hpp"
+#include "operands.hpp"
+
+namespace streams::record {
+namespace {
+
+class GraphWalk {
+ public:
+  explicit GraphWalk(const Driver& cuda) : cuda_(cuda) {}
+
+  /// Adds the nodes of `graph`. @return false if a query failed.
+  bool add(CUgraph graph) {
+    std::size_t count = 0;
+    if (cuda_.graph_nodes(graph, nullptr, &count) != CUDA_SUCCESS) return false;
+    std::vector<CUgraphNode> handles(count);
+    if (count > 0 && cuda_.graph_nodes(graph, handles.data(), &count) != CUDA_SUCCESS) return false;
+    for (CUgraphNode handle : handles) {
+      if (!add_node(handle)) return false;
+    }
+    return add_edges(graph);
+  }
+
+  void write(std::uint32_t correlation) {
+    append(GraphEntry{correlation});
+    for (Node& node : nodes_) {
+      node.entry.correlation = correlation;
+      node.entry.dependencies = static_cast<std::uint32_t>(node.dependencies.size());
+      append(node.entry, std::string(bytes_of(node.dependencies)) + node.operands);
+    }
+  }
+
+ private:
+  struct Node {
+    GraphNodeEntry entry;
+    std::vector<std::uint32_t> dependencies;
+    std::string operands;
+  };
+
+  /// Where edges into and out of a node attach. They differ for a child graph.
+  struct Ends {
+    std::uint32_t first;
+    std::uint32_t last;
+  };
+
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(nodes_.size()); }
+
+  bool add_node(CUgraphNode handle) {
+    CUgraphNodeType type{};
+    if (cuda_.node_type(handle, &type) != CUDA_SUCCESS) return false;
+    const std::uint32_t first = size();
+    Node& node = nodes_.emplace_back();
+    cuptiGetGraphNodeId(handle, &node.entry.id);
+    const bool read =
+        type == CU_GRAPH_NODE_TYPE_GRAPH ? add_child(handle) : read_node(handle, type, node);
+    ends_[handle] = {first, size() - 1};
+    return read;
+  }
+
+  /// The child's nodes come after the node that stands for it, and before a closing one.
+  bool add_child(CUgraphNode handle) {
+    const std::uint32_t opening = size() - 1;
+    CUgraph child = nullptr;
+    if (cuda_.child_graph(handle, &child) != CUDA_SUCCESS || !add(child)) return false;
+    Node closing;
+    closing.dependencies.push_back(opening);
+    for (std::uint32_t inner = opening + 1; inner < size(); ++inner) {
+      nodes_[inner].dependencies.push_back(opening);
+      closing.dependencies.push_back(inner);
+    }
+    nodes_.push_back(std::move(closing));
+    return true;
+  }
+
+  bool read_node(CUgraphNode handle, CUgraphNodeType type, Node& node) const {
+    if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
+      CUDA_KERNEL_NODE_PARAMS_v2 launch{};
+      node.entry.kind = NodeKind::Kernel;
+      // A node whose arguments cannot be read still has its place in the order.
+      if (cuda_.kernel_node(handle, &launch) != CUDA_SUCCESS) return true;
+      auto* const function =
+          launch.func != nullptr ? launch.func : reinterpret_cast<CUfunction>(launch.kern);
+      node.entry.kernel = copy_arguments(function, launch.kernelParams, launch.extra, node.operands);
+    } else if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
+      CUDA_MEMCPY3D copy{};
+      if (cuda_.copy_node(handle, &copy) != CUDA_SUCCESS) return false;
+      node.entry.kind = NodeKind::Copy;
+      add_pitched_copy(node.operands, copy);
+    } else if (type == CU_GRAPH_NODE_TYPE_MEMSET) {
+      CUDA_MEMSET_NODE_PARAMS fill{};
+      if (cuda_.memset_node(handle, &fill) != CUDA_SUCCESS) return false;
+      node.entry.kind = NodeKind::Memset;
+      add_operand(node.operands, {fill.dst, fill.width * fill.elementSize, Space::Device, true,
+                                  static_cast<std::uint32_t>(fill.height), fill.pitch});
+    } else if (type != CU_GRAPH_NODE_TYPE_HOST && type != CU_GRAPH_NODE_TYPE_EMPTY) {
+      node.entry.kind = NodeKind::Unmodelled;
+    }
+    return true;
+  }
+
+  bool add_edges(CUgraph graph) {
+    std::size_t count = 0;
+    if (cuda_.graph_edges(graph, nullptr, nullptr, nullptr, &count) != CUDA_SUCCESS) return false;
+    if (count == 0) return true;
+    std::vector<CUgraphNode> from(count);
+    std::vector<CUgraphNode> to(count);
+    std::vector<CUgraphEdgeData> kinds(count);
+    if (cuda_.graph_edges(graph, from.data(), to.data(), kinds.data(), &count) != CUDA_SUCCESS) {
+      return false;
+    }
+    bool programmatic = false;
+    for (std::size_t i = 0; i < count; ++i) {
+      nodes_[ends_.at(to[i]).first].dependencies.push_back(ends_.at(from[i]).last);
+      programmatic = programmatic || kinds[i].type != 0 || kinds[i].from_port != 0;
+    }
+    if (programmatic) nodes_.emplace_back().entry.kind = NodeKind::Unmodelled;
+    return true;
+  }
+
+  const Driver& cuda_;
+  std::vector<Node> nodes_;
+  std::unordered_map<CUgraphNode, Ends> ends_;
+};
+
+}  // namespace
+
+void describe_graph(CUgraph graph, std::uint32_t correlation) {
+  const Driver* const cuda = driver();
+  if (cuda == nullptr) return;
+  GraphWalk walk(*cuda);
+  if (walk.add(graph)) walk.write(correlation);
+}
+
+void note_cloned_node(const CUpti_ResourceData& resource) {
+  const auto* const graph = static_cast<const CUpti_GraphData*>(resource.resourceDescriptor);
+  NodeCloneEntry entry;
+  if (graph != nullptr && cuptiGetGraphNodeId(graph->node, &entry.clone) == CUPTI_SUCCESS &&
+      cuptiGetGraphNodeId(graph->originalNode, &entry.original) == CUPTI_SUCCESS) {
+    append(entry);
+  }
+}
+
+}  // namespace streams::record

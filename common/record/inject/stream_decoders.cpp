@@ -1,0 +1,236 @@
+/// @file
+/// Decodes launches, and the calls on streams, events, graphs and contexts. Waits are taken from
+/// here because CUPTI's event and synchronisation records can themselves add dependencies.
+#include <algorithm>
+#include <initializer_list>
+
+#include "activities.hpp"
+#include "decoders.hpp"
+#include "driver.hpp"
+#include "graphs.hpp"
+#include "host_functions.hpp"
+#include "journal_writer.hpp"
+#include "kernel_arguments.hpp"
+
+namespace streams::record {
+namespace {
+
+template <typename P>
+void on_stream(const P& p, DecodedCall& call) {
+  call.entry.stream = handle_of(p.hStream);
+}
+
+template <typename P>
+void on_event(const P& p, DecodedCall& call) {
+  call.entry.object = handle_of(p.hEvent);
+}
+
+template <typename P>
+void on_stream_and_event(const P& p, DecodedCall& call) {
+  on_stream(p, call);
+  on_event(p, call);
+}
+
+void launch(const cuLaunchKernel_params& p, DecodedCall& call) {
+  on_stream(p, call);
+  call.entry.kernel = copy_arguments(p.f, p.kernelParams, p.extra, call.tail);
+}
+
+void launch_cooperative(const cuLaunchCooperativeKernel_params& p, DecodedCall& call) {
+  on_stream(p, call);
+  call.entry.kernel = copy_arguments(p.f, p.kernelParams, nullptr, call.tail);
+}
+
+bool is_programmatic(const CUlaunchAttribute& attribute) {
+  return attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT ||
+         attribute.id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT ||
+         (attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
+          attribute.value.programmaticStreamSerializationAllowed != 0);
+}
+
+void launch_configured(const cuLaunchKernelEx_params& p, DecodedCall& call) {
+  on_stream(*p.config, call);
+  call.entry.kernel = copy_arguments(p.f, p.kernelParams, p.extra, call.tail);
+  call.entry.programmatic =
+      std::any_of(p.config->attrs, p.config->attrs + p.config->numAttrs, is_programmatic);
+}
+
+template <typename P>
+void wrap(const CUpti_CallbackData& data) {
+  wrap_host_function(*static_cast<P*>(const_cast<void*>(data.functionParams)), data.correlationId);
+}
+
+void create_stream(const cuStreamCreate_params& p, DecodedCall& call) {
+  call.entry.stream = handle_of(*p.phStream);
+  call.entry.flags = p.Flags;
+}
+
+void create_ranked_stream(const cuStreamCreateWithPriority_params& p, DecodedCall& call) {
+  create_stream({p.phStream, p.flags}, call);
+  call.entry.priority = p.priority;
+}
+
+template <typename P>
+void begin_capture(const P& p, DecodedCall& call) {
+  on_stream(p, call);
+  count_captures(+1);
+}
+
+void end_capture(const cuStreamEndCapture_params& p, DecodedCall& call) {
+  on_stream(p, call);
+  count_captures(-1);
+}
+
+void create_event(const cuEventCreate_params& p, DecodedCall& call) {
+  call.entry.object = handle_of(*p.phEvent);
+  call.entry.flags = p.Flags;
+}
+
+void elapsed_time(const cuEventElapsedTime_params& p, DecodedCall& call) {
+  call.entry.object = handle_of(p.hStart);
+  call.entry.end_event = handle_of(p.hEnd);
+}
+
+void sync_context(const ContextSynchronizeParameters& p, DecodedCall& call) {
+  if (p.ctx != nullptr) call.entry.device = device_of(p.ctx).value_or(call.entry.device);
+}
+
+template <typename P>
+void reset_device(const P& p, DecodedCall& call) {
+  call.entry.device = static_cast<std::uint32_t>(p.dev);
+}
+
+/// A context takes its undelivered records and its kernels' handles with it.
+void before_context_ends(const CUpti_CallbackData& /*data*/) {
+  flush_activities(Flush::Finished);
+  forget_kernels();
+}
+
+template <typename P>
+void instantiate(const P& p, DecodedCall& call) {
+  call.entry.object = handle_of(*p.phGraphExec);
+  describe_graph(p.hGraph, call.entry.correlation);
+}
+
+template <typename P>
+void update_graph(const P& p, DecodedCall& call) {
+  call.entry.object = handle_of(p.hGraphExec);
+  describe_graph(p.hGraph, call.entry.correlation);
+}
+
+/// Every function that changes a node of an executable graph takes that graph first.
+void change_graph_node(const CUgraphExec& graph, DecodedCall& call) {
+  call.entry.object = handle_of(graph);
+}
+
+void launch_graph(const cuGraphLaunch_params& p, DecodedCall& call) {
+  on_stream(p, call);
+  call.entry.object = handle_of(p.hGraph);
+}
+
+DecoderTable work_decoders() {
+  DecoderTable table{
+      STREAMS_DECODER(cuLaunchKernel, Launch, launch),
+      STREAMS_DECODER(cuLaunchKernelEx, Launch, launch_configured),
+      STREAMS_DECODER(cuLaunchCooperativeKernel, Launch, launch_cooperative),
+      STREAMS_DECODER(cuLaunchHostFunc, HostFunction, on_stream),
+      STREAMS_DECODER(cuStreamAddCallback, HostFunction, on_stream),
+      STREAMS_DECODER(cuStreamAttachMemAsync, StreamOther, on_stream),
+      STREAMS_DECODER(cuGraphUpload, StreamOther, on_stream),
+      STREAMS_DECODER(cuGraphLaunch, LaunchGraph, launch_graph),
+      STREAMS_DECODER(cuGraphInstantiate, InstantiateGraph, instantiate),
+      STREAMS_DECODER(cuGraphInstantiate_v2, InstantiateGraph, instantiate),
+      STREAMS_DECODER(cuGraphInstantiateWithFlags, InstantiateGraph, instantiate),
+      STREAMS_DECODER(cuGraphInstantiateWithParams, InstantiateGraph, instantiate),
+      STREAMS_DECODER(cuGraphExecUpdate, UpdateGraph, update_graph),
+      STREAMS_DECODER(cuGraphExecUpdate_v2, UpdateGraph, update_graph),
+  };
+  table.at("cuLaunchHostFunc").prepare = wrap<cuLaunchHostFunc_params>;
+  table.at("cuStreamAddCallback").prepare = wrap<cuStreamAddCallback_params>;
+  table.emplace("cuLaunchHostFunc_v2", table.at("cuLaunchHostFunc"));  // It appends a parameter.
+  return table;
+}
+
+DecoderTable ordering_decoders() {
+  return {
+      STREAMS_DECODER(cuStreamCreate, CreateStream, create_stream),
+      STREAMS_DECODER(cuStreamCreateWithPriority, CreateStream, create_ranked_stream),
+      STREAMS_DECODER(cuStreamDestroy, DestroyStream, on_stream),
+      STREAMS_DECODER(cuStreamDestroy_v2, DestroyStream, on_stream),
+      STREAMS_DECODER(cuStreamSynchronize, SyncStream, on_stream),
+      STREAMS_DECODER(cuStreamQuery, QueryStream, on_stream),
+      STREAMS_DECODER(cuStreamWaitEvent, WaitEvent, on_stream_and_event),
+      STREAMS_DECODER(cuStreamBeginCapture, BeginCapture, begin_capture),
+      STREAMS_DECODER(cuStreamBeginCapture_v2, BeginCapture, begin_capture),
+      STREAMS_DECODER(cuStreamBeginCaptureToGraph, BeginCapture, begin_capture),
+      STREAMS_DECODER(cuStreamEndCapture, EndCapture, end_capture),
+      STREAMS_DECODER(cuEventCreate, CreateEvent, create_event),
+      STREAMS_DECODER(cuEventDestroy, DestroyEvent, on_event),
+      STREAMS_DECODER(cuEventDestroy_v2, DestroyEvent, on_event),
+      STREAMS_DECODER(cuEventRecord, RecordEvent, on_stream_and_event),
+      STREAMS_DECODER(cuEventRecordWithFlags, RecordEvent, on_stream_and_event),
+      STREAMS_DECODER(cuEventSynchronize, SyncEvent, on_event),
+      STREAMS_DECODER(cuEventQuery, QueryEvent, on_event),
+      STREAMS_DECODER(cuEventElapsedTime, ElapsedTime, elapsed_time),
+      {"cuEventElapsedTime_v2",
+       {Verb::ElapsedTime, decode_as<cuEventElapsedTime_params, elapsed_time>}},
+  };
+}
+
+DecoderTable context_decoders() {
+  const auto unload = [](const CUpti_CallbackData&) { forget_kernels(); };
+  DecoderTable table{
+      {"cuCtxSynchronize", {Verb::SyncDevice}},
+      {"cuCtxSynchronize_v2",
+       {Verb::SyncDevice, decode_as<ContextSynchronizeParameters, sync_context>}},
+      {"cuCtxDestroy_v2", {Verb::SyncDevice, nullptr, before_context_ends}},
+      STREAMS_DECODER(cuDevicePrimaryCtxReset, SyncDevice, reset_device),
+      STREAMS_DECODER(cuDevicePrimaryCtxReset_v2, SyncDevice, reset_device),
+      {"cuModuleUnload", {Verb::Other, nullptr, unload}},
+      {"cuLibraryUnload", {Verb::Other, nullptr, unload}},
+  };
+  table.at("cuDevicePrimaryCtxReset").prepare = before_context_ends;
+  table.at("cuDevicePrimaryCtxReset_v2").prepare = before_context_ends;
+  return table;
+}
+
+}  // namespace
+
+DecoderTable stream_decoders() {
+  DecoderTable table = work_decoders();
+  table.merge(ordering_decoders());
+  table.merge(context_decoders());
+  return table;
+}
+
+const Decoder* fallback_decoder(std::string_view function) {
+  static constexpr Decoder unmodelled{Verb::Unmodelled};
+  static constexpr Decoder unseen{Verb::Unseen};
+  static constexpr Decoder node_change{Verb::ChangeGraphNode,
+                                       decode_as<CUgraphExec, change_graph_node>};
+  static constexpr Decoder may_fail{Verb::Other};
+  const auto starts_with_any = [&](std::initializer_list<std::string_view> prefixes) {
+    return std::any_of(prefixes.begin(), prefixes.end(), [&](std::string_view prefix) {
+      return function.substr(0, prefix.size()) == prefix;
+    });
+  };
+  if (starts_with_any({"cuStreamWaitValue", "cuStreamWriteValue", "cuStreamBatchMemOp",
+                       "cuIpcGetEventHandle", "cuIpcOpenEventHandle", "cuWaitExternalSemaphores",
+                       "cuSignalExternalSemaphores", "cuCtxRecordEvent", "cuCtxWaitEvent",
+                       "cuGreenCtxCreate", "cuMemcpy", "cuMemset", "cuLaunch", "cuGraphLaunch",
+                       "cuMemPrefetch", "cuMemDiscard", "cuMemBatch"})) {
+    return &unmodelled;
+  }
+  if (starts_with_any({"cuIpcOpenMemHandle", "cuMemPoolImportPointer",
+                       "cuExternalMemoryGetMappedBuffer", "cuGraphicsResourceGetMappedPointer"})) {
+    return &unseen;
+  }
+  if (function == "cuGraphNodeSetEnabled" ||
+      (starts_with_any({"cuGraphExec"}) && function.find("NodeSet") != std::string_view::npos)) {
+    return &node_change;
+  }
+  const bool loads = starts_with_any({"cuCtxCreate", "cuModuleLoad", "cuLibraryLoad"});
+  return loads ? &may_fail : nullptr;
+}
+
+}  // namespace streams::record

@@ -1,0 +1,127 @@
+/// @file
+/// Matches the records of a graph launch to the graph's nodes.
+#include "graph_table.hpp"
+
+#include <algorithm>
+
+#include "gaps.hpp"
+
+namespace streams::record {
+namespace {
+
+/// CUPTI's node ids hold the graph's number above the node's own, and a clone keeps the latter.
+constexpr std::uint64_t position_mask = 0xffffffff;
+constexpr int deepest_cloning = 16;
+
+std::optional<trace::OperationKind> work_of(NodeKind kind) {
+  switch (kind) {
+    case NodeKind::Kernel:
+      return trace::OperationKind::Kernel;
+    case NodeKind::Copy:
+      return trace::OperationKind::Copy;
+    case NodeKind::Memset:
+      return trace::OperationKind::Memset;
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+const GraphTable::Nodes* GraphTable::description(const CallEntry& call) const {
+  const auto found = journal_.graphs.find(call.correlation);
+  return found == journal_.graphs.end() || journal_.lost_entries > 0 ? nullptr : &found->second;
+}
+
+void GraphTable::instantiate(const CallEntry& call) {
+  Executable& graph = executables_[call.object] = {};
+  graph.nodes = description(call);
+  if (graph.nodes == nullptr) return;
+  for (std::uint32_t i = 0; i < graph.nodes->size(); ++i) {
+    if (work_of((*graph.nodes)[i].kind)) graph.index_of[(*graph.nodes)[i].id] = i;
+  }
+}
+
+void GraphTable::update(const CallEntry& call) {
+  Executable& graph = executables_[call.object];
+  const Nodes* const nodes = description(call);
+  // The records keep the ids of the first graph, whose nodes pair with the new one's in order.
+  const bool pairs = nodes != nullptr && graph.nodes != nullptr && nodes->size() == graph.nodes->size();
+  graph.nodes = pairs ? nodes : nullptr;
+  graph.id.reset();
+  graph.changed = false;
+}
+
+void GraphTable::change_node(const CallEntry& call) {
+  Executable& graph = executables_[call.object];
+  if (!graph.changed) graph.id.reset();
+  graph.changed = true;
+}
+
+std::optional<std::uint32_t> GraphTable::node_of(const Executable& graph,
+                                                 const ActivityEntry& record) const {
+  if (graph.nodes == nullptr) return std::nullopt;
+  std::uint64_t id = record.node;
+  for (int step = 0; step < deepest_cloning; ++step) {
+    if (const auto own = graph.index_of.find(id); own != graph.index_of.end()) return own->second;
+    const auto original = journal_.originals.find(id);
+    if (original == journal_.originals.end()) break;
+    id = original->second;
+  }
+  std::optional<std::uint32_t> match;
+  for (const auto& [node_id, index] : graph.index_of) {
+    if (((node_id ^ record.node) & position_mask) != 0) continue;
+    if (match || work_of((*graph.nodes)[index].kind) != record.kind) return std::nullopt;
+    match = index;
+  }
+  return match;
+}
+
+trace::GraphId GraphTable::declare(const Executable& graph, const Activities& records) {
+  trace::Graph declared{static_cast<trace::GraphId>(trace_.graphs.size()), {}};
+  if (graph.nodes == nullptr || graph.changed) {
+    add_gap(trace_, trace::GapKind::UnknownAccesses,
+            graph.changed ? "a graph's node was changed after instantiation, so its buffers are unknown"
+                          : "a graph's nodes could not be read");
+  }
+  const Nodes none;
+  const Nodes& nodes = graph.nodes != nullptr ? *graph.nodes : none;
+  std::vector<NameId> symbols(nodes.size());
+  for (const ActivityEntry* const record : records) {
+    if (const auto index = node_of(graph, *record)) symbols[*index] = record->name;
+  }
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const std::string_view edges = nodes[i].tail.substr(0, nodes[i].dependencies * sizeof(std::uint32_t));
+    const std::string_view operands = nodes[i].tail.substr(edges.size());
+    trace::GraphNode& node = declared.nodes.emplace_back();
+    node.dependencies = elements_of<std::uint32_t>(edges);
+    if (nodes[i].kind == NodeKind::Unmodelled) {
+      add_gap(trace_, trace::GapKind::UnmodelledOrdering,
+              "a graph has event, memory, semaphore or conditional nodes, or programmatic edges");
+    }
+    if (graph.changed) continue;
+    node.accesses = nodes[i].kind == NodeKind::Kernel
+                        ? memory_.of_arguments(nodes[i].kernel, symbols[i], operands).accesses
+                        : memory_.of_operands(operands).accesses;
+  }
+  return trace_.graphs.emplace_back(std::move(declared)).id;
+}
+
+void GraphTable::launch(const CallEntry& entry, trace::Call& call, const Activities& records) {
+  Executable& graph = executables_[entry.object];
+  if (!graph.id) graph.id = declare(graph, records);
+  call.graph = graph.id;
+  for (const ActivityEntry* const record : records) {
+    const std::optional<std::uint32_t> node = node_of(graph, *record);
+    if (!node && graph.nodes != nullptr) {
+      add_gap(trace_, trace::GapKind::UnknownAccesses,
+              "some work of a graph launch could not be matched to the graph's nodes");
+    }
+    work_.add(call, *record, node);
+  }
+  if (!graph.changed && records.size() < graph.index_of.size()) {
+    work_.add_untimed(graph.index_of.size() - records.size());
+  }
+}
+
+}  // namespace streams::record

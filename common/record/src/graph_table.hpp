@@ -1,0 +1,52 @@
+/// @file
+/// A process's executable graphs, and their launches.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "device_work.hpp"
+#include "memory_map.hpp"
+
+namespace streams::record {
+
+/// Declares each executable graph in a trace, and tells which node each record of a launch is.
+class GraphTable {
+ public:
+  GraphTable(const Journal& journal, trace::Trace& trace, MemoryMap& memory, DeviceWork& work)
+      : journal_(journal), trace_(trace), memory_(memory), work_(work) {}
+
+  /// An executable graph was made.
+  void instantiate(const CallEntry& call);
+  /// It took over the parameters of another graph of the same shape.
+  void update(const CallEntry& call);
+  /// One of its nodes was changed, in a way that the recorder does not follow.
+  void change_node(const CallEntry& call);
+
+  /// Adds the operations of a launch, and sets the call's graph.
+  void launch(const CallEntry& entry, trace::Call& call, const Activities& records);
+
+ private:
+  using Nodes = std::vector<Tailed<GraphNodeEntry>>;
+
+  struct Executable {
+    const Nodes* nodes = nullptr;  ///< Null if the graph was not described.
+    std::unordered_map<std::uint64_t, std::uint32_t> index_of;  ///< By CUPTI's node id.
+    std::optional<trace::GraphId> id;  ///< Declared at the first launch, when names are known.
+    bool changed = false;
+  };
+
+  [[nodiscard]] const Nodes* description(const CallEntry& call) const;
+  [[nodiscard]] std::optional<std::uint32_t> node_of(const Executable& graph,
+                                                     const ActivityEntry& record) const;
+  trace::GraphId declare(const Executable& graph, const Activities& records);
+
+  const Journal& journal_;
+  trace::Trace& trace_;
+  MemoryMap& memory_;
+  DeviceWork& work_;
+  std::unordered_map<Handle, Executable> executables_;
+};
+
+}  // namespace streams::record

@@ -1,0 +1,102 @@
+/// @file
+/// Checks that recording can work, starts the program, and gathers its journals.
+#include "record/session.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "record/convert.hpp"
+#include "record/source_lines.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace streams::record {
+namespace {
+
+/// The driver says nothing about a library that it cannot load, so this tries first. Loading
+/// starts neither CUDA nor CUPTI.
+std::optional<std::string> why_not_loadable(const std::string& library) {
+  if (dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr) return std::nullopt;
+  return dlerror();
+}
+
+std::string usable_recorder() {
+  if (const auto reason = why_not_loadable("libcuda.so.1")) {
+    throw support::Unavailable("no NVIDIA driver was found (" + *reason +
+                               "); without a GPU, use `streamscope sim FILE.cu`");
+  }
+  const auto recorder = support::install_root() / "lib/streamscope" / STREAMS_RECORDER_FILE;
+  if (!std::filesystem::exists(recorder)) {
+    throw support::Unavailable(
+        "this streamscope was built without its recorder: install CUDA 12.4 or later with CUPTI, "
+        "then run `make clean` and build again");
+  }
+  if (const auto reason = why_not_loadable(recorder)) {
+    throw support::Unavailable("CUPTI cannot be loaded (" + *reason +
+                               "); add its folder, usually the toolkit's extras/CUPTI/lib64, to "
+                               "LD_LIBRARY_PATH");
+  }
+  const char* const other = std::getenv("CUDA_INJECTION64_PATH");
+  if (other != nullptr && *other != 0) {
+    throw support::Unavailable("another profiler is attached (CUDA_INJECTION64_PATH is " +
+                               std::string(other) + "), and CUDA takes one at a time");
+  }
+  return recorder;
+}
+
+std::optional<std::string> failure_of(const Journal& journal) {
+  const std::string process = "process " + std::to_string(journal.pid) + " was not recorded: ";
+  if (journal.find(Notice::OtherProfiler) != nullptr) {
+    return process +
+           "another profiler or debugger (Nsight, cuda-gdb, compute-sanitizer, PyTorch's profiler) "
+           "is attached, and CUPTI takes one at a time";
+  }
+  if (const auto* const refusal = journal.find(Notice::CannotStart)) {
+    return process + "CUPTI did not start (" + std::string(refusal->tail) +
+           "); is the driver as new as the toolkit, and is there a GPU?";
+  }
+  return std::nullopt;
+}
+
+void gather(const std::filesystem::path& folder, Recording& recording) {
+  std::vector<trace::Trace> parts;
+  for (const auto& file : std::filesystem::directory_iterator(folder)) {
+    const std::string bytes = support::read_file(file.path());
+    Journal journal = parse_journal(bytes);
+    if (auto failure = failure_of(journal)) {
+      recording.failures.push_back(std::move(*failure));
+    } else if (!journal.calls.empty()) {
+      parts.push_back(to_trace(std::move(journal)));
+    }
+  }
+  if (parts.empty()) return;
+  std::sort(parts.begin(), parts.end(), [](const trace::Trace& a, const trace::Trace& b) {
+    return a.calls.front().time.start < b.calls.front().time.start;
+  });
+  trace::Trace& whole = recording.trace.emplace(std::move(parts.front()));
+  for (std::size_t i = 1; i < parts.size(); ++i) trace::append(whole, std::move(parts[i]));
+  for (const std::string& failure : recording.failures) {
+    whole.gaps.push_back({trace::GapKind::DroppedRecords, failure});
+  }
+  trace::start_at_zero(whole);
+  resolve_sites(whole);
+}
+
+}  // namespace
+
+Recording record_program(support::Process program, const Options& options) {
+  const std::string recorder = usable_recorder();
+  const support::TemporaryFolder journals;
+  program.environment["CUDA_INJECTION64_PATH"] = recorder;
+  program.environment["NVTX_INJECTION64_PATH"] = recorder;
+  program.environment[folder_variable] = std::filesystem::absolute(journals.path());
+  if (options.passive) program.environment[passive_variable] = "1";
+
+  Recording recording{support::run(program), {}, {}};
+  gather(journals.path(), recording);
+  return recording;
+}
+
+}  // namespace streams::record

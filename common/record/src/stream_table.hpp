@@ -1,0 +1,52 @@
+/// @file
+/// What a process's stream and event handles mean at one moment of a run.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+#include <utility>
+
+#include "record/journal.hpp"
+#include "trace/trace.hpp"
+
+namespace streams::record {
+
+/// Follows handles through creation, reuse and capture, and declares what they stand for in a trace.
+class StreamTable {
+ public:
+  explicit StreamTable(trace::Trace& trace) : trace_(trace) {}
+
+  /// The stream that a call names, with the default stream's three spellings resolved.
+  trace::StreamId stream_of(const CallEntry& call);
+  /// The event that a handle stands for.
+  trace::EventId event_of(Handle handle);
+
+  /// @name Handles that are handed out again get new ids.
+  /// @{
+  void create_stream(const CallEntry& call);
+  void create_event(const CallEntry& call);
+  /// @}
+
+  /// @name A capture spreads through events to the streams that wait on them.
+  /// @{
+  void begin_capture(trace::StreamId stream);
+  void end_capture(trace::StreamId stream);
+  void record(trace::StreamId stream, trace::EventId event);
+  void wait(trace::StreamId stream, trace::EventId event);
+  [[nodiscard]] bool capturing(trace::StreamId stream) const;
+  /// @}
+
+ private:
+  trace::StreamId declare(const CallEntry& call, trace::StreamKind kind);
+
+  trace::Trace& trace_;
+  std::unordered_map<Handle, trace::StreamId> streams_;
+  /// By device and thread; thread 0 has the legacy stream.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, trace::StreamId> default_streams_;
+  std::unordered_map<Handle, trace::EventId> events_;
+  /// The stream in which the capture began, for each stream and event that is part of one.
+  std::unordered_map<trace::StreamId, trace::StreamId> captured_streams_;
+  std::unordered_map<trace::EventId, trace::StreamId> captured_events_;
+};
+
+}  // namespace streams::record
