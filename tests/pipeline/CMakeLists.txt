@@ -1,2 +1,23 @@
 streams_add_unit_test(pipeline_test SOURCES copy_crew_test.cpp plan_test.cpp tuner_test.cpp
                       LIBRARIES streams::pipeline)
+
+if(NOT STREAMS_LESSONS) # No back end to build CUDA programs with.
+  return()
+endif()
+
+streams_add_cuda_program(pipeline_example SOURCES example.cu LIBRARIES streams::pipeline)
+streams_add_test(pipeline.example DEVICE COMMAND pipeline_example
+                 MATCHES "^1000000 of 1000000 squares are right")
+
+streams_add_cuda_program(pipeline_properties SOURCES properties.cu
+                         LIBRARIES streams::lab streams::pipeline)
+foreach(property lengths unaligned mixed_types in_place one_direction budget staging reuse throwing)
+  streams_add_test(pipeline.${property} DEVICE COMMAND pipeline_properties ${property})
+  if(STREAMS_BACKEND STREQUAL "sim" AND STREAMS_TOOLS)
+    streams_add_test(pipeline.${property}.no_races
+                     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/no_races.sh" "$<TARGET_FILE:streamscope>"
+                             "$<TARGET_FILE:pipeline_properties>" ${property} 2)
+  endif()
+endforeach()
+streams_add_test(pipeline.bad_arguments DEVICE COMMAND pipeline_properties bad_arguments)
+streams_add_test(pipeline.huge DEVICE LABELS slow COMMAND pipeline_properties huge)

@@ -91,8 +91,9 @@ class Tuner {
     shape_ = best_shape(count, costs_, limits_);
 
     // A slow kernel may be reading its data many times, and each time would cross the link.
-    const Microseconds copies = costs_.upload.per_element + costs_.download.per_element;
-    if (++timed_ == timed_runs && costs_.kernel.per_element > copies) racing_ = false;
+    constexpr Microseconds launch_jitter{50};
+    quick_kernel_ = quick_kernel_ || times.kernel <= times.upload + times.download + launch_jitter;
+    if (++timed_ == timed_runs && !quick_kernel_) racing_ = false;
   }
 
   /// Takes the whole time of the run that was just made as wants_zero_copy() asked.
@@ -111,6 +112,7 @@ class Tuner {
   Costs costs_;
   Shape shape_;
   bool racing_;
+  bool quick_kernel_ = false;
   int timed_ = 0;
   int raced_ = 0;
   Microseconds copying_ = Microseconds::max();    ///< Best time for each element, with copies.
