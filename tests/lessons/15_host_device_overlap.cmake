@@ -1,0 +1,11 @@
+lesson_sizes(500)
+
+lesson_mutant(collects_too_soon "CUDA_CHECK(cudaEventSynchronize(returned[turn].get()));"
+              "if (batch + 1 == batches + buffers) CUDA_CHECK(cudaStreamSynchronize(stream));"
+              STATUS 1 MATCHES "\"1 buffer\" gave a wrong result")
+lesson_mutant(waits_for_the_stream "cudaEventSynchronize(returned[turn].get())"
+              "cudaStreamSynchronize(stream)"
+              STATUS 3 MATCHES "FAILS +a second buffer overlaps" LABELS slow)
+
+lesson_finding("all chores first" launch-bound)
+lesson_finding("work, then wait" clean)
