@@ -1,0 +1,307 @@
+/// @file
+/// `make bench`: the pipeline beside its baselines and the link's floor, for each of its targets.
+/// docs/pipeline.md describes the method.
+
+#include <cmath>
+#include <cstring>
+#include <optional>
+
+#include "baselines.hpp"
+#include "plot.hpp"
+
+namespace {
+
+using bench::Job;
+using bench::Uniform;
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+constexpr std::size_t full_size = 4096;  // The --size at which every job has its real size.
+constexpr unsigned block_size = 256;
+
+std::optional<std::string> plot_file;
+
+__device__ std::size_t thread_index() {
+  return (std::size_t{blockIdx.x} * blockDim.x) + threadIdx.x;
+}
+
+__global__ void average(const int4* a, const int4* b, int4* c, std::size_t quads) {
+  const std::size_t i = thread_index();
+  if (i >= quads) return;
+  const int4 p = a[i];
+  const int4 q = b[i];
+  c[i] = make_int4((p.x + q.x) / 2, (p.y + q.y) / 2, (p.z + q.z) / 2, (p.w + q.w) / 2);
+}
+
+__host__ __device__ float sum_of_exponentials(float x) {
+  float sum = 0;
+  for (int term = 1; term <= 22; ++term) sum += expf(-x * static_cast<float>(term));
+  return sum;
+}
+
+__global__ void exponentials(const float* x, float* y, std::size_t count) {
+  const std::size_t i = thread_index();
+  if (i < count) y[i] = sum_of_exponentials(x[i]);
+}
+
+// One-to-one, so that different inputs stay different, and not linear, so that the compiler cannot
+// fold rounds together.
+__host__ __device__ unsigned stir(unsigned value, unsigned rounds) {
+  for (unsigned round = 0; round < rounds; ++round) value = (value ^ (value >> 15U)) * 0x2c1b3c6dU;
+  return value;
+}
+
+__global__ void grind(const unsigned* x, unsigned* y, std::size_t count, unsigned rounds,
+                      lab::WorkTime wait) {
+  const std::size_t i = thread_index();
+  if (i >= count) return;
+  const unsigned value = stir(x[i], rounds);
+  if (wait.nanoseconds > 0 && threadIdx.x == 0) lab::spin_for(wait);
+  y[i] = value;
+}
+
+/// Fills the input and the expected output of a one-input job with a pattern of prime length, so
+/// that the host computes few results and a wrong offset still shows.
+template <class T, class Input, class Function>
+void fill_periodic(Job<T>& job, std::size_t period, Input input, Function function) {
+  for (std::size_t i = 0; i < std::min(period, job.count); ++i) {
+    job.pinned.a[i] = input(i);
+    job.expected[i] = function(job.pinned.a[i]);
+  }
+  for (std::size_t first = period; first < job.count; first += period) {
+    const std::size_t count = std::min(period, job.count - first);
+    std::copy_n(job.pinned.a, count, job.pinned.a + first);
+    std::copy_n(job.expected.data(), count, job.expected.data() + first);
+  }
+}
+
+Job<int> average_job(std::size_t input_bytes) {
+  Job<int> job(2, input_bytes / (2 * sizeof(int)),
+               [](const int* a, const int* b, int* c, std::size_t count, cudaStream_t stream) {
+                 average<<<lab::blocks_for(count / 4, block_size), block_size, 0, stream>>>(
+                     reinterpret_cast<const int4*>(a), reinterpret_cast<const int4*>(b),
+                     reinterpret_cast<int4*>(c), count / 4);
+               });
+  const std::vector<int> input = lab::make_input(2 * job.count, 1);
+  std::copy(input.begin(), input.end(), job.pinned.a);
+  for (std::size_t i = 0; i < job.count; ++i)
+    job.expected[i] = (input[i] + input[job.count + i]) / 2;
+  return job;
+}
+
+Job<float> exponentials_job(std::size_t input_bytes) {
+  Job<float> job(
+      1, input_bytes / sizeof(float),
+      [](const float* x, const float*, float* y, std::size_t count, cudaStream_t stream) {
+        exponentials<<<lab::blocks_for(count, block_size), block_size, 0, stream>>>(x, y, count);
+      });
+  constexpr std::size_t period = 65'521;
+  const auto input = [](std::size_t i) { return static_cast<float>(i * 40'503 % period) / period; };
+  fill_periodic(job, period, input, sum_of_exponentials);
+  job.tolerance = 1e-5;
+  return job;
+}
+
+/// A job whose kernel takes three times as long as its upload and download together.
+Job<unsigned> slow_kernel_job(const lab::Lesson& lesson, std::size_t input_bytes) {
+  Job<unsigned> job(1, input_bytes / sizeof(unsigned), {});
+  // The simulator would need hours for the arithmetic, so there each block waits on a clock.
+  const bool waits = lesson.device().simulated();
+  const auto rounds_of = [waits](double effort) {
+    return waits ? 2U : static_cast<unsigned>(effort);
+  };
+  const auto set_effort = [&](double effort) {
+    const std::chrono::duration<double, std::nano> wait(waits ? effort * 20 : 0);
+    job.launch = [rounds = rounds_of(effort), wait](const unsigned* x, const unsigned*, unsigned* y,
+                                                    std::size_t count, cudaStream_t stream) {
+      grind<<<lab::blocks_for(count, block_size), block_size, 0, stream>>>(x, y, count, rounds,
+                                                                           wait);
+    };
+  };
+  set_effort(0);
+  job.run(Uniform{});
+  const auto kernel_time = [&] {
+    return bench::quick_median(lesson, [&] { job.run_kernel_alone(); });
+  };
+  const auto copies = bench::quick_median(lesson, [&] { job.run(Uniform{}); }) - kernel_time();
+  double effort = 1000;
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    set_effort(effort);
+    effort *= 3 * copies / kernel_time();
+  }
+  set_effort(effort);
+  fill_periodic(
+      job, 4093, [](std::size_t i) { return static_cast<unsigned>(i) * 0x9e3779b1U; },
+      [rounds = rounds_of(effort)](unsigned value) { return stir(value, rounds); });
+  return job;
+}
+
+std::string size_text(std::size_t bytes) {
+  if (bytes < mebibyte) return std::to_string(bytes >> 10U) + " KiB";
+  return bytes < 1024 * mebibyte ? std::to_string(bytes >> 20U) + " MiB"
+                                 : lab::fixed(static_cast<double>(bytes >> 20U) / 1024, 1) + " GiB";
+}
+
+enum class Yardstick : std::uint8_t { floor, kernel_alone };
+
+/// One row of the table of targets.
+struct Target {
+  std::string label;
+  std::string title;
+  std::size_t input_bytes;  ///< The size that the target is set for.
+  double ratio;
+  Yardstick yardstick = Yardstick::floor;
+  pipeline::Options options{};
+};
+
+class Bench {
+ public:
+  explicit Bench(lab::Lesson& lesson) : lesson_(lesson) {}
+
+  /// A target's size, or `--size` if that is less.
+  [[nodiscard]] std::size_t bytes_for(const Target& target) const {
+    return std::min(target.input_bytes, lesson_.size() * mebibyte);
+  }
+
+  template <class T>
+  void measure(const Target& target, const Job<T>& job) {
+    const std::string title = target.title + ", " + size_text(bytes_for(target)) + " in";
+    const std::string prefix = target.label + ", ";
+    lesson_.section(title);
+    job.check_runs_of(lesson_);
+    std::vector<std::pair<std::string, lab::Variant>> rows;
+    const auto add = [&](const std::string& name, const std::function<void()>& run) {
+      return rows.emplace_back(name, lesson_.variant(prefix + name, run)).second;
+    };
+    for (const Uniform shape : {Uniform{1, 1}, Uniform{4, 4}, Uniform{20, 20}, Uniform{64, 8}}) {
+      add(shape.chunks == 1 ? "serial" : shape.name(), [&, shape] {
+        job.run(shape);
+      }).without_timeline();
+    }
+    const Uniform best = bench::best_uniform(lesson_, job);
+    add("best uniform: " + best.name(), [&] { job.run(best); });
+    pipeline::Pipeline pipe(target.options);
+    const std::string plan = tune(job, pipe);
+    const lab::Variant piped = add("pipeline", [&] { job.run(pipe); });
+
+    std::optional<lab::Variant> kernel;
+    if (target.yardstick == Yardstick::kernel_alone) {
+      lesson_.section("The kernel alone, with its data on the device");
+      kernel = add("kernel alone", [&] { job.run_kernel_alone(); }).role(lab::Role::reference);
+    }
+    const lab::Link link(lesson_, job.uploads(), job.downloads(), target.label);
+    rows.emplace_back("floor", link.floor());
+    rows.emplace_back("hard bound", link.hard_bound());
+
+    const lab::Variant yardstick = kernel.value_or(link.floor());
+    bench::Panel panel{title, kernel ? "the kernel alone" : "the floor", target.ratio, {}};
+    for (const auto& [name, variant] : rows) {
+      panel.bars.push_back({name, ratio(variant, yardstick), name == "pipeline"});
+    }
+    panels_.push_back(panel);
+    summarise(title, ratio(piped, yardstick), panel, plan);
+    const lab::Claim claim =
+        kernel ? lab::within(piped, *kernel, target.ratio) : link.near_floor(piped, target.ratio);
+    lesson_.claim(prefix + "the pipeline meets its target",
+                  claim.only_if(bytes_for(target) == target.input_bytes,
+                                "the target is for " + size_text(target.input_bytes)));
+    lesson_.claim(prefix + "nothing beats the hard bound",
+                  lab::no_faster(piped, link.hard_bound(), 0.02)
+                      .only_if(bytes_for(target) >= 8 * mebibyte, "too small to show the link"));
+  }
+
+  /// The pipeline against the best uniform chunking, at sizes a factor of four apart.
+  void measure_sizes() {
+    bench::Panel panel{"(a + b) / 2 at each size", "the best uniform chunking", 1.03, {}};
+    for (std::size_t bytes = mebibyte / 16; bytes <= lesson_.size() * mebibyte; bytes *= 4) {
+      const std::string size = size_text(bytes);
+      const Job<int> job = average_job(bytes);
+      const Uniform best = bench::best_uniform(lesson_, job);
+      pipeline::Pipeline pipe;
+      const std::string plan = tune(job, pipe);
+      lesson_.section(panel.title);
+      job.check_runs_of(lesson_);
+      const auto uniform = lesson_.variant(size + ", " + best.name(), [&] { job.run(best); });
+      const auto piped = lesson_.variant(size + ", pipeline", [&] { job.run(pipe); });
+      lesson_.claim(size + ", the pipeline keeps up with the best uniform chunking",
+                    lab::within(piped, uniform, panel.target));
+      panel.bars.push_back({size + " in: " + plan, ratio(piped, uniform), true});
+      summarise("(a + b) / 2, " + size + " in", ratio(piped, uniform), panel, plan);
+    }
+    panels_.push_back(panel);
+  }
+
+  void publish() {
+    const lab::Device& device = lesson_.device();
+    const std::string where =
+        device.simulated() ? "simulated, not measured (" + device.name + ")" : "on " + device.name;
+    summary_.title = "The pipeline, " + where;
+    lesson_.table(summary_);
+    if (plot_file) bench::write_svg(*plot_file, summary_.title, panels_);
+  }
+
+ private:
+  /// Lets the pipeline finish learning the job, and describes what it chose.
+  template <class T>
+  static std::string tune(const Job<T>& job, pipeline::Pipeline& pipe) {
+    pipeline::Report report = job.run(pipe);
+    while (!report.tuned) report = job.run(pipe);
+    return pipeline::to_string(report.strategy) +
+           (", " + lab::count_of(report.chunks.size(), "chunk"));
+  }
+
+  double ratio(lab::Variant variant, lab::Variant yardstick) {
+    const lab::Milliseconds time = lesson_.median(yardstick);  // 0 if --once left it out.
+    return time.count() > 0 ? lesson_.median(variant) / time : 0;
+  }
+
+  void summarise(const std::string& job, double ratio, const bench::Panel& panel,
+                 const std::string& plan) {
+    summary_.rows.push_back(
+        {job, lab::fixed(ratio, 3) + 'x', lab::fixed(panel.target) + 'x', panel.yardstick, plan});
+  }
+
+  lab::Lesson& lesson_;
+  std::vector<bench::Panel> panels_;
+  lab::Table summary_{"", {"job", "time", "target", "of", "plan"}, {}};
+};
+
+void run_all(lab::Lesson& lesson) {
+  Bench bench(lesson);
+  {
+    const Target pinned{"average", "(a + b) / 2", 160 * mebibyte, 1.02};
+    Job<int> job = average_job(bench.bytes_for(pinned));
+    bench.measure(pinned, job);
+    job.use_pageable_memory();
+    bench.measure({"pageable", "(a + b) / 2, pageable", pinned.input_bytes, 1.45}, job);
+  }
+  const Target balanced{"exponentials", "22 exponentials", 256 * mebibyte, 1.04};
+  bench.measure(balanced, exponentials_job(bench.bytes_for(balanced)));
+
+  const Target slow{"slow kernel", "A slow kernel", 256 * mebibyte, 1.03, Yardstick::kernel_alone};
+  bench.measure(slow, slow_kernel_job(lesson, bench.bytes_for(slow)));
+
+  Target budget{"budget", "", full_size * mebibyte, 1.05};
+  budget.options.device_budget = bench.bytes_for(budget) / 16;
+  budget.options.allow_zero_copy = false;  // That would use no device memory at all.
+  budget.title = "A budget of " + size_text(budget.options.device_budget);
+  bench.measure(budget, average_job(bench.bytes_for(budget)));
+
+  bench.measure_sizes();
+  bench.publish();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  // The harness has the other options.
+  if (argc > 2 && std::strcmp(argv[1], "--plot") == 0) {
+    plot_file = argv[2];
+    argv += 2;
+    argc -= 2;
+  }
+  return lab::run_lesson(
+      argc, argv,
+      {"pipeline_bench", "How close is the pipeline to its targets? (--plot FILE.svg goes first)",
+       lab::Size{"MiB of input at most", full_size, 1, full_size, 2 * mebibyte, 3 * mebibyte}},
+      run_all);
+}
