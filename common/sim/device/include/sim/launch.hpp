@@ -52,11 +52,13 @@ cudaError_t launch(Launch request);
 [[nodiscard]] std::shared_ptr<const KernelArguments> copy_arguments(const Kernel& kernel,
                                                                     void* const* arguments);
 
-/// The circumstances in which a grid runs.
+/// Which of a grid's blocks to run, and in what circumstances.
 struct GridEnvironment {
   std::chrono::nanoseconds start{};  ///< What the device's clocks read as each block begins.
   int clock_mhz = 1000;
   bool list_accesses = false;  ///< Whether to fill in GridResult::accesses.
+  std::uint64_t first_block = 0;             ///< Blocks are numbered with x varying fastest.
+  std::optional<std::uint64_t> block_count;  ///< For one wave at a time; otherwise all the rest.
 };
 
 /// What a grid's threads did, summed over all of them.
@@ -95,7 +97,7 @@ struct GridResult {
   std::optional<KernelFault> fault;
 };
 
-/// Runs every thread of a valid launch on the calling operating-system thread.
+/// Runs the chosen blocks of a valid launch on the calling operating-system thread.
 ///
 /// It calls visible_memory() for bounds, and kernel_wait_until() before a thread whose clock has
 /// moved touches global memory, so a write that follows a wait lands after it and a poll sees what

@@ -1,0 +1,33 @@
+/// @file
+/// An nvcc command line, reduced to what matters on the simulator.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace streams::simcc {
+
+/// What to build, and how.
+struct Options {
+  std::vector<std::string> inputs;  ///< Sources, objects and archives, in order.
+  std::string output;               ///< Empty for nvcc's default: `a.out`, or `NAME.o`.
+  bool compile_only = false;
+  bool all_inputs_are_cuda = false;  ///< `-x cu`
+  bool per_thread_default_stream = false;
+  std::string standard = "c++17";
+  std::string host_compiler;  ///< Empty for the one that built the simulator.
+
+  bool write_dependencies = false;
+  std::string dependency_file;    ///< Empty for the object's name, with `.d`.
+  std::string dependency_target;  ///< Empty for the object's name.
+
+  std::vector<std::string> preprocessor_flags;  ///< In the host compiler's spelling.
+  std::vector<std::string> compiler_flags;
+  std::vector<std::string> linker_flags;
+};
+
+/// Reads nvcc's flags. Those that only steer the generation of GPU code are accepted and dropped.
+/// @throws support::UsageError naming a flag that is unknown, incomplete or not supported.
+[[nodiscard]] Options parse_options(const std::vector<std::string>& arguments);
+
+}  // namespace streams::simcc

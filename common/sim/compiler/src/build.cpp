@@ -1,0 +1,230 @@
+/// @file
+/// Drives the host compiler: preprocess, rewrite, compile with access hooks, link.
+
+#include "simcc/build.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "simcc/rewrite.hpp"
+#include "source.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace streams::simcc {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+enum class Language : std::uint8_t { Cuda, Cpp, C, Object };
+
+void append(Words& command, const Words& words) {
+  command.insert(command.end(), words.begin(), words.end());
+}
+
+// The host compiler would read `@name` as a list of flags.
+std::string as_operand(const std::string& path) {
+  return support::starts_with(path, "@") ? "./" + path : path;
+}
+
+std::string find_host_compiler(const std::string& requested) {
+  if (!requested.empty()) return fs::is_directory(requested) ? requested + "/g++" : requested;
+#ifdef STREAMS_HOST_COMPILER
+  if (fs::exists(STREAMS_HOST_COMPILER)) return STREAMS_HOST_COMPILER;
+#endif
+  if (const auto found = support::find_program("g++")) return found->string();
+  throw support::Unavailable("the simulator needs g++ (11 or newer), and it is not on PATH");
+}
+
+std::string own_file(const char* relative) {
+  const fs::path path = support::install_root() / relative;
+  if (!fs::exists(path)) throw support::Unavailable("the simulator lacks its " + path.string());
+  return path.string();
+}
+
+// A real toolkit's headers would come before the simulator's.
+Words without_toolkit_folders(const Words& flags) {
+  Words kept;
+  for (const std::string& word : flags) {
+    const bool is_folder = !kept.empty() && is_one_of(kept.back(), {"-I", "-isystem"});
+    std::error_code ignored;
+    if (is_folder && fs::exists(fs::path(word) / "crt/host_config.h", ignored)) {
+      kept.pop_back();
+    } else {
+      kept.push_back(word);
+    }
+  }
+  return kept;
+}
+
+class Builder {
+ public:
+  Builder(const Options& options, const std::optional<support::Limits>& limits)
+      : options_(options), limits_(limits), compiler_(find_host_compiler(options.host_compiler)) {}
+
+  BuildResult run() {
+    for (const std::string& input : options_.inputs) check_input(input);
+    Words objects;
+    for (const std::string& input : options_.inputs) {
+      const bool is_source = language_of(input) != Language::Object;
+      objects.push_back(is_source ? object_for(input, objects.size()) : as_operand(input));
+      if (is_source && !compile(input, objects.back())) return {false, messages_};
+    }
+    const bool succeeded = options_.compile_only || link(objects);
+    return {succeeded, messages_};
+  }
+
+ private:
+  Language language_of(const std::string& input) const {
+    const std::string extension = fs::path(input).extension().string();
+    if (is_one_of(extension, {".o", ".a", ".so"})) return Language::Object;
+    if (options_.all_inputs_are_cuda || extension == ".cu") return Language::Cuda;
+    if (is_one_of(extension, {".cpp", ".cc", ".cxx"})) return Language::Cpp;
+    if (extension == ".c") return Language::C;
+    throw support::UsageError(input + " is not a .cu, .cpp, .c, .o or .a file; to compile it as "
+                                      "CUDA, add -x cu");
+  }
+
+  void check_input(const std::string& input) {
+    const std::string text = support::read_file(input);
+    std::error_code ignored;
+    if (fs::equivalent(input, options_.output, ignored)) {
+      throw support::UsageError("the output would overwrite " + input);
+    }
+    if (language_of(input) == Language::Object) return;
+    if (text.find('\0') != std::string::npos) {
+      throw support::UsageError(input + " is not UTF-8 text; if it is UTF-16, save it as UTF-8");
+    }
+    if (text.find("__CUDA_ARCH__") != std::string::npos) {
+      messages_ += support::printable(input) +
+                   ": warning: the simulator compiles host and device code in one pass, with "
+                   "__CUDA_ARCH__ undefined\n";
+    }
+  }
+
+  std::string object_for(const std::string& input, std::size_t index) const {
+    if (!options_.compile_only) return (scratch_.path() / (std::to_string(index) + ".o")).string();
+    if (!options_.output.empty()) return options_.output;
+    return "./" + fs::path(input).filename().replace_extension(".o").string();
+  }
+
+  bool execute(const Words& command) {
+    support::Process process;
+    process.arguments = command;
+    process.output = support::Output::capture_merged;
+    process.limits = limits_;
+    const support::ProcessResult result = support::run(process);
+    for (const std::string& line : support::lines_of(result.output)) {
+      messages_ += support::printable(support::replace_all(line, "\t", " ")) + "\n";
+    }
+    if (result.ending != support::Ending::exited) {
+      messages_ += "error: the host compiler was stopped before it finished\n";
+    }
+    return result.succeeded();
+  }
+
+  Words common_flags(Language language) const {
+    Words flags{"-O1", "-pthread"};
+    if (language != Language::C) flags.push_back("-std=gnu++" + options_.standard.substr(3));
+    append(flags, options_.compiler_flags);
+    return flags;
+  }
+
+  Words dependency_flags(const std::string& object) const {
+    if (!options_.write_dependencies) return {};
+    const std::string beside_object = fs::path(object).replace_extension(".d").string();
+    const std::string& file = options_.dependency_file;
+    const std::string& target = options_.dependency_target;
+    return {"-MD", "-MF", file.empty() ? beside_object : file, "-MQ",
+            target.empty() ? object : target};
+  }
+
+  bool preprocess(const std::string& input, const std::string& object, const std::string& output) {
+    const Language language = language_of(input);
+    const std::string headers = own_file("include/streamscope/sim");
+    Words command{compiler_, "-E", "-U_FORTIFY_SOURCE", "-isystem", headers,
+                  "-include", "sim/bulk_memory.h"};
+    if (language == Language::Cuda) {
+      append(command, {"-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13",
+                       "-D__CUDACC_VER_MINOR__=0", "-include", "sim/prelude.h"});
+    }
+    if (options_.per_thread_default_stream) {
+      command.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+    }
+    append(command, common_flags(language));
+    append(command, without_toolkit_folders(options_.preprocessor_flags));
+    append(command, dependency_flags(object));
+    append(command, {"-x", language == Language::C ? "c" : "c++", as_operand(input), "-o", output});
+    return execute(command);
+  }
+
+  // ThreadSanitizer's instrumentation calls a hook for every access. The simulator defines those.
+  bool compile_preprocessed(const std::string& file, Language language, const std::string& object) {
+    Words command{compiler_, "-c", "-g1", "-fsanitize=thread", "-Wno-tsan",
+                  "--param=tsan-instrument-func-entry-exit=0", "--param=tsan-distinguish-volatile=1",
+                  "-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset",
+                  "-fno-builtin-memcmp", "-finline-small-functions", "-fno-stack-protector"};
+    append(command, common_flags(language));
+    // These two read comments and layout, which preprocessing has changed.
+    append(command, {"-Wno-implicit-fallthrough", "-Wno-misleading-indentation", file, "-o", object});
+    const char* launcher = std::getenv("STREAMSCOPE_COMPILER_LAUNCHER");
+    if (launcher != nullptr && *launcher != '\0') command.insert(command.begin(), launcher);
+    return execute(command);
+  }
+
+  bool compile(const std::string& input, const std::string& object) {
+    const Language language = language_of(input);
+    const std::string unit = scratch_.path() / (language == Language::C ? "unit.i" : "unit.ii");
+    if (!preprocess(input, object, unit)) {
+      explain_missing_header();
+      return false;
+    }
+    try {
+      if (language == Language::Cuda) support::write_file(unit, rewrite(support::read_file(unit)));
+    } catch (const SourceError& error) {
+      messages_ += std::string(error.what()) + "\n";
+      return false;
+    }
+    return compile_preprocessed(unit, language, object);
+  }
+
+  void explain_missing_header() {
+    for (const char* start : {"cuda", "cub", "cuf", "cur", "cus", "cudnn", "thrust/", "mma.h",
+                              "nccl", "nvrtc", "npp", "cooperative_groups/"}) {
+      if (messages_.find(std::string("fatal error: ") + start) == std::string::npos) continue;
+      messages_ += "note: the simulator does not support NVIDIA's libraries; it has the runtime "
+                   "API, NVTX and basic cooperative groups\n";
+      return;
+    }
+  }
+
+  // The runtime comes first, so that templates which both it and the program instantiate are
+  // linked without hooks.
+  bool link(const Words& objects) {
+    Words command{compiler_, "-Wl,--whole-archive", own_file("lib/streamscope/libstreams_sim.a"),
+                  "-Wl,--no-whole-archive"};
+    append(command, objects);
+    append(command, options_.linker_flags);
+#ifdef STREAMS_SANITIZED_RUNTIME
+    command.emplace_back("-fsanitize=address,undefined");
+#endif
+    append(command, {"-rdynamic", "-pthread", "-ldl", "-o",
+                     options_.output.empty() ? "a.out" : options_.output});
+    return execute(command);
+  }
+
+  const Options& options_;
+  std::optional<support::Limits> limits_;
+  std::string compiler_;
+  support::TemporaryFolder scratch_;
+  std::string messages_;
+};
+
+}  // namespace
+
+BuildResult build(const Options& options, const std::optional<support::Limits>& limits) {
+  return Builder(options, limits).run();
+}
+
+}  // namespace streams::simcc

@@ -1,0 +1,24 @@
+/// @file
+/// Sends a program's `memcpy`, `memmove`, `memset` and `memcmp` through the simulator, since the
+/// compiler puts no hooks into the C library. It is included before anything else, in C files too.
+#pragma once
+
+/// @cond CUDA
+#ifdef __cplusplus
+#define STREAMS_SIM_BULK(result, name, ...) \
+  extern "C" result name(__VA_ARGS__) noexcept __asm__("streams_sim_" #name)
+// The standard library's algorithms use these spellings, which would be expanded in place.
+#define __builtin_memcpy ::memcpy
+#define __builtin_memmove ::memmove
+#define __builtin_memset ::memset
+#define __builtin_memcmp ::memcmp
+#else
+#define STREAMS_SIM_BULK(result, name, ...) result name(__VA_ARGS__) __asm__("streams_sim_" #name)
+#endif
+
+STREAMS_SIM_BULK(void*, memcpy, void*, const void*, __SIZE_TYPE__);
+STREAMS_SIM_BULK(void*, memmove, void*, const void*, __SIZE_TYPE__);
+STREAMS_SIM_BULK(void*, memset, void*, int, __SIZE_TYPE__);
+STREAMS_SIM_BULK(int, memcmp, const void*, const void*, __SIZE_TYPE__);
+#undef STREAMS_SIM_BULK
+/// @endcond

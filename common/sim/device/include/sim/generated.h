@@ -1,0 +1,179 @@
+/// @file
+/// What the code that the simulator's compiler generates calls. Programs never name any of it.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <typeinfo>
+#include <utility>
+
+/// @cond CUDA
+#define STREAMS_SIM_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) __thread
+
+namespace streams::sim {
+
+// ---- Counting work ----
+
+/// Operations that have been counted and not yet given to a host or device thread.
+extern unsigned long long counted_operations;
+
+// The compiler puts no hooks around assembly, nor into a function that it cannot see.
+#if defined(__x86_64__)
+[[gnu::always_inline]] inline void add_operations(unsigned long long count) {
+  __asm__ volatile("addq %1, %0" : "+m"(counted_operations) : "er"(count) : "cc");
+}
+#else
+void add_operations(unsigned long long count) noexcept;
+#endif
+
+[[gnu::always_inline]] constexpr void count_operations(unsigned count) {
+  if (!__builtin_is_constant_evaluated()) add_operations(count);
+}
+
+/// A loop in device code whose rounds are not counted, so it may be waiting for something.
+struct OpenLoop {
+  bool has_begun;
+  unsigned waiting_rounds;
+  unsigned ordinal;               ///< Among its thread's waits.
+  long long began;                ///< The thread's clock when the waiting began.
+  long long round_began;          ///< The same, when the latest round did.
+  unsigned long long operations;  ///< The thread's count when the waiting began.
+
+  [[gnu::always_inline]] constexpr void round(unsigned count) {
+    if (!__builtin_is_constant_evaluated()) begin_round(count);
+  }
+  void begin_round(unsigned count) noexcept;
+};
+
+// ---- Variables ----
+
+bool declare_variable(const volatile void* address, size_t bytes) noexcept;
+bool declare_shared(const volatile void* address, size_t bytes,
+                    size_t* kernel_total = nullptr) noexcept;
+
+template <class Kernel>
+inline size_t static_shared_bytes = 0;
+
+template <class Variable, size_t Bytes, class Kernel>
+inline const bool shared_variable =
+    declare_shared(Variable::__streams_address(), Bytes, &static_shared_bytes<Kernel>);
+
+void* dynamic_shared_memory() noexcept;
+
+/// Initializes the reference that an `extern __shared__` array becomes.
+struct DynamicShared {
+  template <class Array>
+  operator Array&() const {  // NOLINT(google-explicit-constructor)
+    return *static_cast<Array*>(dynamic_shared_memory());
+  }
+};
+
+// ---- Running a kernel's threads ----
+
+/// The variable that device code knows as `threadIdx`.
+extern STREAMS_SIM_THREAD_LOCAL uint3 thread_index __asm__("streams_sim_thread_index");
+/// Threads whose x is below this can start without the executor's help.
+extern STREAMS_SIM_THREAD_LOCAL unsigned row_end;
+
+/// Ends the running thread and begins another. After the last, it does not return.
+void next_thread() noexcept;
+
+template <class T>
+using Held = std::conditional_t<std::is_scalar_v<T>, T, T&>;
+
+template <class Kernel, class... Parameter>
+[[gnu::no_sanitize_thread]] void run_threads(Held<Parameter>... arguments) {
+  for (;;) {
+    Kernel::__streams_thread(arguments...);
+    if (counted_operations == 0 && thread_index.x + 1 < row_end) {
+      ++thread_index.x;
+    } else {
+      next_thread();
+    }
+  }
+}
+
+template <class Kernel, class... Parameter, size_t... Index>
+[[gnu::no_sanitize_thread]] void unpack([[maybe_unused]] void* const* arguments,
+                                        std::index_sequence<Index...> /*indices*/) {
+  run_threads<Kernel, Parameter...>(*static_cast<Parameter*>(arguments[Index])...);
+}
+
+template <class Kernel, class... Parameter>
+void run_kernel(void* const* arguments) {
+  unpack<Kernel, Parameter...>(arguments, std::index_sequence_for<Parameter...>{});
+}
+
+// ---- Launching ----
+
+/// All that the compiler knows of one kernel.
+struct KernelCode {
+  const void* (*address)();
+  const std::type_info* scope;  ///< A class within the kernel, whose name holds the kernel's.
+  void (*run)(void* const* arguments);
+  const size_t* parameter_bytes;  ///< Ends with 0.
+  const size_t* static_shared_bytes;
+  unsigned operations;  ///< Of one thread, outside loops.
+};
+
+bool register_kernel(const KernelCode& code) noexcept;
+
+template <class Kernel, unsigned Operations, class... Parameter>
+struct Compiled {
+  static constexpr size_t parameter_bytes[] = {sizeof(Parameter)..., 0};
+  static constexpr KernelCode code{&Kernel::__streams_address,        &typeid(Kernel),
+                                   &run_kernel<Kernel, Parameter...>, parameter_bytes,
+                                   &static_shared_bytes<Kernel>,      Operations};
+  static inline const bool is_registered = register_kernel(code);
+};
+
+/// What stood between `<<<` and `>>>`. It lives until the kernel's host function has returned.
+class Configuration {
+ public:
+  Configuration(const char* file, unsigned line, dim3 grid, dim3 block, size_t shared_bytes,
+                cudaStream_t stream) noexcept;
+  ~Configuration();
+  Configuration(const Configuration&) = delete;
+  Configuration& operator=(const Configuration&) = delete;
+
+  /// Launches a kernel with the calling thread's innermost configuration.
+  static void launch(const KernelCode& code, const void* const* arguments);
+
+ private:
+  const char* file_;
+  unsigned line_;
+  dim3 grid_;
+  dim3 block_;
+  size_t shared_bytes_;
+  cudaStream_t stream_;
+  Configuration* outer_;
+  int exceptions_;
+  bool is_used_ = false;
+};
+
+STREAMS_SIM_OVERLOAD Configuration configure(const char* file, unsigned line, dim3 grid, dim3 block,
+                                             size_t shared_bytes = 0,
+                                             cudaStream_t stream = nullptr) {
+  return {file, line, grid, block, shared_bytes, resolve(stream)};
+}
+
+template <class Kernel, unsigned Operations, class... Parameter, class... Argument>
+void enqueue(void (* /*thread*/)(Parameter...), const Argument&... arguments) {
+  using Code = Compiled<Kernel, Operations, Parameter...>;
+  (void)Code::is_registered;
+  const void* const pointers[] = {
+      const_cast<const void*>(static_cast<const volatile void*>(__builtin_addressof(arguments)))...,
+      nullptr};
+  Configuration::launch(Code::code, pointers);
+}
+
+// ---- What calls in device code turn into ----
+
+[[gnu::format(printf, 1, 2)]] int device_printf(const char* format, ...);
+long device_clock() noexcept;
+unsigned long long global_timer() noexcept;
+[[noreturn]] void device_assert_failed(const char* condition, const char* file, unsigned line,
+                                       const char* function) noexcept;
+
+}  // namespace streams::sim
+/// @endcond

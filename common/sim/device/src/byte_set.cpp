@@ -1,0 +1,137 @@
+/// @file
+/// Runs and bitmaps of addresses.
+
+#include "byte_set.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace streams::sim::executor {
+namespace {
+
+std::uintptr_t end_of(const Window& run) { return run.begin + run.bytes; }
+
+std::uint64_t end_of(const trace::Access& access) {
+  return access.address + ((access.count - 1) * access.stride) + access.bytes;
+}
+
+bool continues(const trace::Access& access, const Window& run) {
+  if (access.bytes != run.bytes || access.count == UINT32_MAX) return false;
+  if (arena_of(access.address) != arena_of(run.begin)) return false;
+  return access.count == 1 || run.begin == access.address + (access.count * access.stride);
+}
+
+// Closes the narrowest gaps first, so that separate buffers stay apart.
+std::vector<trace::Access> coarsen(const std::vector<trace::Access>& accesses) {
+  std::vector<std::uint64_t> gaps;
+  for (std::size_t i = 1; i < accesses.size(); ++i) {
+    gaps.push_back(accesses[i].address - end_of(accesses[i - 1]));
+  }
+  const auto widest_closed = gaps.end() - most_described;
+  std::nth_element(gaps.begin(), widest_closed, gaps.end());
+
+  std::vector<trace::Access> joined;
+  for (const trace::Access& access : accesses) {
+    if (joined.empty() || access.address - end_of(joined.back()) > *widest_closed) {
+      joined.push_back(access);
+      continue;
+    }
+    trace::Access& last = joined.back();
+    last.bytes = end_of(access) - last.address;
+    last.count = 1;
+    last.stride = 0;
+    last.certainty = trace::Certainty::Possible;
+  }
+  return joined;
+}
+
+}  // namespace
+
+void ByteSet::add(std::uintptr_t begin, std::uintptr_t end) {
+  constexpr std::size_t few_runs = 64;
+  constexpr std::size_t long_run = 512;
+  if (end - begin >= long_run || runs_.size() < few_runs) {
+    runs_.push_back({begin, end - begin});
+    if (runs_.size() < runs_before_merging_) return;
+    merge(runs_);
+    runs_before_merging_ = std::max(runs_before_merging_, 2 * runs_.size());
+    return;
+  }
+  while (begin < end) {
+    const std::size_t bit = begin % 64;
+    const std::size_t bits = std::min(64 - bit, end - begin);
+    page(begin / page_bytes)[begin % page_bytes / 64] |= (~std::uint64_t{0} >> (64 - bits)) << bit;
+    begin += bits;
+  }
+}
+
+ByteSet::Page& ByteSet::page(std::uintptr_t number) {
+  // Multiplying spreads the pages of a stride that is a power of two.
+  RecentPage& recent = recent_[(number * 0x9e3779b97f4a7c15U >> 32U) % recent_.size()];
+  if (recent.number != number || recent.bits == nullptr) recent = {number, &pages_[number]};
+  return *recent.bits;
+}
+
+void ByteSet::list_bits(std::uintptr_t number, const Page& bits) {
+  std::uintptr_t base = number * page_bytes;
+  for (std::uint64_t word : bits) {
+    while (word != 0) {
+      const unsigned first = __builtin_ctzll(word);
+      const std::uint64_t carried = word + (std::uint64_t{1} << first);
+      const unsigned last = carried == 0 ? 64 : __builtin_ctzll(carried);
+      if (!runs_.empty() && end_of(runs_.back()) == base + first) {
+        runs_.back().bytes += last - first;
+      } else {
+        runs_.push_back({base + first, last - first});
+      }
+      word &= carried;
+    }
+    base += 64;
+  }
+}
+
+std::vector<Window> ByteSet::take() {
+  if (!pages_.empty()) {
+    for (const auto& [number, bits] : pages_) list_bits(number, bits);
+    pages_.clear();
+    recent_ = {};
+  }
+  merge(runs_);
+  return std::exchange(runs_, {});
+}
+
+void merge(std::vector<Window>& runs) {
+  std::stable_sort(runs.begin(), runs.end(),
+                   [](const Window& a, const Window& b) { return a.begin < b.begin; });
+  std::size_t kept = 0;
+  for (const Window run : runs) {
+    if (kept > 0 && run.begin <= end_of(runs[kept - 1])) {
+      Window& last = runs[kept - 1];
+      last.bytes = std::max(end_of(last), end_of(run)) - last.begin;
+    } else {
+      runs[kept++] = run;
+    }
+  }
+  runs.resize(kept);
+}
+
+std::vector<trace::Access> describe(const std::vector<Window>& runs, trace::Access kind) {
+  std::vector<trace::Access> accesses;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const Window& run = runs[i];
+    // Two runs of one length are usually two buffers; three evenly spaced ones are a pattern.
+    const bool has_third = i > 0 && i + 1 < runs.size() && runs[i + 1].bytes == run.bytes &&
+                           runs[i + 1].begin - run.begin == run.begin - runs[i - 1].begin;
+    if (i > 0 && continues(accesses.back(), run) && (accesses.back().count > 1 || has_third)) {
+      accesses.back().stride = run.begin - runs[i - 1].begin;
+      ++accesses.back().count;
+    } else {
+      kind.address = run.begin;
+      kind.bytes = run.bytes;
+      accesses.push_back(kind);
+    }
+  }
+  return accesses.size() > most_described ? coarsen(accesses) : accesses;
+}
+
+}  // namespace streams::sim::executor

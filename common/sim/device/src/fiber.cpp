@@ -1,0 +1,134 @@
+/// @file
+/// Making stacks, and jumping between them.
+
+#include "fiber.hpp"
+
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/common_interface_defs.h>
+#endif
+
+namespace streams::sim::executor {
+namespace {
+
+constexpr std::size_t guard_bytes = 64 * 1024;
+constexpr std::size_t slot_bytes = 640 * 1024;  // CUDA allows a thread 512 KiB of local memory
+
+// What a new stack's first frame needs; makecontext can pass it only integers.
+struct Birth {
+  Context* start;
+  Context* parent;
+  void (*entry)();
+} birth;
+
+#ifdef __SANITIZE_ADDRESS__
+Context* departed = nullptr;
+
+void announce_departure(Context* from, const Context& to) {
+  departed = from;
+  __sanitizer_start_switch_fiber(nullptr, to.stack, to.stack_bytes);
+}
+
+void announce_arrival() {
+  Context unused;
+  Context& from = departed != nullptr ? *departed : unused;
+  __sanitizer_finish_switch_fiber(nullptr, &from.stack, &from.stack_bytes);
+}
+
+void learn_stack(Context& context) {
+  announce_departure(&context, context);
+  announce_arrival();
+  announce_departure(nullptr, context);
+  announce_arrival();
+}
+#else
+void announce_departure(Context* /*from*/, const Context& /*to*/) {}
+void announce_arrival() {}
+void learn_stack(Context& /*context*/) {}
+#endif
+
+// The builtin may not stand in the function that calls __builtin_setjmp.
+[[noreturn, gnu::noinline, gnu::no_sanitize_address]] void jump_to(Context& to) {
+  __builtin_longjmp(to.registers.data(), 1);
+}
+
+// This frame stays on its stack for ever, and is resumed once for each grid.
+[[gnu::no_sanitize_address]] void first_frame() {
+  announce_arrival();
+  void (*const volatile entry)() = birth.entry;
+  if (__builtin_setjmp(birth.start->registers.data()) == 0) {
+    announce_departure(nullptr, *birth.parent);
+    jump_to(*birth.parent);
+  }
+  announce_arrival();
+  entry();
+}
+
+[[noreturn]] void fail_for_want_of_stacks() {
+  std::perror("simulator: cannot make stacks for a block's threads");
+  std::_Exit(EXIT_FAILURE);
+}
+
+}  // namespace
+
+[[gnu::noinline, gnu::no_sanitize_address]] void switch_context(Context& from, Context& to) {
+  if (__builtin_setjmp(from.registers.data()) == 0) {
+    announce_departure(&from, to);
+    jump_to(to);
+  }
+  announce_arrival();
+}
+
+[[gnu::noinline, gnu::no_sanitize_address]] void run_until_exit(Context& exit, void (*function)()) {
+  learn_stack(exit);
+  if (__builtin_setjmp(exit.registers.data()) == 0) function();
+  announce_arrival();
+}
+
+[[gnu::no_sanitize_address]] void leave_for(Context& to) {
+  announce_departure(nullptr, to);
+  jump_to(to);
+}
+
+Context& Fibers::start(std::size_t index) {
+  if (starts_[index].stack == nullptr) prepare(index);
+  return starts_[index];
+}
+
+[[gnu::noinline, gnu::no_sanitize_address]] void Fibers::prepare(std::size_t index) {
+  if (memory_.bytes == 0) {
+    void* const memory =
+        mmap(nullptr, most * slot_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED) fail_for_want_of_stacks();
+    memory_ = {reinterpret_cast<std::uintptr_t>(memory), most * slot_bytes};
+  }
+  void* const stack = reinterpret_cast<void*>(memory_.begin + (index * slot_bytes) + guard_bytes);
+  if (mprotect(stack, slot_bytes - guard_bytes, PROT_READ | PROT_WRITE) != 0) {
+    fail_for_want_of_stacks();
+  }
+  // Stacks that all began at the same place in a page would evict each other from the cache.
+  const std::size_t bytes = slot_bytes - guard_bytes - (index * 320 % 32768);
+  starts_[index].stack = stack;
+  starts_[index].stack_bytes = bytes;
+
+  ucontext_t context{};
+  getcontext(&context);
+  context.uc_stack.ss_sp = stack;
+  context.uc_stack.ss_size = bytes;
+  makecontext(&context, first_frame, 0);
+  Context parent;
+  birth = {&starts_[index], &parent, entry_};
+  if (__builtin_setjmp(parent.registers.data()) == 0) {
+    announce_departure(&parent, *birth.start);
+    setcontext(&context);
+  }
+  announce_arrival();
+  birth = {};
+}
+
+}  // namespace streams::sim::executor

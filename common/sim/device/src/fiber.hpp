@@ -1,0 +1,54 @@
+/// @file
+/// Stacks for device threads that must stop and go on later, as at a barrier.
+///
+/// `ucontext` makes each stack's first frame. Every switch after that is a bare jump, because
+/// `swapcontext` makes a system call each time, for a signal mask that fibers never change.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "sim/hooks.hpp"
+
+namespace streams::sim::executor {
+
+/// A place to go on from, and the stack that it is on.
+struct Context {
+  std::array<void*, 5> registers{};  ///< As `__builtin_setjmp` keeps them.
+  const void* stack = nullptr;
+  std::size_t stack_bytes = 0;
+};
+
+/// Saves the caller's place in `from`, and goes on at `to`.
+void switch_context(Context& from, Context& to);
+
+/// Calls `function`, which ends with leave_for(`exit`), on this stack or another.
+void run_until_exit(Context& exit, void (*function)());
+
+/// Goes on at `to`, and abandons the caller's frames without destroying anything in them.
+[[noreturn]] void leave_for(Context& to);
+
+/// Up to one stack for each thread of a block. They last as long as the program.
+class Fibers {
+ public:
+  static constexpr std::size_t most = 1024;
+
+  /// @param entry is called on a stack each time that its start() is switched to. Never returns.
+  explicit Fibers(void (*entry)()) : entry_(entry) {}
+
+  /// The place from which the stack numbered `index` starts afresh.
+  [[nodiscard]] Context& start(std::size_t index);
+
+  /// Where all the stacks are.
+  [[nodiscard]] Window memory() const { return memory_; }
+
+ private:
+  void prepare(std::size_t index);
+
+  void (*entry_)();
+  Window memory_;
+  std::array<Context, most> starts_{};
+};
+
+}  // namespace streams::sim::executor

@@ -1,0 +1,190 @@
+/// @file
+/// Starting and ending a grid's blocks and threads.
+
+#include "grid.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <utility>
+
+#include "kernels.hpp"
+
+namespace streams::sim {
+
+STREAMS_SIM_THREAD_LOCAL uint3 thread_index;
+STREAMS_SIM_THREAD_LOCAL unsigned row_end;
+
+namespace executor {
+
+STREAMS_SIM_THREAD_LOCAL uint3 block_index;
+STREAMS_SIM_THREAD_LOCAL uint3 block_extent;
+STREAMS_SIM_THREAD_LOCAL uint3 grid_extent;
+STREAMS_SIM_THREAD_LOCAL Grid* running_grid;
+
+namespace {
+
+std::uint64_t volume_of(dim3 extent) { return std::uint64_t{extent.x} * extent.y * extent.z; }
+
+template <class Rank>
+uint3 index_at(Rank rank, uint3 extent) {
+  if (rank < extent.x) return {static_cast<unsigned>(rank), 0, 0};
+  const Rank row = rank / extent.x;
+  return {static_cast<unsigned>(rank % extent.x), static_cast<unsigned>(row % extent.y),
+          static_cast<unsigned>(row / extent.y)};
+}
+
+std::string coordinates(uint3 index) {
+  return "(" + std::to_string(index.x) + "," + std::to_string(index.y) + "," +
+         std::to_string(index.z) + ")";
+}
+
+Grid& grid_of_caller() {
+  if (running_grid != nullptr) return *running_grid;
+  std::fputs("error: host code called a function that exists only in device code\n", stderr);
+  std::exit(EXIT_FAILURE);
+}
+
+}  // namespace
+
+GridCall::GridCall() : grid_(grid_of_caller()) {
+  grid_.memory_.sites.is_muted = true;
+  grid_.settle();
+}
+
+Grid::Grid() : fibers_(&Grid::work) {}
+
+GridResult Grid::run(const Launch& launch, const GridEnvironment& environment) {
+  launch_ = &launch;
+  environment_ = environment;
+  reset();
+  const std::uint64_t blocks = end_block_ - next_block_;
+  if (blocks == 0) return {};
+
+  const unsigned long long host_operations = std::exchange(counted_operations, 0);
+  memory_.begin(launch, __builtin_frame_address(0));
+  running_grid = this;
+  current_sites = &memory_.sites;
+  begin_block();
+  run_until_exit(exit_, &Grid::work);
+  current_sites = &host_sites;
+  running_grid = nullptr;
+  counted_operations = host_operations;
+
+  memory_.finish(result_, environment.list_accesses);
+  add_up(blocks);
+  return std::move(result_);
+}
+
+void Grid::reset() {
+  grid_extent = launch_->grid;
+  block_extent = launch_->block;
+  block_threads_ = static_cast<std::uint32_t>(volume_of(launch_->block));
+  const std::uint64_t blocks = volume_of(launch_->grid);
+  next_block_ = std::min(environment_.first_block, blocks);
+  end_block_ = next_block_ + std::min(environment_.block_count.value_or(blocks), blocks - next_block_);
+
+  result_ = {};
+  idle_stacks_.clear();
+  stacks_used_ = 0;
+  operations_ = longest_operations_ = 0;
+  reached_ = {};
+  hints_ = {};
+  if (std::exchange(parked_count_, 0) == 0) return;
+  // A fault left threads behind.
+  runnable_.clear();
+  polling_.clear();
+  at_barrier_.clear();
+  warps_ = {};
+}
+
+void Grid::work() {
+  Grid& grid = *running_grid;
+  grid.memory_.sites.is_muted = false;
+  grid.launch_->kernel->code->run(grid.launch_->arguments->pointers());
+}
+
+// Generated code moves along a row of threads by itself, until one of them calls the executor.
+void Grid::settle() {
+  if (std::exchange(row_end, 0) != 0) {
+    thread_.rank += thread_index.x - thread_.index.x;
+    thread_.index.x = thread_index.x;
+    next_rank_ = thread_.rank + 1;
+  }
+  thread_.clock.operations += std::exchange(counted_operations, 0);
+}
+
+void Grid::begin_block() {
+  block_index = index_at(next_block_++, grid_extent);
+  block_wait_ = {};
+  next_rank_ = 0;
+  begin_thread();
+}
+
+void Grid::begin_thread() {
+  thread_.rank = next_rank_++;
+  thread_.index = thread_index = index_at(thread_.rank, block_extent);
+  thread_.clock.restart();
+  row_end = block_extent.x;
+}
+
+void Grid::next_thread() {
+  operations_ += thread_.clock.operations;
+  longest_operations_ = std::max(longest_operations_, thread_.clock.operations);
+  block_wait_ = std::max(block_wait_, thread_.clock.waited);
+
+  if (next_rank_ < block_threads_) return begin_thread();
+  if (parked_count_ > 0) {
+    Parked& next = take_runnable();
+    Context idle;
+    idle_stacks_.push_back(&idle);
+    return switch_context(idle, next.context);  // whoever wants this stack begins a thread first
+  }
+  result_.waits.longest_block = std::max(result_.waits.longest_block, block_wait_);
+  result_.waits.all_blocks += block_wait_;
+  if (next_block_ == end_block_) stop();
+  begin_block();
+}
+
+void Grid::add_up(std::uint64_t blocks) {
+  GridWork& work = result_.work;
+  const std::uint64_t threads = blocks * block_threads_;
+  const std::uint64_t each = launch_->kernel->code->operations;
+  work.operations = operations_ + (threads * each);
+  work.longest_thread_operations = longest_operations_ + each;
+  const double share = static_cast<double>(work.longest_thread_operations + 1) /
+                       static_cast<double>(work.operations + threads);
+  work.longest_thread_accesses =
+      static_cast<std::uint64_t>(__builtin_ceil((share * static_cast<double>(work.accesses)) - 1e-6));
+}
+
+void Grid::set_fault(cudaError_t error, const std::string& cause) {
+  result_.fault = {error, "in " + launch_->kernel->name.str() + ", thread " +
+                              coordinates(thread_index) + " of block " + coordinates(block_index) +
+                              " " + cause};
+}
+
+void Grid::stop() {
+  memory_.sites.is_muted = true;
+  leave_for(exit_);
+}
+
+}  // namespace executor
+
+GridResult run_grid(const Launch& request, const GridEnvironment& environment) {
+  // A grid that waits lets others run, so several can be under way.
+  static auto& spare = *new std::vector<std::unique_ptr<executor::Grid>>;
+  std::unique_ptr<executor::Grid> grid;
+  if (spare.empty()) {
+    grid = std::make_unique<executor::Grid>();
+  } else {
+    grid = std::move(spare.back());
+    spare.pop_back();
+  }
+  GridResult result = grid->run(request, environment);
+  spare.push_back(std::move(grid));
+  return result;
+}
+
+}  // namespace streams::sim

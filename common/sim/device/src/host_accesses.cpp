@@ -1,0 +1,60 @@
+/// @file
+/// Hands the accesses of host code to the runtime.
+
+#include <algorithm>
+#include <utility>
+
+#include "access_sites.hpp"
+#include "sim/launch.hpp"
+
+namespace streams::sim {
+namespace executor {
+namespace {
+
+class HostObserver final : public Observer {
+ public:
+  Region locate(const Touch& touch) override {
+    if (arena_of(touch.address) == Arena::Device) {
+      host_access(touch.address, touch.bytes, touch.mode, touch.caller);
+    }
+    constexpr std::uintptr_t arena_bytes = std::uintptr_t{1} << arena_bits;
+    Region region{0, UINTPTR_MAX, is_watched(touch.address) ? Space::Watched : Space::Host};
+    for (const std::uintptr_t border :
+         {arenas_begin, arenas_begin + arena_bytes, arenas_begin + (2 * arena_bytes),
+          arenas_begin + (3 * arena_bytes), watched_window.begin,
+          watched_window.begin + watched_window.bytes}) {
+      if (border <= touch.address) region.begin = std::max(region.begin, border);
+      if (border > touch.address) region.end = std::min(region.end, border);
+    }
+    if (region.holds(touch.address, touch.bytes)) return region;
+    return {touch.address, touch.address + touch.bytes, Space::Watched};  // across a border
+  }
+
+  void record(const Site& site) override {
+    host_access(site.run_begin, site.run_end - site.run_begin, site.mode, site.caller);
+  }
+
+  void count(const Site& site) override { host_work.accesses += site.bytes() / site.width; }
+};
+
+HostObserver observer_of_host;
+
+}  // namespace
+
+Observer& host_observer() { return observer_of_host; }
+
+}  // namespace executor
+
+unsigned long long counted_operations = 0;
+
+#if !defined(__x86_64__)
+void add_operations(unsigned long long count) noexcept { counted_operations += count; }
+#endif
+
+void flush_host_accesses() {
+  if (!executor::host_sites.is_muted) executor::host_sites.close_all();
+}
+
+std::uint64_t take_host_operations() { return std::exchange(counted_operations, 0); }
+
+}  // namespace streams::sim
