@@ -23,7 +23,7 @@ void before_shared_access(const volatile void* pointer, std::size_t bytes, Mode 
   SiteTable& sites = *current_sites;
   if (sites.is_muted) return;
   if (sites.grid_observer == nullptr) {
-    if (!is_write(mode)) host_poll();
+    host_poll();
     sites.note(address, bytes, mode, caller);
     return;
   }

@@ -55,12 +55,13 @@ GridCall::GridCall() : grid_(grid_of_caller()) {
 
 Grid::Grid() : fibers_(&Grid::work) {}
 
-GridResult Grid::run(const Launch& launch, const GridEnvironment& environment) {
+GridResult Grid::run(const Launch& launch, std::uint64_t first_block, std::uint64_t blocks, const GridEnvironment& environment) {
+  if (blocks == 0) return {};
   launch_ = &launch;
   environment_ = environment;
+  next_block_ = first_block;
+  end_block_ = first_block + blocks;
   reset();
-  const std::uint64_t blocks = end_block_ - next_block_;
-  if (blocks == 0) return {};
 
   const unsigned long long host_operations = std::exchange(counted_operations, 0);
   memory_.begin(launch, __builtin_frame_address(0));
@@ -81,10 +82,6 @@ void Grid::reset() {
   grid_extent = launch_->grid;
   block_extent = launch_->block;
   block_threads_ = static_cast<std::uint32_t>(volume_of(launch_->block));
-  const std::uint64_t blocks = volume_of(launch_->grid);
-  next_block_ = std::min(environment_.first_block, blocks);
-  end_block_ = next_block_ + std::min(environment_.block_count.value_or(blocks), blocks - next_block_);
-
   result_ = {};
   idle_stacks_.clear();
   stacks_used_ = 0;
@@ -172,7 +169,7 @@ void Grid::stop() {
 
 }  // namespace executor
 
-GridResult run_grid(const Launch& request, const GridEnvironment& environment) {
+GridResult run_blocks(const Launch& request, std::uint64_t first_block, std::uint64_t count, const GridEnvironment& environment) {
   // A grid that waits lets others run, so several can be under way.
   static auto& spare = *new std::vector<std::unique_ptr<executor::Grid>>;
   std::unique_ptr<executor::Grid> grid;
@@ -182,7 +179,7 @@ GridResult run_grid(const Launch& request, const GridEnvironment& environment) {
     grid = std::move(spare.back());
     spare.pop_back();
   }
-  GridResult result = grid->run(request, environment);
+  GridResult result = grid->run(request, first_block, count, environment);
   spare.push_back(std::move(grid));
   return result;
 }

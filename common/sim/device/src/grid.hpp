@@ -42,13 +42,13 @@ struct Votes {
   int all = 0;
 };
 
-/// The executor of one launch at a time. It is large, so run_grid() reuses it.
+/// The executor of one launch at a time. It is large, so run_blocks() reuses it.
 class Grid {
  public:
   Grid();
 
-  /// See run_grid().
-  GridResult run(const Launch& launch, const GridEnvironment& environment);
+  /// See run_blocks().
+  GridResult run(const Launch& launch, std::uint64_t first_block, std::uint64_t blocks, const GridEnvironment& environment);
 
   /// @name For the running device thread; reach them through GridCall.
   /// @{

@@ -19,12 +19,12 @@
 #define __tanhf tanhf
 #define __sincosf sincosf
 
-#define STREAMS_SIM_MIN_MAX(Result, A, B)                                      \
-  constexpr Result min(A a, B b) { return Result(b) < Result(a) ? b : a; } \
-  constexpr Result max(A a, B b) { return Result(a) < Result(b) ? b : a; }
+#define STREAMS_SIM_MIN_MAX(T)                                      \
+  constexpr T min(T a, T b) { return b < a ? b : a; } \
+  constexpr T max(T a, T b) { return a < b ? b : a; }
 #define STREAMS_SIM_SIGNS(T)                             \
-  STREAMS_SIM_MIN_MAX(T, T, T)                           \
-  STREAMS_SIM_MIN_MAX(unsigned T, unsigned T, unsigned T) \
+  STREAMS_SIM_MIN_MAX(T)                           \
+  STREAMS_SIM_MIN_MAX(unsigned T) \
   constexpr unsigned T min(T a, unsigned T b) { return min(static_cast<unsigned T>(a), b); } \
   constexpr unsigned T min(unsigned T a, T b) { return min(b, a); }                          \
   constexpr unsigned T max(T a, unsigned T b) { return max(static_cast<unsigned T>(a), b); } \

@@ -52,13 +52,11 @@ cudaError_t launch(Launch request);
 [[nodiscard]] std::shared_ptr<const KernelArguments> copy_arguments(const Kernel& kernel,
                                                                     void* const* arguments);
 
-/// Which of a grid's blocks to run, and in what circumstances.
+/// The circumstances in which blocks run.
 struct GridEnvironment {
   std::chrono::nanoseconds start{};  ///< What the device's clocks read as each block begins.
   int clock_mhz = 1000;
   bool list_accesses = false;  ///< Whether to fill in GridResult::accesses.
-  std::uint64_t first_block = 0;             ///< Blocks are numbered with x varying fastest.
-  std::optional<std::uint64_t> block_count;  ///< For one wave at a time; otherwise all the rest.
 };
 
 /// What a grid's threads did, summed over all of them.
@@ -97,12 +95,14 @@ struct GridResult {
   std::optional<KernelFault> fault;
 };
 
-/// Runs the chosen blocks of a valid launch on the calling operating-system thread.
+/// Runs `count` blocks of a valid launch on the calling operating-system thread. Blocks are
+/// numbered with x varying fastest.
 ///
 /// It calls visible_memory() for bounds, and kernel_wait_until() before a thread whose clock has
 /// moved touches global memory, so a write that follows a wait lands after it and a poll sees what
 /// others have done by then. A wait costs host CPU time in proportion to its logarithm.
-[[nodiscard]] GridResult run_grid(const Launch& request, const GridEnvironment& environment);
+[[nodiscard]] GridResult run_blocks(const Launch& request, std::uint64_t first_block,
+ std::uint64_t count, const GridEnvironment& environment);
 
 /// Reports the host accesses that the hooks have gathered, through host_work and host_access().
 ///

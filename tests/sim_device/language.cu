@@ -1,0 +1,189 @@
+/// @file
+/// The ways to declare and launch a kernel, and CUDA's kinds of variable. These hold on a GPU too.
+
+#include <cassert>
+#include <cmath>
+#include <cstdio>
+#include <type_traits>
+
+#include "cases.cuh"
+#include "launch_forms.cuh"
+
+using cases::finish;
+using cases::zeroed;
+
+namespace inner {
+__global__ void declared_first(int* to, int value = 5);
+}  // namespace inner
+
+__global__ void inner::declared_first(int* to, int value) { *to = value; }
+
+extern "C" __global__ void __launch_bounds__(32) with_c_linkage(int* __restrict__ to) { *to = 1; }
+
+__global__ void overloaded(int* to) { *to = 2; }
+__global__ void overloaded(float* to) { *to = 3; }
+__global__ void scale(int* value, int scale) { *value *= scale; }
+__global__ void is_null(const float* pointer, int* answer, unsigned /*unnamed*/) {
+  *answer = pointer == nullptr ? 1 : 2;
+}
+
+template <class T, int Count, class = std::enable_if_t<(Count > 0)>>
+__global__ void count_of(T* to) {
+  *to = Count;
+}
+
+template <class... Term>
+__global__ void add_all(int* to, Term... terms) {
+  *to = (0 + ... + terms);
+}
+
+template <class T>
+__global__ void size_of(int* to) {
+  *to = sizeof(T);
+}
+
+template <>
+__global__ void size_of<void>(int* to) {
+  *to = -1;
+}
+
+template <class T>
+struct Box {
+  T first;
+  T second;
+};
+
+template <class Function>
+__global__ void apply(Function function, int* to) {
+  *to = function(static_cast<int>(threadIdx.x) + 4);
+}
+
+struct Tripler {
+  __host__ __device__ explicit Tripler(int offset) : offset_{offset} {}
+  __device__ __forceinline__ int operator()(int x) const { return (3 * x) + offset_; }
+
+ private:
+  int offset_;
+};
+
+static void declarations() {
+  int* out = zeroed<int>(12);
+  auto* real = zeroed<float>(1);
+  out[3] = 6;
+  inner::declared_first<<<1, 1>>>(out);
+  with_c_linkage<<<1, 1>>>(out + 1);
+  overloaded<<<1, 1>>>(out + 2);
+  overloaded<<<1, 1>>>(real);
+  scale<<<1, 1>>>(out + 3, 7);
+  is_null<<<1, 1, 0, NULL>>>(NULL, out + 4, 0);  // NOLINT(modernize-use-nullptr): under test
+  count_of<int, 9><<<1, 1>>>(out + 5);
+  add_all<<<1, 1>>>(out + 6, 1, short{2}, 'a');
+  size_of<Box<Box<Box<int>>>><<<1, 1>>>(out + 7);
+  size_of<void><<<1, 1>>>(out + 8);
+  apply<<<1, 1>>>(Tripler(1), out + 9);
+  finish();
+  const int expected[] = {5, 1, 2, 42, 1, 9, 100, 32, -1, 13};
+  for (int i = 0; i < 10; ++i) REQUIRE(out[i] == expected[i]);
+  REQUIRE(*real == 3);
+}
+
+static void launches() {
+  int* out = zeroed<int>(8);
+  void (*const table[])(int*, int) = {inner::declared_first, store<int>};
+  store_from_header(out);
+  LAUNCH_ONE(::store<int>, out + 1, 8);
+  table[1]<<<dim3(1, 1), dim3{1, 1, 1}>>>(out + 2, 9);
+  if (out != nullptr) (*table[0])<<<4 >> 2, sizeof(Box<Box<char>>) / 4>>>(out + 3, 10);
+  for (int i = 4; i < 6; ++i) [&] { store<<<1, 1>>>(out + i, 7 + i); }();
+
+  int* last = out + 6;
+  int value = 13;
+  void* arguments[] = {static_cast<void*>(&last), &value};
+  REQUIRE(cudaLaunchKernel(reinterpret_cast<const void*>(store<int>), 1, 1, arguments, 0,
+                           nullptr) == cudaSuccess);
+  value = 0;  // the launch has its own copy
+  finish();
+  for (int i = 0; i < 7; ++i) REQUIRE(out[i] == 7 + i);
+}
+
+__global__ void mark_position(unsigned* visits) {
+  const dim3 extent = blockDim;
+  const unsigned block = blockIdx.x + (gridDim.x * (blockIdx.y + (gridDim.y * blockIdx.z)));
+  const unsigned thread = threadIdx.x + (extent.x * (threadIdx.y + (extent.y * threadIdx.z)));
+  const unsigned position = (block * extent.x * extent.y * extent.z) + thread;
+  visits[position] += position + 1;
+}
+
+static void geometry() {
+  constexpr unsigned threads = (3 * 4 * 5) * (7 * 3 * 2);
+  auto* visits = zeroed<unsigned>(threads);
+  mark_position<<<dim3(3, 4, 5), dim3(7, 3, 2)>>>(visits);
+  finish();
+  for (unsigned i = 0; i < threads; ++i) REQUIRE(visits[i] == i + 1);
+}
+
+__constant__ int weights[3] = {1, 2, 3};
+__device__ int total, calls = 10;
+__device__ __managed__ int answer;
+
+__device__ int next_ticket() {
+  static int ticket = 100;
+  return ++ticket;
+}
+
+__global__ void use_variables() {
+  for (const int weight : weights) total += weight;
+  ++calls;
+  answer += total + calls + next_ticket();
+}
+
+static void variables() {
+  answer = 1000;
+  use_variables<<<1, 1>>>();
+  finish();
+  REQUIRE(answer == 1000 + 6 + 11 + 101);
+
+  const int heavier[] = {10, 20, 30};
+  REQUIRE(cudaMemcpyToSymbol(weights, heavier, sizeof heavier) == cudaSuccess);
+  use_variables<<<1, 1>>>();
+  int sum = 0;
+  REQUIRE(cudaMemcpyFromSymbol(&sum, total, sizeof sum) == cudaSuccess);
+  REQUIRE(sum == 66);
+}
+
+__global__ void compute(float4* real, int4* whole) {
+  float sine = 0;
+  float cosine = 0;
+  __sincosf(0, &sine, &cosine);
+  const float2 pair = make_float2(rsqrtf(4), __expf(0));
+  real[0] = make_float4(pair.x, pair.y, cosine - sine, __saturatef(7));
+  real[1] = make_float4(min(1.5F, 2.F), __fdividef(1, 8), __int_as_float(0x40000000), fmaf(2, 3, 1));
+  whole[0] = make_int4(__popc(0xf0), __clz(1), __ffs(8), static_cast<int>(__brev(1U << 30U)));
+  whole[1] = make_int4(max(-3, 2), __mul24(-2, 0x1000003), __float2int_rn(2.5F), __ldg(weights + 2));
+}
+
+static void math() {
+  static_assert(alignof(float4) == 16 && alignof(int2) == 8 && alignof(uchar4) == 4 &&
+                sizeof(float3) == 12 && alignof(double2) == 16);
+  auto* real = zeroed<float>(8);
+  int* whole = zeroed<int>(8);
+  compute<<<1, 1>>>(reinterpret_cast<float4*>(real), reinterpret_cast<int4*>(whole));
+  finish();
+  const float expected_real[] = {0.5, 1, 1, 1, 1.5, 0.125, 2, 7};
+  const int expected_whole[] = {4, 31, 4, 2, 2, -6, 2, 3};
+  for (int i = 0; i < 8; ++i) REQUIRE(std::fabs(real[i] - expected_real[i]) < 1e-5F);
+  for (int i = 0; i < 8; ++i) REQUIRE(whole[i] == expected_whole[i]);
+}
+
+__global__ void greet() { printf("%s says <<<%u>>> %.1f\n", __func__, threadIdx.x, 0.5); }
+
+static void printing() {
+  greet<<<1, 2>>>();
+  finish();
+}
+
+int main(int argc, char** argv) {
+  return cases::run(argc, argv,
+                    {CASE(declarations), CASE(launches), CASE(geometry), CASE(variables),
+                     CASE(math), CASE(printing)});
+}
