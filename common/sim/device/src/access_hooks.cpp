@@ -2,6 +2,7 @@
 /// The functions that `-fsanitize=thread` makes a program call before each access, and stand-ins
 /// for the C library's bulk operations. ThreadSanitizer's own library is never linked.
 
+#include <algorithm>
 #include <cstring>
 
 #include "access_sites.hpp"
@@ -10,42 +11,38 @@
 namespace streams::sim::executor {
 namespace {
 
-// The compiler calls the 16-byte hook for a pair of doubles too, and a range hook for any access
-// that is less aligned than this.
-constexpr std::uint8_t alignment_for(std::size_t bytes) { return bytes < 8 ? bytes : 8; }
-
 enum class Sharing : std::uint8_t { Volatile, Atomic };
 
 // Only one thread runs at a time, so once this has returned a plain access is atomic.
-void before_shared_access(const volatile void* pointer, std::size_t bytes, Mode mode,
-                          Sharing sharing, const void* caller) {
+template <Mode How, std::size_t Bytes>
+void before_shared_access(const volatile void* pointer, Sharing sharing, const void* caller) {
   const auto* const address = const_cast<const void*>(pointer);
   SiteTable& sites = *current_sites;
   if (sites.is_muted) return;
-  if (sites.grid_observer == nullptr) {
+  const bool is_host = sites.grid_observer == nullptr;
+  if (is_host) {
     host_poll();
-    sites.note(address, bytes, mode, caller);
-    return;
+  } else if (!is_write(How)) {
+    GridCall()->pay_for_last_poll();
   }
-  if (!is_write(mode)) GridCall()->pay_for_last_poll();
-  Site& site = sites.note(address, bytes, mode, caller, alignment_for(bytes));
-  const Space space = site.region.space;
-  if (space == Space::Private) return;
+  Site& site = sites.note<How, Bytes>(address, caller);
+  const Space space = site.space;
+  if (is_host || space == Space::Private) return;
   if (space == Space::Shared && sharing == Sharing::Volatile) GridCall()->keep_lanes_in_step();
-  if (is_write(mode)) return;
-  const bool is_repeat = GridCall()->note_poll(space, address, bytes);
-  if (is_repeat && space != Space::Shared) site.earlier_bytes -= bytes;  // waiting is not work
+  if (is_write(How)) return;
+  const bool is_repeat = GridCall()->note_poll(space, address, Bytes);
+  if (is_repeat && space != Space::Shared) --site.accesses;  // waiting is not work
 }
 
 template <class T>
 T atomic_load(const volatile T* address, const void* caller) {
-  before_shared_access(address, sizeof(T), Mode::SynchronizingRead, Sharing::Atomic, caller);
+  before_shared_access<Mode::SynchronizingRead, sizeof(T)>(address, Sharing::Atomic, caller);
   return __atomic_load_n(address, __ATOMIC_SEQ_CST);
 }
 
 template <class T>
 void before_atomic_store(volatile T* address, const void* caller) {
-  before_shared_access(address, sizeof(T), Mode::SynchronizingWrite, Sharing::Atomic, caller);
+  before_shared_access<Mode::SynchronizingWrite, sizeof(T)>(address, Sharing::Atomic, caller);
 }
 
 template <class T>
@@ -54,11 +51,19 @@ void before_atomic_update(volatile T* address, const void* caller) {
   before_atomic_store(address, caller);
 }
 
+void note_range(const void* pointer, std::size_t bytes, Mode mode, const void* caller) {
+  constexpr std::size_t largest_piece = std::size_t{1} << 30U;
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  for (std::size_t done = 0; done < bytes; done += largest_piece) {
+    current_sites->note({address + done, std::min(largest_piece, bytes - done), mode, caller});
+  }
+}
+
 void note_bulk(const void* address, std::size_t bytes, Mode mode, const void* caller) {
   if (bytes == 0) return;
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
   if (current_sites->grid_observer != nullptr) {
-    current_sites->note(address, bytes, mode, caller);
+    note_range(address, bytes, mode, caller);
   } else if (!host_sites.is_muted && (is_watched(begin) || is_watched(begin + bytes - 1) ||
                                       watched_window.begin - begin < bytes)) {
     host_access(begin, bytes, mode, caller);
@@ -75,17 +80,17 @@ void count_bulk(std::size_t bytes) {
 
 #define STREAMS_ACCESS_HOOKS(bytes)                                                             \
   void __tsan_read##bytes(void* address) {                                                      \
-    current_sites->note(address, bytes, Mode::Read, STREAMS_CALLER, alignment_for(bytes)); \
+    current_sites->note<Mode::Read, bytes>(address, STREAMS_CALLER); \
   }                                                                                             \
   void __tsan_write##bytes(void* address) {                                                     \
-    current_sites->note(address, bytes, Mode::Write, STREAMS_CALLER, alignment_for(bytes)); \
+    current_sites->note<Mode::Write, bytes>(address, STREAMS_CALLER); \
   }                                                                                             \
   void __tsan_volatile_read##bytes(void* address) {                                             \
-    before_shared_access(address, bytes, Mode::SynchronizingRead, Sharing::Volatile,            \
+    before_shared_access<Mode::SynchronizingRead, bytes>(address, Sharing::Volatile,            \
                          STREAMS_CALLER);                                                       \
   }                                                                                             \
   void __tsan_volatile_write##bytes(void* address) {                                            \
-    before_shared_access(address, bytes, Mode::SynchronizingWrite, Sharing::Volatile,           \
+    before_shared_access<Mode::SynchronizingWrite, bytes>(address, Sharing::Volatile,           \
                          STREAMS_CALLER);                                                       \
   }
 
@@ -137,15 +142,15 @@ STREAMS_ATOMIC_HOOKS(32, std::uint32_t)
 STREAMS_ATOMIC_HOOKS(64, std::uint64_t)
 
 void __tsan_read_range(void* address, std::size_t bytes) {
-  current_sites->note(address, bytes, Mode::Read, STREAMS_CALLER);
+  note_range(address, bytes, Mode::Read, STREAMS_CALLER);
 }
 
 void __tsan_write_range(void* address, std::size_t bytes) {
-  current_sites->note(address, bytes, Mode::Write, STREAMS_CALLER);
+  note_range(address, bytes, Mode::Write, STREAMS_CALLER);
 }
 
 void __tsan_vptr_update(void* address, void* /*table*/) {
-  current_sites->note(address, sizeof(void*), Mode::Write, STREAMS_CALLER);
+  current_sites->note<Mode::Write, sizeof(void*)>(address, STREAMS_CALLER);
 }
 
 // The compiler calls these too, and threads that take turns need nothing from them.

@@ -3,47 +3,57 @@
 
 #include "access_sites.hpp"
 
-#include <algorithm>
-
 namespace streams::sim::executor {
 
 SiteTable host_sites;
 STREAMS_SIM_THREAD_LOCAL SiteTable* current_sites = &host_sites;
 
-[[gnu::noinline]] void SiteTable::jump(Site& site, std::uintptr_t address, std::size_t bytes,
-                                       const void* caller, Manner manner) {
-  if (address >= site.run_begin && address < site.run_end && bytes <= site.run_end - address) {
-    site.earlier_bytes += bytes;
+void SiteTable::note_at(Site& site, const Touch& touch) {
+  if (is_muted) return;
+  const std::uintptr_t address = touch.address;
+  if (site.caller != touch.caller || site.bytes != touch.bytes || address < site.lowest ||
+      address > site.highest || (address & (touch.alignment - 1U)) != 0) {
+    return open(site, touch);
+  }
+  const std::uintptr_t latest = site.next - site.step;
+  const bool is_gapless = site.step == site.bytes;
+  if (address == latest || (is_gapless && address >= site.run_begin && address < latest)) {
+    ++site.accesses;
     return;
   }
-  if (is_muted) return;
-  if (!site.region.holds(address, bytes) || (address & (manner.alignment - 1U)) != 0) {
-    return open(site, {address, bytes, manner.mode, caller, manner.alignment});
+  if (latest == site.run_begin && address >= latest + site.bytes) {
+    site.step = address - latest;
+  } else if (address != site.next) {
+    end_run(site);
+    site.run_begin = address;
   }
-  if (site.region.space >= Space::Watched) {
-    const Muted muted(*this);
-    observer().record(site);
-  }
-  site.earlier_bytes = site.bytes();
-  site.run_begin = address;
-  site.run_end = address + bytes;
+  site.next = address + site.step;
 }
 
-[[gnu::noinline]] void SiteTable::open(Site& site, const Touch& touch) {
+void SiteTable::end_run(Site& site) {
+  const Run run = site.run();
+  site.accesses += run.count;
+  if (site.space < Space::Watched) return;
+  const Muted muted(*this);
+  const bool is_gapless = run.step == run.bytes || run.count == 1;
+  observer().record(site, is_gapless ? Run{run.begin, run.bytes * run.count, 0, 1} : run);
+}
+
+void SiteTable::open(Site& site, const Touch& touch) {
   const Muted muted(*this);
   const Region region = observer().locate(touch);
-  if (site.width != 0) {
+  if (site.caller != nullptr) {
     report(site);
   } else if (open_count_ < open_.size()) {
     open_[open_count_++] = &site;
   }
-  const auto width = static_cast<std::uint32_t>(std::clamp<std::size_t>(touch.bytes, 1, 16));
-  site = {touch.address + touch.bytes, touch.address, region, 0, touch.caller, width, touch.mode};
+  site = {touch.caller,  touch.address + touch.bytes, region.end - touch.bytes, touch.bytes,
+          touch.address, region.begin, 0, static_cast<std::uint32_t>(touch.bytes), touch.mode, region.space};
 }
 
-void SiteTable::report(const Site& site) {
-  if (site.width == 0) return;
-  if (site.region.space >= Space::Watched) observer().record(site);
+void SiteTable::report(Site& site) {
+  if (site.caller == nullptr) return;
+  end_run(site);
   observer().count(site);
 }
 

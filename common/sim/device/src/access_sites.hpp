@@ -1,8 +1,8 @@
 /// @file
 /// Sees every load and store cheaply, by gathering those of one instruction into runs.
 ///
-/// An instruction in a loop, or in one thread after another, mostly touches the bytes that follow
-/// those it touched last. So each has a Site, and the usual hook only lengthens that site's run.
+/// An instruction in a loop, or in one thread after another, mostly moves through memory in equal
+/// steps. So each has a Site, and the usual hook only lengthens that site's run by one step.
 /// Looking an address up, and recording it, happen once for a run.
 #pragma once
 
@@ -46,17 +46,30 @@ struct Touch {
   std::uint8_t alignment = 1;    ///< What its type promises.
 };
 
+/// `count` pieces of memory of one size, `step` apart.
+struct Run {
+  std::uintptr_t begin = 0;
+  std::size_t bytes = 0;
+  std::size_t step = 0;
+  std::size_t count = 0;
+};
+
 /// What one instruction has touched since its region was looked up.
 struct alignas(64) Site {
-  std::uintptr_t run_end = 0;
+  const void* caller = nullptr;  ///< Null while the site is closed.
+  std::uintptr_t next = 0;       ///< The address that continues the run.
+  std::uintptr_t highest = 0;    ///< The last address at which an access is within the region.
+  std::uintptr_t step = 0;
   std::uintptr_t run_begin = 0;
-  Region region;
-  std::uint64_t earlier_bytes = 0;  ///< In finished runs, and repeats within runs.
-  const void* caller = nullptr;
-  std::uint32_t width = 0;  ///< Of one access; 0 while the site is closed.
+  std::uintptr_t lowest = 0;
+  std::uint64_t accesses = 0;  ///< In finished runs, and repeats within runs.
+  std::uint32_t bytes = 0;     ///< Of one access.
   Mode mode = Mode::Read;
+  Space space = Space::Private;
 
-  [[nodiscard]] std::uint64_t bytes() const { return earlier_bytes + (run_end - run_begin); }
+  [[nodiscard]] Run run() const {
+    return {run_begin, bytes, step, next - run_begin == step ? 1 : (next - run_begin) / step};
+  }
 };
 
 /// Knows the memory map, and keeps the results: one for the host, and one for each running grid.
@@ -65,7 +78,7 @@ class Observer {
   /// The region that holds all of `touch`. Does not return if it is not allowed.
   virtual Region locate(const Touch& touch) = 0;
   /// A run in a recorded space has ended.
-  virtual void record(const Site& site) = 0;
+  virtual void record(const Site& site, const Run& run) = 0;
   /// A site is being closed.
   virtual void count(const Site& site) = 0;
 
@@ -76,7 +89,7 @@ class Observer {
 /// The Observer of all host threads.
 Observer& host_observer();
 
-/// Sites by the low bits of their instruction's address. Two that collide only cost time.
+/// Sites by the low bits of their instruction's address. Two that collide take turns.
 class SiteTable {
  public:
   /// Null for the host's table, which must be usable before any constructor has run.
@@ -84,20 +97,21 @@ class SiteTable {
   /// Set while the simulator's own code runs, which may call a program's `operator new`.
   bool is_muted = false;
 
-  /// Takes note of an access that is about to happen, and returns its site.
-  [[gnu::always_inline]] Site& note(const void* address, std::size_t bytes, Mode mode,
-                                    const void* caller, std::uint8_t alignment = 1) {
-    // A call instruction is at least four bytes long.
-    const std::size_t slot = (reinterpret_cast<std::uintptr_t>(caller) / 4) % slots;
-    Site& site = sites_[static_cast<std::size_t>(mode)][slot];
-    const auto begin = reinterpret_cast<std::uintptr_t>(address);
-    if (__builtin_expect(begin == site.run_end && bytes <= site.region.end - begin, 1)) {
-      site.run_end = begin + bytes;
+  /// Takes note of an access that is about to happen, at an instruction that always has this size.
+  template <Mode How, std::size_t Bytes>
+  [[gnu::always_inline]] Site& note(const void* pointer, const void* caller) {
+    Site& site = site_of(How, caller);
+    const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+    if (__builtin_expect(address == site.next && address <= site.highest && caller == site.caller, 1)) {
+      site.next = address + site.step;
     } else {
-      jump(site, begin, bytes, caller, {mode, alignment});
+      leave_run<How, Bytes>(address, caller, site);
     }
     return site;
   }
+
+  /// The same for any size. `touch.bytes` is from 1 to 2^32 - 1.
+  void note(const Touch& touch) { note_at(site_of(touch.mode, touch.caller), touch); }
 
   /// Reports every open site, so that the next access of each is looked up again.
   void close_all();
@@ -105,15 +119,19 @@ class SiteTable {
  private:
   static constexpr std::size_t slots = 1024;
 
-  // Together they fit one register, so that a hook can end with a jump to jump().
-  struct Manner {
-    Mode mode;
-    std::uint8_t alignment;
-  };
+  Site& site_of(Mode mode, const void* caller) {
+    // A call instruction is at least four bytes long.
+    const std::size_t slot = (reinterpret_cast<std::uintptr_t>(caller) / 4) % slots;
+    return sites_[static_cast<std::size_t>(mode)][slot];
+  }
 
-  void jump(Site& site, std::uintptr_t address, std::size_t bytes, const void* caller, Manner manner);
+  template <Mode How, std::size_t Bytes>
+  static void leave_run(std::uintptr_t address, const void* caller, Site& site);
+
+  void note_at(Site& site, const Touch& touch);
+  void end_run(Site& site);
   void open(Site& site, const Touch& touch);
-  void report(const Site& site);
+  void report(Site& site);
   Observer& observer() { return grid_observer != nullptr ? *grid_observer : host_observer(); }
 
   std::array<std::array<Site, slots>, mode_count> sites_{};
@@ -140,5 +158,13 @@ class Muted {
 extern SiteTable host_sites;
 /// The table that the calling thread's accesses go to.
 extern STREAMS_SIM_THREAD_LOCAL SiteTable* current_sites;
+
+template <Mode How, std::size_t Bytes>
+[[gnu::noinline]] void SiteTable::leave_run(std::uintptr_t address, const void* caller, Site& site) {
+  // The compiler calls the 16-byte hook for a pair of doubles too, and a range hook for any access
+  // that is less aligned than this.
+  constexpr std::uint8_t alignment = Bytes < 8 ? Bytes : 8;
+  current_sites->note_at(site, {address, Bytes, How, caller, alignment});
+}
 
 }  // namespace streams::sim::executor

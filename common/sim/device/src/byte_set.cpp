@@ -47,7 +47,26 @@ std::vector<trace::Access> coarsen(const std::vector<trace::Access>& accesses) {
 
 }  // namespace
 
-void ByteSet::add(std::uintptr_t begin, std::uintptr_t end) {
+void ByteSet::add(const Run& run) {
+  if (run.count == 1) return add_bytes(run.begin, run.begin + run.bytes);
+  for (Run& earlier : widening_) {
+    if (run.begin - earlier.begin <= earlier.bytes && run.step == earlier.step &&
+        run.count == earlier.count) {
+      earlier.bytes = std::max(earlier.bytes, run.begin - earlier.begin + run.bytes);
+      return;
+    }
+  }
+  add_pieces(std::exchange(widening_[oldest_widening_++ % widening_.size()], run));
+}
+
+void ByteSet::add_pieces(const Run& run) {
+  for (std::size_t i = 0; i < run.count; ++i) {
+    const std::uintptr_t begin = run.begin + (i * run.step);
+    add_bytes(begin, begin + run.bytes);
+  }
+}
+
+void ByteSet::add_bytes(std::uintptr_t begin, std::uintptr_t end) {
   constexpr std::size_t few_runs = 64;
   constexpr std::size_t long_run = 512;
   if (end - begin >= long_run || runs_.size() < few_runs) {
@@ -91,6 +110,7 @@ void ByteSet::list_bits(std::uintptr_t number, const Page& bits) {
 }
 
 std::vector<Window> ByteSet::take() {
+  for (Run& run : widening_) add_pieces(std::exchange(run, {}));
   if (!pages_.empty()) {
     for (const auto& [number, bits] : pages_) list_bits(number, bits);
     pages_.clear();

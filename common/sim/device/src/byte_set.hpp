@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/hooks.hpp"
+#include "access_sites.hpp"
 #include "trace/basics.hpp"
 
 namespace streams::sim::executor {
@@ -16,8 +16,8 @@ namespace streams::sim::executor {
 /// Long runs are listed, and scattered bytes are bits, so both are quick to add.
 class ByteSet {
  public:
-  /// Adds the bytes from `begin` up to `end`.
-  void add(std::uintptr_t begin, std::uintptr_t end);
+  /// Adds each piece of `run`.
+  void add(const Run& run);
 
   /// Empties the set, and returns what it held as ascending runs that do not touch.
   [[nodiscard]] std::vector<Window> take();
@@ -30,9 +30,14 @@ class ByteSet {
     Page* bits = nullptr;
   };
 
+  void add_pieces(const Run& run);
+  void add_bytes(std::uintptr_t begin, std::uintptr_t end);
   Page& page(std::uintptr_t number);
   void list_bits(std::uintptr_t number, const Page& bits);
 
+  /// In a grid-stride loop each thread's run lies beside the last one's, and only widens it.
+  std::array<Run, 8> widening_{};
+  std::size_t oldest_widening_ = 0;
   std::vector<Window> runs_;
   std::size_t runs_before_merging_ = 1024;
   std::unordered_map<std::uintptr_t, Page> pages_;

@@ -163,18 +163,20 @@ void GridMemory::check_alignment(const Touch& touch) {
   grid_.stop();
 }
 
-void GridMemory::record(const Site& site) {
-  footprints_[static_cast<std::size_t>(site.mode)].add(site.run_begin, site.run_end);
+void GridMemory::record(const Site& site, const Run& run) {
+  footprints_[static_cast<std::size_t>(site.mode)].add(run);
 }
 
 void GridMemory::count(const Site& site) {
-  const Space space = site.region.space;
-  if (space == Space::Private) return;
-  (space == Space::Shared ? work_.shared_accesses : work_.accesses) += site.bytes() / site.width;
-  if (space == Space::Pinned) {
-    (is_write(site.mode) ? work_.pinned_bytes_written : work_.pinned_bytes_read) += site.bytes();
-  } else if (space != Space::Shared) {
-    work_.device_bytes += site.bytes();
+  if (site.space == Space::Private) return;
+  constexpr std::uint64_t widest_access = 16;
+  const std::uint64_t accesses = site.accesses * ((site.bytes + widest_access - 1) / widest_access);
+  const std::uint64_t bytes = site.accesses * site.bytes;
+  (site.space == Space::Shared ? work_.shared_accesses : work_.accesses) += accesses;
+  if (site.space == Space::Pinned) {
+    (is_write(site.mode) ? work_.pinned_bytes_written : work_.pinned_bytes_read) += bytes;
+  } else if (site.space != Space::Shared) {
+    work_.device_bytes += bytes;
   }
 }
 

@@ -27,7 +27,7 @@ class GridMemory final : public Observer {
   void forget_global_regions();
 
   Region locate(const Touch& touch) override;
-  void record(const Site& site) override;
+  void record(const Site& site, const Run& run) override;
   void count(const Site& site) override;
 
   SiteTable sites;

@@ -30,11 +30,13 @@ class HostObserver final : public Observer {
     return {touch.address, touch.address + touch.bytes, Space::Watched};  // across a border
   }
 
-  void record(const Site& site) override {
-    host_access(site.run_begin, site.run_end - site.run_begin, site.mode, site.caller);
+  void record(const Site& site, const Run& run) override {
+    for (std::size_t i = 0; i < run.count; ++i) {
+      host_access(run.begin + (i * run.step), run.bytes, site.mode, site.caller);
+    }
   }
 
-  void count(const Site& site) override { host_work.accesses += site.bytes() / site.width; }
+  void count(const Site& site) override { host_work.accesses += site.accesses; }
 };
 
 HostObserver observer_of_host;

@@ -8,7 +8,8 @@
 #include <utility>
 
 /// @cond CUDA
-#define STREAMS_SIM_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) __thread
+// The simulator is always linked into the program itself, so this quickest model is right.
+#define STREAMS_SIM_THREAD_LOCAL __attribute__((tls_model("local-exec"))) __thread
 
 namespace streams::sim {
 
@@ -85,8 +86,9 @@ template <class Kernel, class... Parameter>
 [[gnu::no_sanitize_thread]] void run_threads(Held<Parameter>... arguments) {
   for (;;) {
     Kernel::__streams_thread(arguments...);
-    if (counted_operations == 0 && thread_index.x + 1 < row_end) {
-      ++thread_index.x;
+    const unsigned next = thread_index.x + 1;
+    if (__builtin_expect(counted_operations == 0 && next < row_end, 1)) {
+      thread_index.x = next;
     } else {
       next_thread();
     }
