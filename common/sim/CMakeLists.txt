@@ -1,10 +1,7 @@
 # The simulator: a stand-in CUDA runtime, the headers that programs see, and its compiler.
 
 add_subdirectory(profile)
-
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/compiler/CMakeLists.txt")
-  add_subdirectory(compiler)
-endif()
+add_subdirectory(compiler)
 
 # Programs are compiled against this copy, which is where an installation has the headers too.
 set(staged "${PROJECT_BINARY_DIR}/include/streamscope/sim")
@@ -14,3 +11,24 @@ foreach(folder IN ITEMS include device/include)
     configure_file("${folder}/${header}" "${staged}/${header}" COPYONLY)
   endforeach()
 endforeach()
+
+# Four translation units of about equal size, which two cores compile soonest.
+file(GLOB host_sources CONFIGURE_DEPENDS src/*.cpp src/host/*.cpp src/tracing/*.cpp)
+file(GLOB model_sources CONFIGURE_DEPENDS src/model/*.cpp src/memory/*.cpp)
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp)
+file(GLOB device_sources CONFIGURE_DEPENDS device/src/*.cpp)
+foreach(group IN ITEMS host model api device)
+  set_source_files_properties(${${group}_sources} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+
+# The archive also holds the libraries that it uses, so that a program links with this one file.
+streams_add_library(sim
+  SOURCES ${host_sources} ${model_sources} ${api_sources} ${device_sources}
+          $<TARGET_OBJECTS:streams_profile> $<TARGET_OBJECTS:streams_trace> $<TARGET_OBJECTS:streams_support>
+  LIBRARIES Threads::Threads ${CMAKE_DL_LIBS}
+  PRIVATE_LIBRARIES streams::profile streams::trace)
+target_include_directories(streams_sim PUBLIC device/include PRIVATE src)
+target_compile_options(streams_sim PRIVATE $<$<NOT:$<BOOL:${STREAMS_SANITIZE}>>:-O2>)
+target_link_options(streams_sim INTERFACE -rdynamic) # traces name host functions by their symbols
+set_target_properties(streams_sim PROPERTIES
+  UNITY_BUILD_MODE GROUP ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/streamscope")

@@ -29,7 +29,7 @@ STREAMS_SIM_OVERLOAD void** untyped(T** pointer) {
 
 template <class T>
 STREAMS_SIM_OVERLOAD const void* symbol_of(const T& variable) {
-  return declare_symbol(__builtin_addressof(variable), sizeof(T));
+  return const_cast<const void*>(static_cast<const volatile void*>(__builtin_addressof(variable)));
 }
 
 STREAMS_SIM_OVERLOAD cudaMemLocation location_of(int device) {

@@ -35,9 +35,11 @@ std::vector<Key> keys_of(Profile& p) {
       {"device.compute_major", Count{&p.device.compute_major, 1, 99}},
       {"device.compute_minor", Count{&p.device.compute_minor, 0, 9}},
       {"device.multiprocessors", Count{&p.device.multiprocessors, 1, 1024}},
-      {"device.threads_per_multiprocessor", Count{&p.device.threads_per_multiprocessor, 1024, 8192}},
+      {"device.threads_per_multiprocessor",
+       Count{&p.device.threads_per_multiprocessor, 1024, 8192}},
       {"device.blocks_per_multiprocessor", Count{&p.device.blocks_per_multiprocessor, 1, 64}},
-      {"device.shared_per_multiprocessor", SizeFrom{&p.device.shared_per_multiprocessor, default_shared}},
+      {"device.shared_per_multiprocessor",
+       SizeFrom{&p.device.shared_per_multiprocessor, default_shared}},
       {"device.shared_per_block", SizeFrom{&p.device.shared_per_block, default_shared}},
       {"device.memory", SizeFrom{&p.device.memory, 1}},
       {"device.clock_mhz", Count{&p.device.clock_mhz, 1, 100000}},
@@ -105,7 +107,8 @@ std::vector<Key> keys_of(Profile& p) {
 }
 
 Key* find_key(std::vector<Key>& keys, std::string_view name) {
-  const auto found = std::find_if(keys.begin(), keys.end(), [&](const Key& key) { return key.name == name; });
+  const auto found =
+      std::find_if(keys.begin(), keys.end(), [&](const Key& key) { return key.name == name; });
   return found == keys.end() ? nullptr : &*found;
 }
 
@@ -120,7 +123,8 @@ std::optional<Setting> setting_of(std::string_view line) {
   if (content.empty()) return std::nullopt;
   const std::size_t equals = content.find('=');
   if (equals == std::string_view::npos) throw support::UsageError("expected `key = value`");
-  return Setting{support::trim(content.substr(0, equals)), support::trim(content.substr(equals + 1))};
+  return Setting{support::trim(content.substr(0, equals)),
+                 support::trim(content.substr(equals + 1))};
 }
 
 void check_version(const Setting& first) {
@@ -129,7 +133,8 @@ void check_version(const Setting& first) {
   read_value(first.value, Count{&version, 1, 1000000});
   if (version > format_version) {
     throw support::UsageError("profile format version " + std::to_string(version) +
-                              " is newer than this program reads (" + std::to_string(format_version) + ")");
+                              " is newer than this program reads (" +
+                              std::to_string(format_version) + ")");
   }
 }
 
@@ -154,12 +159,14 @@ bool is_valid_name(std::string_view name) {
 
 /// What is wrong with the profile as a whole; null if nothing is.
 const char* inconsistency(const Profile& profile) {
-  if (!is_valid_name(profile.name)) return "it needs a name of 1 to 64 letters, digits, '-', '_' and '.'";
+  if (!is_valid_name(profile.name))
+    return "it needs a name of 1 to 64 letters, digits, '-', '_' and '.'";
   if (profile.device.shared_per_block.bytes > profile.device.shared_per_multiprocessor.bytes) {
     return "device.shared_per_block is larger than device.shared_per_multiprocessor";
   }
   // A loop that waits by polling would never reach the time that it waits for.
-  if (std::min({profile.host.clock_read, profile.host.poll_time, profile.call.query}) < Duration(1)) {
+  if (std::min({profile.host.clock_read, profile.host.poll_time, profile.call.query}) <
+      Duration(1)) {
     return "host.clock_read, host.poll_time and call.query must be at least 1 ns";
   }
   return nullptr;
@@ -208,7 +215,8 @@ std::filesystem::path locate(const std::string& name_or_path) {
   const auto folder = support::install_root() / "share" / "streamscope" / "profiles";
   auto installed = folder / (name_or_path + ".profile");
   if (std::filesystem::exists(installed, ignored)) return installed;
-  throw support::UsageError("no device profile `" + name_or_path + "`: it is not a file, and not in " +
+  throw support::UsageError("no device profile `" + name_or_path +
+                            "`: it is not a file, and not in " +
                             support::printable(folder.string()));
 }
 
@@ -246,7 +254,8 @@ Profile load(const std::string& name_or_path) {
   std::error_code error;
   const std::uintmax_t bytes = std::filesystem::file_size(path, error);
   if (std::filesystem::exists(path, error) && bytes > largest_file) {
-    throw support::UsageError(support::printable(path.string()) + ": a profile is a text file of at most 1 MiB");
+    throw support::UsageError(support::printable(path.string()) +
+                              ": a profile is a text file of at most 1 MiB");
   }
   return parse(support::read_file(path), path.string());
 }

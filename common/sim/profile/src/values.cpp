@@ -29,7 +29,7 @@ constexpr double kib = 1024;
 constexpr Quantity durations{{{{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}}}, 0, 1e10};
 constexpr Quantity speeds{{{{"B/s", 1}, {"kB/s", 1e3}, {"MB/s", 1e6}, {"GB/s", 1e9}}}, 1e3, 1e15};
 constexpr Quantity sizes{
-    {{{"B", 1}, {"KiB", kib}, {"MiB", kib * kib}, {"GiB", kib * kib * kib}}}, 0, 512 * kib * kib * kib};
+    {{{"B", 1}, {"KiB", kib}, {"MiB", kib* kib}, {"GiB", kib* kib* kib}}}, 0, 512 * kib* kib* kib};
 
 std::string number_text(double value, int digits) {
   std::array<char, 32> buffer{};
@@ -77,16 +77,19 @@ struct ValueReader {
   void operator()(Count count) const {
     const char* const last = text.data() + text.size();
     const auto [end, error] = std::from_chars(text.data(), last, *count.value);
-    if (error != std::errc() || end != last || *count.value < count.least || *count.value > count.most) {
-      throw support::UsageError("needs a whole number from " + std::to_string(count.least) + " to " +
-                                std::to_string(count.most));
+    if (error != std::errc() || end != last || *count.value < count.least ||
+        *count.value > count.most) {
+      throw support::UsageError("needs a whole number from " + std::to_string(count.least) +
+                                " to " + std::to_string(count.most));
     }
   }
   void operator()(SizeFrom size) const {
     const Quantity allowed{sizes.units, static_cast<double>(size.least), sizes.most};
     size.value->bytes = static_cast<std::uint64_t>(std::llround(read_quantity(text, allowed)));
   }
-  void operator()(Duration* duration) const { *duration = Duration(read_quantity(text, durations)); }
+  void operator()(Duration* duration) const {
+    *duration = Duration(read_quantity(text, durations));
+  }
   void operator()(Bandwidth* speed) const { speed->bytes_per_second = read_quantity(text, speeds); }
   void operator()(Source* source) const {
     if (text != "assumed" && text != "measured") {
@@ -100,8 +103,12 @@ struct ValueReader {
 struct ValueWriter {
   std::string operator()(Count count) const { return std::to_string(*count.value); }
   std::string operator()(SizeFrom size) const { return exact_text(*size.value); }
-  std::string operator()(Duration* duration) const { return rounded_text(duration->count(), durations); }
-  std::string operator()(Bandwidth* speed) const { return rounded_text(speed->bytes_per_second, speeds); }
+  std::string operator()(Duration* duration) const {
+    return rounded_text(duration->count(), durations);
+  }
+  std::string operator()(Bandwidth* speed) const {
+    return rounded_text(speed->bytes_per_second, speeds);
+  }
   std::string operator()(Source* source) const {
     return *source == Source::Assumed ? "assumed" : "measured";
   }

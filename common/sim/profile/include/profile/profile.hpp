@@ -50,7 +50,7 @@ struct Hardware {
   int clock_mhz = 0;
   int copy_engines = 0;        ///< 1: uploads and downloads take turns.
   int connections = 0;         ///< Unless `CUDA_DEVICE_MAX_CONNECTIONS` is set.
-  int queue_depth = 0;  ///< How much work a connection holds before a call has to wait.
+  int queue_depth = 0;         ///< How much work a connection holds before a call has to wait.
   int concurrent_kernels = 0;  ///< How many kernels can be resident at once.
   int priority_levels = 0;     ///< 6 gives the range 0 to -5.
 };
@@ -128,7 +128,7 @@ struct Host {
   Duration access_time{};      ///< Each load or store of plain host code.
   Bandwidth copy_bandwidth;    ///< `memcpy` and `memset` on one thread.
   Bandwidth memory_bandwidth;  ///< The same on all threads together.
-  Duration poll_time{};  ///< Each volatile or atomic access.
+  Duration poll_time{};        ///< Each volatile or atomic access.
   Duration clock_read{};
   Duration thread_start{};
   Duration thread_wake{};  ///< From an unlock or a signal to the waiter running.

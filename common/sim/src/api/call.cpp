@@ -1,0 +1,227 @@
+/// @file
+/// Ties calls to the ordering rules, the model and the trace.
+#include "api/call.hpp"
+
+#include <algorithm>
+
+#include "api/capture.hpp"
+#include "model/gpu.hpp"
+#include "tracing/host_log.hpp"
+#include "tracing/tracer.hpp"
+
+namespace streams::sim {
+namespace {
+
+void require_unbroken(int device) {
+  const cudaError_t fault = gpu(device).fault;
+  require(fault == cudaSuccess, fault);
+}
+
+trace::Outcome outcome_of(cudaError_t status) {
+  if (status == cudaSuccess) return trace::Outcome::Success;
+  return status == cudaErrorNotReady ? trace::Outcome::NotReady : trace::Outcome::Failed;
+}
+
+}  // namespace
+
+void require_device(int device) {
+  require(!context().forked, cudaErrorInitializationError);
+  require(!context().devices.empty(), cudaErrorNoDevice);
+  require(device >= 0 && device < static_cast<int>(context().devices.size()),
+          cudaErrorInvalidDevice);
+}
+
+Call::Call(const char* name, const void* caller)
+    : name_(name), caller_(caller), per_thread_(per_thread_caller != nullptr) {
+  if (this_thread == nullptr) {
+    fatal(std::string(name) + " was called on a thread that pthread_create did not start");
+  }
+  if (per_thread_) caller_ = std::exchange(per_thread_caller, nullptr);
+  static_cast<void>(context());
+  scheduler().catch_up();
+  record.time.start = this_thread->clock;
+  record.thread = this_thread->id;
+  record.device = static_cast<trace::DeviceId>(current_device);
+}
+
+DeviceContext& Call::use_device() {
+  if (running_host_function != nullptr) {
+    throw Failure{cudaErrorNotPermitted, "a host function must not call CUDA"};
+  }
+  require_device(current_device);
+  uses_device_ = true;
+  DeviceContext& device = context().devices[current_device];
+  if (!device.ready) device.ready = this_thread->clock + ticks(machine().call.context_creation);
+  if (const trace::Interval creation{this_thread->clock, *device.ready};
+      creation.duration() > Time()) {
+    spend(creation.duration());
+    sim::record(trace::Overhead{trace::OverheadKind::ContextCreation, creation, record.thread});
+  }
+  require_unbroken(current_device);
+  return device;
+}
+
+Stream& Call::stream(cudaStream_t handle) {
+  use_device();
+  if (handle == nullptr) handle = per_thread_ ? cudaStreamPerThread : cudaStreamLegacy;
+  Stream* found = nullptr;
+  if (handle == cudaStreamLegacy) {
+    found = &context().default_stream(trace::StreamKind::Legacy);
+  } else if (handle == cudaStreamPerThread) {
+    found = &context().default_stream(trace::StreamKind::PerThread);
+  } else {
+    found = context().streams.find(handle);
+  }
+  if (found == nullptr) {
+    throw Failure{cudaErrorInvalidResourceHandle,
+                  "the stream has been destroyed, or was never created"};
+  }
+  record.stream = found->id;
+  return *found;
+}
+
+Event& Call::event(cudaEvent_t handle) {
+  use_device();
+  Event* const found = context().events.find(handle);
+  if (found == nullptr) {
+    throw Failure{cudaErrorInvalidResourceHandle,
+                  "the event has been destroyed, or was never created"};
+  }
+  record.event = found->id;
+  return *found;
+}
+
+void Call::take_id() {
+  if (std::exchange(has_id_, true)) return;
+  record.id = static_cast<trace::CallId>(context().next_call++);
+  note_call(record.id);
+}
+
+const trace::Effect& Call::commit() {
+  if (!effect_) {
+    take_id();
+    effect_ = context().ordering.apply(record);
+  }
+  return *effect_;
+}
+
+void Call::pay(profile::Duration cost) {
+  commit();
+  spend(ticks(cost));
+}
+
+void Call::wait_for(const WorkPtr& work, bool sleeps) {
+  has_waited_ = true;
+  if (work == nullptr || work->finished) return;
+  if (Tracer* const output = tracer()) output->flush();
+  const unsigned schedule = context().devices[current_device].flags & cudaDeviceScheduleMask;
+  sleeps = sleeps || schedule == cudaDeviceScheduleBlockingSync;
+  const Time before = this_thread->clock;
+  scheduler().park(work.get(), name_);
+  if (sleeps) {
+    scheduler().sleep_until(this_thread->clock + ticks(machine().latency.wake_blocking));
+  } else {
+    this_thread->cpu_time += this_thread->clock - before;
+    spend(ticks(machine().latency.wake_spinning));
+  }
+}
+
+void Call::wait_for_earlier_work(bool sleeps) {
+  for (const trace::Edge& edge : commit().return_after) {
+    if (edge.from != record.id) wait_for(unfinished_work(edge.from), sleeps);
+  }
+}
+
+void Call::wait(bool sleeps) {
+  has_waited_ = true;
+  wait_for_earlier_work(sleeps);
+  require_unbroken(current_device);
+}
+
+cudaError_t Call::poll() {
+  const std::vector<trace::Edge> edges = context().ordering.preview(record).return_after;
+  const bool ready = std::none_of(edges.begin(), edges.end(), [](const trace::Edge& edge) {
+    return unfinished_work(edge.from) != nullptr;
+  });
+  const Time cost = ticks(machine().call.query);
+  if (ready) {
+    commit();
+  } else {
+    joined_poll_ = tracer() != nullptr && tracer()->extend_poll(record, this_thread->clock + cost);
+    if (!joined_poll_) take_id();
+  }
+  spend(cost);
+  return ready ? cudaSuccess : cudaErrorNotReady;
+}
+
+WorkPtr Call::make_ordered_work(const Stream& stream, Task task) {
+  const trace::Effect& effect = commit();
+  WorkPtr work = make_work(std::move(task), record.id, stream.device, stream.priority);
+  for (const trace::Edge& edge : effect.start_after) {
+    if (const WorkPtr predecessor = unfinished_work(edge.from)) add_dependency(work, *predecessor);
+  }
+  return work;
+}
+
+void Call::wait_for_room(const HardwareQueue& queue) {
+  const std::size_t depth = machine().device.queue_depth;
+  if (queue.waiting.size() <= depth) return;
+  const Time start = this_thread->clock;
+  wait_for(WorkPtr(queue.waiting[queue.waiting.size() - depth - 1]));
+  sim::record(
+      trace::Overhead{trace::OverheadKind::QueueFull, {start, this_thread->clock}, record.thread});
+}
+
+WorkPtr Call::enqueue(Stream& stream, Task task, profile::Duration cost,
+                      const std::function<void(const WorkPtr&)>& prepare) {
+  if (is_capturing(stream)) {
+    add_node(stream, std::move(task));
+    record.captured = true;
+    pay(machine().call.other);
+    return nullptr;
+  }
+  WorkPtr work = make_ordered_work(stream, std::move(task));
+  represent_call(work);
+  gpu(stream.device).connections.enqueue(work, stream.lane);
+
+  // From here on another thread may run, and destroy the stream.
+  const int others = context().threads_issuing++;
+  spend(ticks(cost + machine().call.driver_lock * others));
+  --context().threads_issuing;
+  wait_for_earlier_work(false);
+  if (prepare) prepare(work);
+  release(work);
+
+  const std::vector<trace::Edge>& edges = effect_->return_after;
+  if (std::any_of(edges.begin(), edges.end(),
+                  [&](const trace::Edge& edge) { return edge.from == record.id; })) {
+    wait_for(work);
+  }
+  if (!edges.empty()) require_unbroken(current_device);
+  if (work->queue != nullptr) wait_for_room(*work->queue);
+  return work;
+}
+
+cudaError_t Call::finish(cudaError_t status, const std::string& cause) {
+  record.outcome = outcome_of(status);
+  const bool failed = record.outcome == trace::Outcome::Failed;
+  if (failed) last_error = status;
+  if (!cause.empty()) report(std::string(name_) + ": " + cause);
+  if (has_waited_) show_printed(gpu(current_device));
+  if (!has_id_ && !joined_poll_) {
+    if (!uses_device_ && !failed) return status;  // A mere question: free, and not in the trace.
+    take_id();
+    spend(ticks(machine().call.other));
+  }
+  Tracer* const output = tracer();
+  if (output == nullptr || joined_poll_) return status;
+  record.name = output->name(name_);
+  if (status != cudaSuccess) record.error = output->name(cudaGetErrorName(status));
+  record.time.end = this_thread->clock;
+  if (!record.site) record.site = output->site(caller_);
+  if (running_host_function != nullptr) record.inside = running_host_function->call;
+  output->write_call(record);
+  return status;
+}
+
+}  // namespace streams::sim

@@ -1,0 +1,52 @@
+/// @file
+/// Stream capture, as the rest of the API meets it. Each function may fail the call, and a misuse
+/// also invalidates the capture.
+#pragma once
+
+#include "api/context.hpp"
+
+namespace streams::sim {
+
+/// A capture, from `cudaStreamBeginCapture` to `cudaStreamEndCapture`.
+struct Capture {
+  Graph graph;
+  trace::StreamId origin{};
+  trace::ThreadId thread{};
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+  int device = 0;
+  std::set<int> blocking_devices;  ///< Where it holds a blocking stream.
+  bool invalidated = false;
+  bool ended = false;
+};
+
+/// The capture that a stream or event is in; null if there is none, or it has ended.
+[[nodiscard]] Capture* capture_of(const CapturePoint& point);
+
+/// Ends the capture that began in this stream, if there is one.
+void close_capture(const Stream& stream);
+
+/// For a legacy stream, a capture with a blocking stream that it would have to wait for.
+[[nodiscard]] Capture* capture_blocking(const Stream& stream);
+
+/// Whether work for this stream goes into a capture. Fails if the stream cannot take work at all.
+[[nodiscard]] bool is_capturing(const Stream& stream);
+
+/// Adds a task to the stream's capture.
+void add_node(Stream& stream, Task task);
+
+/// Makes a stream wait for an event, where at least one of them is in a capture.
+void wait_in_capture(Stream& stream, const Event& event);
+
+/// Fails if the stream is capturing: the call cannot be part of a graph.
+void forbid_capture(const Stream& stream);
+
+/// Fails if the event's latest record was captured, and so will never happen.
+void forbid_capture(const Event& event);
+
+/// Fails if any capture is under way on the current device.
+void forbid_any_capture();
+
+/// Fails if a capture's mode forbids calls that act at once, as `cudaMalloc` does.
+void forbid_unsafe_call();
+
+}  // namespace streams::sim

@@ -1,0 +1,88 @@
+/// @file
+/// NVTX ranges and marks. They take no simulated time.
+#include <nvtx3/nvToolsExt.h>
+
+#include <map>
+#include <vector>
+
+#include "host/runtime_scope.hpp"
+#include "tracing/tracer.hpp"
+
+namespace streams::sim {
+namespace {
+
+struct OpenRanges {
+  std::map<trace::ThreadId, std::vector<trace::Range>> pushed;
+  std::map<nvtxRangeId_t, trace::Range> started;
+  nvtxRangeId_t last_id = 0;
+};
+
+OpenRanges& open_ranges() {
+  static auto* const ranges = new OpenRanges;
+  return *ranges;
+}
+
+const char* message_of(const nvtxEventAttributes_t* attributes) {
+  const bool has_text = attributes != nullptr && attributes->messageType == NVTX_MESSAGE_TYPE_ASCII;
+  return has_text ? attributes->message.ascii : nullptr;
+}
+
+trace::Range begin_range(const char* name) {
+  return {name != nullptr ? name : "", {this_thread->clock, this_thread->clock}, this_thread->id};
+}
+
+void end_range(trace::Range range) {
+  range.time.end = std::max(range.time.start, this_thread->clock);
+  if (Tracer* const output = open_trace()) output->write(range);
+}
+
+}  // namespace
+
+extern "C" {
+
+int nvtxRangePushA(const char* name) {
+  const RuntimeScope scope;
+  std::vector<trace::Range>& stack = open_ranges().pushed[this_thread->id];
+  stack.push_back(begin_range(name));
+  return static_cast<int>(stack.size()) - 1;
+}
+
+int nvtxRangePop() {
+  const RuntimeScope scope;
+  std::vector<trace::Range>& stack = open_ranges().pushed[this_thread->id];
+  if (stack.empty()) return -1;
+  end_range(std::move(stack.back()));
+  stack.pop_back();
+  return static_cast<int>(stack.size());
+}
+
+nvtxRangeId_t nvtxRangeStartA(const char* name) {
+  const RuntimeScope scope;
+  OpenRanges& ranges = open_ranges();
+  ranges.started[++ranges.last_id] = begin_range(name);
+  return ranges.last_id;
+}
+
+void nvtxRangeEnd(nvtxRangeId_t range) {
+  const RuntimeScope scope;
+  if (auto entry = open_ranges().started.extract(range)) end_range(std::move(entry.mapped()));
+}
+
+void nvtxMarkA(const char* name) {
+  const RuntimeScope scope;
+  end_range(begin_range(name));
+}
+
+int nvtxRangePushEx(const nvtxEventAttributes_t* attributes) {
+  return nvtxRangePushA(message_of(attributes));
+}
+
+nvtxRangeId_t nvtxRangeStartEx(const nvtxEventAttributes_t* attributes) {
+  return nvtxRangeStartA(message_of(attributes));
+}
+
+void nvtxMarkEx(const nvtxEventAttributes_t* attributes) { nvtxMarkA(message_of(attributes)); }
+
+}  // extern "C"
+
+}  // namespace streams::sim

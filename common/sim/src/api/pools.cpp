@@ -1,0 +1,131 @@
+/// @file
+/// Stream-ordered allocation.
+#include "api/pools.hpp"
+
+#include "api/allocation.hpp"
+#include "api/capture.hpp"
+#include "memory/arena.hpp"
+
+namespace streams::sim {
+namespace {
+
+/// A pool's handle is its device's number, from here on.
+constexpr std::uintptr_t first_pool_handle = 0x100;
+
+Pool& pool_of(Call& call, cudaMemPool_t handle) {
+  call.use_device();
+  const std::uintptr_t device = reinterpret_cast<std::uintptr_t>(handle) - first_pool_handle;
+  require(device < context().devices.size());
+  return context().devices[device].pool;
+}
+
+Stream& uncaptured_stream(Call& call, cudaStream_t handle) {
+  Stream& stream = call.stream(handle);
+  if (is_capturing(stream)) {
+    throw Failure{cudaErrorNotSupported, "the simulator does not support allocation in a graph"};
+  }
+  return stream;
+}
+
+void allocate_in_stream(Call& call, void*& pointer, std::size_t bytes, Stream& stream) {
+  pointer = nullptr;
+  if (bytes == 0) return;
+  const Pool::Grant grant =
+      context().devices[stream.device].pool.allocate(bytes, stream.device, stream.id);
+  require(grant.block != nullptr, cudaErrorMemoryAllocation);
+  context().declare(*grant.block);
+  call.record.kind = trace::CallKind::AllocateAsync;
+  call.record.allocation = grant.block->id;
+  pointer = reinterpret_cast<void*>(grant.block->address);
+  Marker marker;
+  if (grant.reused)
+    marker.action = [window = Window{grant.block->address, bytes}] { poison(window); };
+  call.enqueue(stream, std::move(marker),
+               grant.reused ? machine().call.pool_allocate : machine().call.allocate);
+}
+
+void free_in_stream(Call& call, void* pointer, Stream& stream) {
+  if (pointer == nullptr) return;
+  Block& block = block_to_free(pointer, {Origin::Pool, Origin::Device});
+  call.record.kind = trace::CallKind::FreeAsync;
+  call.record.allocation = block.id;
+  block.live = false;
+  if (block.origin == Origin::Device) {
+    call.enqueue(stream, Marker{false, [&block] { memory().release(block); }},
+                 machine().call.pool_allocate);
+    return;
+  }
+  call.enqueue(stream, Marker{}, machine().call.pool_allocate,
+               [&block, id = stream.id](const WorkPtr& free) {
+                 context().devices[block.device].pool.take_back(block, id, free);
+               });
+}
+
+std::uint64_t& pool_attribute(Pool& pool, cudaMemPoolAttr attribute) {
+  switch (attribute) {
+    case cudaMemPoolAttrReleaseThreshold:
+      return pool.release_threshold;
+    case cudaMemPoolAttrReservedMemCurrent:
+      return pool.reserved.current;
+    case cudaMemPoolAttrReservedMemHigh:
+      return pool.reserved.high;
+    case cudaMemPoolAttrUsedMemCurrent:
+      return pool.used.current;
+    case cudaMemPoolAttrUsedMemHigh:
+      return pool.used.high;
+  }
+  throw Failure{cudaErrorInvalidValue, ""};
+}
+
+}  // namespace
+
+void synchronize(Call& call, bool sleeps) {
+  call.pay(machine().call.query);
+  call.wait(sleeps);
+  for (DeviceContext& device : context().devices) device.pool.trim(device.pool.release_threshold);
+}
+
+extern "C" {
+
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
+  return api(__func__, [&](Call& call) {
+    allocate_in_stream(call, output(pointer), bytes, uncaptured_stream(call, stream));
+  });
+}
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  return api(__func__,
+             [&](Call& call) { free_in_stream(call, pointer, uncaptured_stream(call, stream)); });
+}
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
+  return api(__func__, [&](Call&) {
+    require_device(device);
+    output(pool) = reinterpret_cast<cudaMemPool_t>(first_pool_handle + device);
+  });
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attribute, void* value) {
+  return api(__func__, [&](Call& call) {
+    Pool& pool = pool_of(call, handle);
+    const std::uint64_t wanted = output(static_cast<std::uint64_t*>(value));
+    const bool is_high_mark =
+        attribute == cudaMemPoolAttrReservedMemHigh || attribute == cudaMemPoolAttrUsedMemHigh;
+    require(attribute == cudaMemPoolAttrReleaseThreshold || (is_high_mark && wanted == 0));
+    pool_attribute(pool, attribute) = wanted;
+  });
+}
+
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
+  return api(__func__, [&](Call& call) {
+    output(static_cast<std::uint64_t*>(value)) = pool_attribute(pool_of(call, pool), attribute);
+  });
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytes_to_keep) {
+  return api(__func__, [&](Call& call) { pool_of(call, pool).trim(bytes_to_keep); });
+}
+
+}  // extern "C"
+
+}  // namespace streams::sim

@@ -1,0 +1,124 @@
+/// @file
+/// Streams and host functions.
+#include <algorithm>
+
+#include "api/call.hpp"
+#include "api/capture.hpp"
+#include "api/pools.hpp"
+
+namespace streams::sim {
+namespace {
+
+void create_stream(Call& call, cudaStream_t& handle, unsigned flags, int priority) {
+  call.use_device();
+  require(flags == cudaStreamDefault || flags == cudaStreamNonBlocking);
+  const auto kind =
+      flags == cudaStreamNonBlocking ? trace::StreamKind::NonBlocking : trace::StreamKind::Blocking;
+  priority = std::clamp(priority, 1 - machine().device.priority_levels, 0);
+  handle = context().streams.add(context().make_stream(current_device, kind, priority));
+  call.stream(handle);
+  call.pay(machine().call.create_stream);
+}
+
+void enqueue_host_task(Call& call, Stream& stream, HostTask task) {
+  require(task.address != nullptr);
+  call.record.kind = trace::CallKind::HostFunction;
+  call.enqueue(stream, std::move(task), machine().call.host_function);
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+  return api(__func__,
+             [&](Call& call) { create_stream(call, output(stream), cudaStreamDefault, 0); });
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return api(__func__, [&](Call& call) { create_stream(call, output(stream), flags, 0); });
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
+  return api(__func__, [&](Call& call) { create_stream(call, output(stream), flags, priority); });
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return api(__func__, [&](Call& call) {
+    close_capture(call.stream(stream));
+    require(context().streams.erase(stream), cudaErrorInvalidResourceHandle);
+  });
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+  return api(__func__, [&](Call& call) {
+    output(flags) = call.stream(stream).kind == trace::StreamKind::NonBlocking
+                        ? cudaStreamNonBlocking
+                        : cudaStreamDefault;
+  });
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+  return api(__func__, [&](Call& call) { output(priority) = call.stream(stream).priority; });
+}
+
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
+  return api(__func__, [&](Call& call) { output(device) = call.stream(stream).device; });
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
+  return api(__func__, [&](Call& call) { output(id) = trace::index(call.stream(stream).id) + 1; });
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  return api(__func__, [&](Call& call) {
+    forbid_capture(call.stream(stream));
+    call.record.kind = trace::CallKind::StreamQuery;
+    return call.poll();
+  });
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return api(__func__, [&](Call& call) {
+    forbid_capture(call.stream(stream));
+    call.record.kind = trace::CallKind::StreamSync;
+    synchronize(call);
+  });
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t event_handle,
+                                unsigned flags) {
+  return api(__func__, [&](Call& call) {
+    Stream& stream = call.stream(stream_handle);
+    const Event& event = call.event(event_handle);
+    require(flags == cudaEventWaitDefault);
+    call.record.kind = trace::CallKind::StreamWait;
+    call.record.captured = is_capturing(stream) || capture_of(event.point) != nullptr;
+    if (call.record.captured) return wait_in_capture(stream, event);
+    call.enqueue(stream, Marker{}, machine().call.stream_wait);
+  });
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* user_data) {
+  return api(__func__, [&](Call& call) {
+    enqueue_host_task(call, call.stream(stream),
+                      {[=](cudaError_t) { function(user_data); },
+                       reinterpret_cast<const void*>(function), false});
+  });
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t callback,
+                                  void* user_data, unsigned flags) {
+  return api(__func__, [&](Call& call) {
+    Stream& stream = call.stream(handle);
+    require(flags == 0);
+    forbid_capture(stream);
+    enqueue_host_task(call, stream,
+                      {[=](cudaError_t status) { callback(handle, status, user_data); },
+                       reinterpret_cast<const void*>(callback), true});
+  });
+}
+
+}  // extern "C"
+
+}  // namespace streams::sim

@@ -1,0 +1,97 @@
+/// @file
+/// Routes between host and devices.
+#include "api/transfer_plan.hpp"
+
+#include "api/allocation.hpp"
+#include "api/call.hpp"
+#include "memory/managed.hpp"
+#include "model/gpu.hpp"
+
+namespace streams::sim {
+namespace {
+
+using trace::MemoryKind;
+
+/// One end of a transfer.
+struct End {
+  MemoryKind kind = MemoryKind::Pageable;
+  std::optional<int> device;  ///< Nothing where the bytes are on the host.
+};
+
+End end_of(const Region& region, const char* role, int own_device) {
+  std::size_t span = 0;
+  require(!__builtin_mul_overflow(region.height - 1, region.pitch, &span) &&
+          !__builtin_add_overflow(span, region.width, &span));
+  const Block* const block = block_holding(region.address, span, role);
+  if (block == nullptr) return {};
+  const auto address = reinterpret_cast<std::uintptr_t>(region.address);
+  switch (block->origin) {
+    case Origin::Device:
+    case Origin::Pool:
+      return {block->kind(), block->device};
+    case Origin::Symbol:
+      return {block->kind(), own_device};
+    case Origin::Managed:
+      return {block->kind(),
+              is_on_host(*block, address) ? std::nullopt : std::optional(own_device)};
+    default:
+      return {block->kind(), std::nullopt};
+  }
+}
+
+void require_device_side(const End& end, const char* role) {
+  if (end.kind != MemoryKind::Pageable) return;
+  throw Failure{cudaErrorInvalidValue,
+                std::string(role) + " must be on the device, but is ordinary host memory"};
+}
+
+Route route_between(const End& to, const End& from, int own_device) {
+  const profile::Link& link = machine().link;
+  if (to.device && !from.device) {
+    return {*to.device, Engine::Upload, Engine::Upload,
+            from.kind == MemoryKind::Pageable ? link.pageable_upload : link.upload};
+  }
+  if (from.device && !to.device) {
+    return {*from.device, Engine::Download, Engine::Download,
+            to.kind == MemoryKind::Pageable ? link.pageable_download : link.download};
+  }
+  if (!from.device) return {own_device, Engine::Local, Engine::None, machine().host.copy_bandwidth};
+  if (*from.device == *to.device) {
+    return {*from.device,
+            Engine::Local,
+            Engine::None,
+            {machine().kernel.memory_bandwidth.bytes_per_second / 2}};
+  }
+  const bool direct =
+      gpu(*from.device).peers.count(*to.device) + gpu(*to.device).peers.count(*from.device) > 0;
+  if (direct) return {*from.device, Engine::Local, Engine::None, link.peer};
+  return {*from.device, Engine::Download, Engine::Download, link.peer_staged};
+}
+
+}  // namespace
+
+Region region_at(const void* pointer, std::size_t width, std::size_t height, std::size_t pitch) {
+  return {static_cast<std::byte*>(const_cast<void*>(pointer)), width, height, pitch};
+}
+
+CopyTask plan_copy(const Region& to, const Region& from, cudaMemcpyKind kind, int device) {
+  const End target = end_of(to, "the destination", device);
+  const End source = end_of(from, "the source", device);
+  if (kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice)
+    require_device_side(target, "the destination");
+  if (kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice)
+    require_device_side(source, "the source");
+  return {to, from, {to.bytes(), source.kind, target.kind}, route_between(target, source, device)};
+}
+
+FillTask plan_fill(const Region& to, int value, int device) {
+  const End target = end_of(to, "the destination", device);
+  require_device_side(target, "the destination");
+  const Route route =
+      target.device
+          ? Route{*target.device, Engine::Local, Engine::None, machine().kernel.memory_bandwidth}
+          : Route{device, Engine::Download, Engine::Download, machine().link.download};
+  return {to, value, {to.bytes(), MemoryKind::Unknown, target.kind}, route};
+}
+
+}  // namespace streams::sim

@@ -1,0 +1,23 @@
+/// @file
+/// Checks a copy or a memset, and decides which way its bytes go.
+#pragma once
+
+#include <driver_types.h>
+
+#include "model/task.hpp"
+
+namespace streams::sim {
+
+/// `height` rows of `width` bytes at `pointer`.
+[[nodiscard]] Region region_at(const void* pointer, std::size_t width, std::size_t height = 1,
+                               std::size_t pitch = 0);
+
+/// The task for a copy that is not empty. Fails the call, with the cause, if it is not valid.
+/// @param device the stream's, which does what belongs to no other.
+[[nodiscard]] CopyTask plan_copy(const Region& to, const Region& from, cudaMemcpyKind kind,
+                                 int device);
+
+/// The same for a memset.
+[[nodiscard]] FillTask plan_fill(const Region& to, int value, int device);
+
+}  // namespace streams::sim

@@ -1,0 +1,228 @@
+/// @file
+/// Timers, and the passing of the turn from thread to thread.
+#include "host/scheduler.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <utility>
+
+#include "host/runtime_scope.hpp"
+#include "host/system.hpp"
+#include "tracing/host_log.hpp"
+#include "tracing/tracer.hpp"
+
+namespace streams::sim {
+namespace {
+
+struct ThreadStart {
+  Thread* thread;
+  std::function<void*()> function;
+};
+
+void wait_for_turn(Thread& thread) {
+  while (STREAMS_SYSTEM(sem_wait)(&thread.turn) != 0 && errno == EINTR) {
+  }
+}
+
+void give_turn(Thread& thread) { STREAMS_SYSTEM(sem_post)(&thread.turn); }
+
+/// A thread retires in the destructor of this key, which runs after those of its `thread_local`
+/// objects, and after `pthread_exit` too.
+pthread_key_t retirement_key() {
+  static const pthread_key_t key = [] {
+    pthread_key_t created{};
+    pthread_key_create(&created, [](void* /*thread*/) { scheduler().retire(); });
+    return created;
+  }();
+  return key;
+}
+
+void* run_thread(void* argument) {
+  auto* const raw_start = static_cast<ThreadStart*>(argument);
+  runtime_depth = 1;
+  wait_for_turn(*raw_start->thread);
+  const std::unique_ptr<ThreadStart> start(raw_start);
+  this_thread = start->thread;
+  pthread_setspecific(retirement_key(), this_thread);
+  return start->function();
+}
+
+[[gnu::constructor(101)]] void start_simulation() {
+  link_replacement_threads();
+  link_replacement_locks();
+  link_replacement_clocks();
+  static_cast<void>(settings());
+  scheduler().adopt_only_thread();
+  pthread_atfork(nullptr, nullptr, [] { scheduler().adopt_only_thread(); });
+}
+
+}  // namespace
+
+Scheduler& scheduler() {
+  static auto* const instance = new Scheduler;
+  return *instance;
+}
+
+void fatal(const std::string& message) {
+  ++runtime_depth;
+  std::fflush(stdout);
+  report(message);
+  finish_trace(
+      trace::Gap{trace::GapKind::Interrupted, "the simulator stopped the program: " + message});
+  std::_Exit(1);
+}
+
+void Scheduler::adopt_only_thread() {
+  timers_.clear();
+  parked_.clear();
+  for (Thread& thread : threads_) thread.finished = &thread != this_thread;
+  if (this_thread != nullptr) return;
+  this_thread = &add_thread(Role::Program);
+  pthread_setspecific(retirement_key(), this_thread);
+}
+
+Thread& Scheduler::add_thread(Role role) {
+  Thread& thread = threads_.emplace_back();
+  thread.id = static_cast<trace::ThreadId>(threads_.size() - 1);
+  thread.role = role;
+  sem_init(&thread.turn, 0, 0);
+  return thread;
+}
+
+int Scheduler::spawn(Role role, Time start, std::function<void*()> function, pthread_t* handle,
+                     const pthread_attr_t* attributes) {
+  Thread& thread = add_thread(role);
+  auto* const argument = new ThreadStart{&thread, std::move(function)};
+  pthread_t unused{};
+  const int error = STREAMS_SYSTEM(pthread_create)(handle != nullptr ? handle : &unused, attributes,
+                                                   run_thread, argument);
+  if (error != 0) {
+    delete argument;
+    threads_.pop_back();
+    if (role != Role::Program) fatal("the operating system would not start another thread");
+    return error;
+  }
+  multithreaded_ = multithreaded_ || role != Role::KernelRunner;
+  resume_at(thread, start);
+  return 0;
+}
+
+bool Scheduler::is_later(const Timer& a, const Timer& b) {
+  return a.time != b.time ? a.time > b.time : a.sequence > b.sequence;
+}
+
+void Scheduler::push(Timer timer) {
+  timers_.push_back(std::move(timer));
+  std::push_heap(timers_.begin(), timers_.end(), is_later);
+}
+
+void Scheduler::at(Time time, std::function<void()> action) {
+  push({std::max(time, now_), sequence_++, nullptr, 0, std::move(action)});
+}
+
+void Scheduler::resume_at(Thread& thread, Time time) {
+  push({std::max(time, now_), sequence_++, &thread, thread.sleeps, nullptr});
+}
+
+Thread& Scheduler::run_timers() {
+  while (!timers_.empty()) {
+    std::pop_heap(timers_.begin(), timers_.end(), is_later);
+    const Timer timer = std::move(timers_.back());
+    timers_.pop_back();
+    Thread* const thread = timer.thread;
+    if (thread != nullptr && timer.sleep != thread->sleeps) continue;
+    now_ = timer.time;
+    if (thread != nullptr) {
+      ++thread->sleeps;
+      thread->clock = std::max(thread->clock, now_);
+      return *thread;
+    }
+    timer.action();
+  }
+  end_without_runnable_thread();
+}
+
+void Scheduler::end_without_runnable_thread() const {
+  std::string waits;
+  for (const Thread& thread : threads_) {
+    if (thread.finished || thread.waiting_for == nullptr) continue;
+    waits += (waits.empty() ? "" : "; ") + ("thread " + std::to_string(trace::index(thread.id))) +
+             " waits for " + thread.waiting_for;
+  }
+  if (waits.empty())
+    std::exit(0);  // The main thread left with pthread_exit, and the rest are done.
+  fatal("deadlock: " + waits);
+}
+
+void Scheduler::suspend() {
+  Thread& self = *this_thread;
+  Thread& next = run_timers();
+  if (&next == &self) return;
+  give_turn(next);
+  wait_for_turn(self);
+}
+
+void Scheduler::catch_up() {
+  Thread& self = *this_thread;
+  if (timers_.empty() || timers_.front().time > self.clock) {
+    now_ = self.clock;
+    return;
+  }
+  resume_at(self, self.clock);
+  suspend();
+}
+
+void Scheduler::sleep_until(Time time) {
+  this_thread->clock = std::max(this_thread->clock, time);
+  catch_up();
+}
+
+bool Scheduler::park(const void* key, const char* waiting_for, std::optional<Time> deadline) {
+  Thread& self = *this_thread;
+  parked_[key].push_back(&self);
+  self.parked_on = key;
+  self.waiting_for = waiting_for;
+  if (deadline) resume_at(self, *deadline);
+  suspend();
+  self.waiting_for = nullptr;
+  if (std::exchange(self.parked_on, nullptr) == nullptr) return true;
+  std::vector<Thread*>& waiters = parked_[key];
+  waiters.erase(std::find(waiters.begin(), waiters.end(), &self));
+  if (waiters.empty()) parked_.erase(key);
+  return false;
+}
+
+std::size_t Scheduler::unpark(const void* key, Time delay, std::size_t count) {
+  const auto found = parked_.find(key);
+  if (found == parked_.end()) return 0;
+  std::vector<Thread*>& waiters = found->second;
+  count = std::min(count, waiters.size());
+  for (std::size_t i = 0; i < count; ++i) {
+    Thread& thread = *waiters[i];
+    thread.parked_on = nullptr;
+    ++thread.sleeps;  // Cancels its deadline.
+    resume_at(thread, now_ + delay);
+  }
+  waiters.erase(waiters.begin(), waiters.begin() + static_cast<std::ptrdiff_t>(count));
+  if (waiters.empty()) parked_.erase(found);
+  return count;
+}
+
+void Scheduler::retire() {
+  enter_runtime();
+  catch_up();
+  Thread& self = *this_thread;
+  note_release(&self);
+  self.finished = true;
+  unpark(&self, ticks(machine().host.thread_wake));
+  Thread& next = run_timers();
+  this_thread = nullptr;
+  give_turn(next);
+}
+
+}  // namespace streams::sim

@@ -1,0 +1,115 @@
+/// @file
+/// The discrete-event core: one queue of timers, and threads that take turns in simulated time.
+#pragma once
+
+#include <semaphore.h>
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "settings.hpp"
+#include "trace/basics.hpp"
+
+namespace streams::sim {
+
+/// What a thread is for.
+enum class Role : std::uint8_t {
+  Program,       ///< Started by the program, or its main thread.
+  Helper,        ///< Runs program code on demand: host functions, OpenMP teams.
+  KernelRunner,  ///< Runs blocks of kernels. It is no part of the simulated host.
+};
+
+/// A real thread that runs only when the Scheduler gives it the turn.
+struct Thread {
+  trace::ThreadId id{};
+  Role role = Role::Program;
+  Time clock{};     ///< Its own time. It may run ahead of Scheduler::now() until it catches up.
+  Time cpu_time{};  ///< The part of that spent working or spinning.
+  bool finished = false;
+
+  sem_t turn{};
+  std::uint64_t sleeps = 0;           ///< Tells this sleep's timers from those of earlier ones.
+  const void* parked_on = nullptr;    ///< Null once it has been woken.
+  const char* waiting_for = nullptr;  ///< For the report of a deadlock.
+};
+
+/// The calling thread; null in one that the simulator did not start.
+inline thread_local Thread* this_thread = nullptr;
+
+/// Runs timers and threads in order of time, and first come first served within one instant.
+/// Whichever thread waits runs the timers that are due, so those must never wait themselves.
+class Scheduler {
+ public:
+  /// Makes the calling thread the only one. A forked child starts afresh with this.
+  void adopt_only_thread();
+
+  /// Starts `function` on a new thread whose clock begins at `start`.
+  /// @returns the error of `pthread_create`.
+  int spawn(Role role, Time start, std::function<void*()> function, pthread_t* handle = nullptr,
+            const pthread_attr_t* attributes = nullptr);
+
+  /// The time up to which everything has happened.
+  [[nodiscard]] Time now() const { return now_; }
+
+  /// Runs `action` at `time`, or next if that has passed.
+  void at(Time time, std::function<void()> action);
+
+  /// Lets everything happen that is due before the calling thread's clock.
+  void catch_up();
+
+  /// Moves the calling thread's clock on to `time`, if that is later, and catches up.
+  void sleep_until(Time time);
+
+  /// Suspends the calling thread until `key` is unparked.
+  /// @returns false if the deadline came first.
+  bool park(const void* key, const char* waiting_for, std::optional<Time> deadline = std::nullopt);
+
+  /// Wakes up to `count` threads that are parked on `key`, oldest first, after `delay`.
+  /// @returns how many there were.
+  std::size_t unpark(const void* key, Time delay, std::size_t count = SIZE_MAX);
+
+  /// Ends the calling thread's part in the simulation, and wakes those parked on it.
+  void retire();
+
+  /// Every thread that has ever been started, by id.
+  [[nodiscard]] const std::deque<Thread>& threads() const { return threads_; }
+
+  /// Whether the simulated host has ever had a second thread.
+  [[nodiscard]] bool multithreaded() const { return multithreaded_; }
+
+ private:
+  struct Timer {
+    Time time;
+    std::uint64_t sequence;
+    Thread* thread;       ///< To resume; otherwise there is an action.
+    std::uint64_t sleep;  ///< The value of Thread::sleeps that it is meant for.
+    std::function<void()> action;
+  };
+
+  static bool is_later(const Timer& a, const Timer& b);
+  Thread& add_thread(Role role);
+  void push(Timer timer);
+  void resume_at(Thread& thread, Time time);
+  Thread& run_timers();
+  void suspend();
+  [[noreturn]] void end_without_runnable_thread() const;
+
+  Time now_{};
+  std::uint64_t sequence_ = 0;
+  std::vector<Timer> timers_;  ///< A heap.
+  std::deque<Thread> threads_;
+  std::unordered_map<const void*, std::vector<Thread*>> parked_;
+  bool multithreaded_ = false;
+};
+
+/// The process's scheduler.
+[[nodiscard]] Scheduler& scheduler();
+
+/// Reports a fault that the program cannot survive, saves the trace, and ends it with status 1.
+[[noreturn]] void fatal(const std::string& message);
+
+}  // namespace streams::sim

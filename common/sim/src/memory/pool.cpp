@@ -1,0 +1,61 @@
+/// @file
+/// Reuses stream-ordered blocks.
+#include "memory/pool.hpp"
+
+#include <algorithm>
+
+namespace streams::sim {
+namespace {
+
+void raise(Pool::Gauge& gauge, std::uint64_t bytes) {
+  gauge.current += bytes;
+  gauge.high = std::max(gauge.high, gauge.current);
+}
+
+}  // namespace
+
+Block* Pool::reuse(std::size_t bytes, trace::StreamId stream) {
+  // A block of more than twice the size would hide too many overruns.
+  for (auto entry = spares_.lower_bound(bytes); entry != spares_.end() && entry->first / 2 <= bytes;
+       ++entry) {
+    const Spare& spare = entry->second;
+    if (spare.stream != stream && !spare.is_idle()) continue;
+    Block* const block = spare.block;
+    spares_.erase(entry);
+    memory().renew(*block, bytes);
+    return block;
+  }
+  return nullptr;
+}
+
+Pool::Grant Pool::allocate(std::size_t bytes, int device, trace::StreamId stream) {
+  Grant grant{reuse(bytes, stream), true};
+  if (grant.block == nullptr) {
+    if (bytes > machine().device.memory.bytes - memory().used_on(device)) trim(0);
+    grant = {memory().allocate(Origin::Pool, bytes, device), false};
+    if (grant.block == nullptr) return grant;
+    raise(reserved, bytes);
+  }
+  raise(used, bytes);
+  return grant;
+}
+
+void Pool::take_back(Block& block, trace::StreamId stream, WorkPtr free) {
+  block.live = false;
+  used.current -= block.bytes;
+  spares_.emplace(block.capacity, Spare{&block, stream, std::move(free)});
+}
+
+void Pool::trim(std::uint64_t bytes_to_keep) {
+  for (auto entry = spares_.begin(); entry != spares_.end() && reserved.current > bytes_to_keep;) {
+    if (!entry->second.is_idle()) {
+      ++entry;
+      continue;
+    }
+    reserved.current -= entry->first;
+    memory().release(*entry->second.block);
+    entry = spares_.erase(entry);
+  }
+}
+
+}  // namespace streams::sim

@@ -1,0 +1,39 @@
+/// @file
+/// The hardware of one simulated device.
+#pragma once
+
+#include <array>
+#include <set>
+#include <string>
+
+#include "model/connections.hpp"
+#include "model/copy_engine.hpp"
+#include "model/link.hpp"
+#include "model/multiprocessors.hpp"
+
+namespace streams::sim {
+
+/// One device.
+struct Gpu {
+  /// An idle device with this number.
+  explicit Gpu(int ordinal);
+
+  /// The position of an Upload, Download, Local or Migration engine in `copy_engines`.
+  [[nodiscard]] static std::uint32_t index_of(Engine engine);
+
+  Connections connections;
+  Link link;
+  Multiprocessors multiprocessors;
+  std::array<CopyEngine, 4> copy_engines;
+  std::set<int> peers;              ///< The devices whose memory it may use.
+  cudaError_t fault = cudaSuccess;  ///< Sticky: later work is skipped.
+  std::string printed;              ///< By finished kernels, and not yet shown.
+};
+
+/// The device with this number, which must exist.
+[[nodiscard]] Gpu& gpu(int ordinal);
+
+/// Writes what the device's kernels have printed to stdout.
+void show_printed(Gpu& device);
+
+}  // namespace streams::sim

@@ -1,0 +1,15 @@
+/// @file
+/// The one thread that runs the host functions of all streams.
+#pragma once
+
+#include "model/work.hpp"
+
+namespace streams::sim {
+
+/// Queues a HostTask, and finishes it once it has run.
+void start_host_function(const WorkPtr& work);
+
+/// From now on host functions are skipped: the program is ending, and their data may be gone.
+void stop_host_functions();
+
+}  // namespace streams::sim

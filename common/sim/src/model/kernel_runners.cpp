@@ -1,0 +1,79 @@
+/// @file
+/// A pool of threads, and what a running kernel may ask of the runtime.
+#include "model/kernel_runners.hpp"
+
+#include <utility>
+#include <vector>
+
+#include "host/scheduler.hpp"
+#include "memory/memory.hpp"
+#include "model/gpu.hpp"
+#include "sim/hooks.hpp"
+
+namespace streams::sim {
+namespace {
+
+struct Runner {
+  std::function<void()> job;
+  int device = 0;
+  Time start{};
+};
+
+thread_local const Runner* this_runner = nullptr;
+
+std::vector<Runner*>& idle_runners() {
+  static auto* const runners = new std::vector<Runner*>;
+  return *runners;
+}
+
+void* serve_kernels(Runner runner) {
+  this_runner = &runner;
+  while (true) {
+    std::exchange(runner.job, nullptr)();
+    idle_runners().push_back(&runner);
+    scheduler().park(&runner, nullptr);
+  }
+}
+
+}  // namespace
+
+void run_on_device(int device, std::function<void()> job) {
+  Runner next{std::move(job), device, scheduler().now()};
+  if (idle_runners().empty()) {
+    scheduler().spawn(Role::KernelRunner, scheduler().now(), [next = std::move(next)]() mutable {
+      return serve_kernels(std::move(next));
+    });
+    return;
+  }
+  Runner* const runner = idle_runners().back();
+  idle_runners().pop_back();
+  *runner = std::move(next);
+  scheduler().unpark(runner, Time());
+}
+
+void kernel_wait_until(std::chrono::nanoseconds elapsed) {
+  if (this_runner != nullptr && this_runner->start + elapsed > scheduler().now()) {
+    scheduler().sleep_until(this_runner->start + elapsed);
+  }
+}
+
+DeviceVisible visible_memory(std::uintptr_t address) {
+  const Block* const block = memory().find(address);
+  if (block == nullptr) return {};
+  const int device = this_runner != nullptr ? this_runner->device : 0;
+  const Window window{block->address, block->capacity};
+  switch (block->origin) {
+    case Origin::Pinned:
+    case Origin::Registered:
+      return {window, Arena::Pinned};
+    case Origin::Managed:
+      return {window, Arena::Managed};
+    case Origin::Symbol:
+      return {window, Arena::Device};
+    default:
+      const bool reachable = block->device == device || gpu(device).peers.count(block->device) > 0;
+      return reachable ? DeviceVisible{window, Arena::Device} : DeviceVisible{};
+  }
+}
+
+}  // namespace streams::sim

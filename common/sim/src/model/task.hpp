@@ -1,0 +1,86 @@
+/// @file
+/// The kinds of work that a stream or a graph can hold.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "profile/profile.hpp"
+#include "sim/launch.hpp"
+#include "trace/activity.hpp"
+
+namespace streams::sim {
+
+/// The part of the machine that does a task.
+enum class Engine : std::uint8_t { None, Compute, Upload, Download, Local, Migration, Host };
+
+/// `height` rows of `width` bytes, `pitch` apart.
+struct Region {
+  std::byte* address = nullptr;
+  std::size_t width = 0;
+  std::size_t height = 1;
+  std::size_t pitch = 0;
+
+  /// The bytes in the rows.
+  [[nodiscard]] std::size_t bytes() const { return width * height; }
+  /// Where row `index` begins.
+  [[nodiscard]] std::byte* row(std::size_t index) const { return address + index * pitch; }
+};
+
+/// The way that bytes take.
+struct Route {
+  int device = 0;
+  Engine engine = Engine::Local;
+  Engine link = Engine::None;  ///< Upload or Download, if they cross the link to the host.
+  profile::Bandwidth limit;    ///< Their speed when nothing is in the way.
+};
+
+/// Holds a place in a stream and takes no time: a wait, an event, an allocation.
+struct Marker {
+  bool timestamp = false;        ///< A timing event, which has to go through a connection.
+  std::function<void()> action;  ///< Optional; runs when the stream gets here.
+};
+
+/// A kernel launch.
+struct KernelTask {
+  Launch launch;
+  int blocks_per_multiprocessor = 1;
+};
+
+/// A copy between two regions of one shape.
+struct CopyTask {
+  Region to;
+  Region from;
+  trace::Transfer transfer;
+  Route route;
+  std::shared_ptr<std::vector<std::byte>> staged;  ///< The source, if it was read at the call.
+};
+
+/// A memset.
+struct FillTask {
+  Region to;
+  int value = 0;
+  trace::Transfer transfer;
+  Route route;
+};
+
+/// A prefetch of managed memory.
+struct PrefetchTask {
+  Window window;
+  int destination = 0;  ///< A device, or `cudaCpuDeviceId`.
+};
+
+/// A host function or a stream callback.
+struct HostTask {
+  std::function<void(cudaError_t)> function;
+  const void* address = nullptr;
+  bool runs_after_error = false;
+};
+
+/// Any of them.
+using Task = std::variant<Marker, KernelTask, CopyTask, FillTask, PrefetchTask, HostTask>;
+
+}  // namespace streams::sim

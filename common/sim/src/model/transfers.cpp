@@ -1,0 +1,125 @@
+/// @file
+/// Moves the bytes of a transfer while its time passes.
+#include "model/transfers.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "host/scheduler.hpp"
+#include "memory/managed.hpp"
+#include "model/gpu.hpp"
+#include "tracing/tracer.hpp"
+
+namespace streams::sim {
+namespace {
+
+/// Calls `action(row, column, bytes)` for the pieces of rows between two byte positions.
+template <typename Action>
+void for_each_piece(const Region& region, std::size_t begin, std::size_t end, Action action) {
+  while (begin < end) {
+    const std::size_t column = begin % region.width;
+    const std::size_t bytes = std::min(region.width - column, end - begin);
+    action(begin / region.width, column, bytes);
+    begin += bytes;
+  }
+}
+
+void move_bytes(const Task& task, std::size_t begin, std::size_t end) {
+  if (const auto* copy = std::get_if<CopyTask>(&task)) {
+    const Region& to = copy->to;
+    const Region from =
+        copy->staged ? Region{copy->staged->data(), to.width, to.height, to.width} : copy->from;
+    for_each_piece(to, begin, end, [&](std::size_t row, std::size_t column, std::size_t bytes) {
+      std::memmove(to.row(row) + column, from.row(row) + column, bytes);
+    });
+  } else if (const auto* fill = std::get_if<FillTask>(&task)) {
+    for_each_piece(fill->to, begin, end,
+                   [&](std::size_t row, std::size_t column, std::size_t bytes) {
+                     std::memset(fill->to.row(row) + column, fill->value, bytes);
+                   });
+  }
+}
+
+/// Half of a transfer moves as it starts and half as it ends, so that whatever races with it
+/// meets old and new bytes, as on a GPU. One of a page or two moves as it ends.
+std::size_t early_bytes(std::size_t bytes) {
+  constexpr std::size_t page = 4096;
+  return bytes / 2 / page * page;
+}
+
+trace::Access access_of(const Region& region, trace::AccessMode mode) {
+  trace::Access access{reinterpret_cast<std::uintptr_t>(region.address), region.bytes(), mode};
+  if (region.height > 1 && region.pitch != region.width) {
+    access.bytes = region.width;
+    access.count = region.height;
+    access.stride = region.pitch;
+  }
+  return access;
+}
+
+/// What a transfer has to move, and along which route.
+struct Load {
+  Route route;
+  trace::Transfer transfer;
+};
+
+Load load_of(const Work& work) {
+  if (const auto* copy = std::get_if<CopyTask>(&work.task)) return {copy->route, copy->transfer};
+  if (const auto* fill = std::get_if<FillTask>(&work.task)) return {fill->route, fill->transfer};
+  const auto& prefetch = std::get<PrefetchTask>(work.task);
+  const bool to_host = prefetch.destination == cudaCpuDeviceId;
+  return {{to_host ? work.device : prefetch.destination, Engine::Migration,
+           to_host ? Engine::Download : Engine::Upload, machine().managed.prefetch},
+          prefetch_transfer(prefetch.window.bytes, prefetch.destination)};
+}
+
+void record_transfer(const Work& work, const Load& load) {
+  if (tracer() == nullptr) return;
+  trace::Operation operation = operation_of(work, trace::OperationKind::Prefetch);
+  operation.engine = Gpu::index_of(load.route.engine);
+  operation.transfer = load.transfer;
+  if (const auto* copy = std::get_if<CopyTask>(&work.task)) {
+    operation.kind = trace::OperationKind::Copy;
+    operation.accesses = {access_of(copy->from, trace::AccessMode::Read),
+                          access_of(copy->to, trace::AccessMode::Write)};
+  } else if (const auto* fill = std::get_if<FillTask>(&work.task)) {
+    operation.kind = trace::OperationKind::Memset;
+    operation.accesses = {access_of(fill->to, trace::AccessMode::Write)};
+  }
+  record(operation);
+}
+
+void run_transfer(const WorkPtr& work, Load load, CopyEngine& engine) {
+  work->time.start = scheduler().now();
+  if (const auto* prefetch = std::get_if<PrefetchTask>(&work->task)) {
+    load.transfer.bytes = migrate(prefetch->window, prefetch->destination);
+  }
+  scheduler().at(work->time.start + ticks(machine().link.copy_overhead), [work, load, &engine] {
+    const std::size_t bytes = load.transfer.bytes;
+    move_bytes(work->task, 0, early_bytes(bytes));
+    gpu(load.route.device).link.carry(load.route, bytes, [work, load, bytes, &engine] {
+      move_bytes(work->task, early_bytes(bytes), bytes);
+      record_transfer(*work, load);
+      engine.release();
+      finish(work);
+    });
+  });
+}
+
+}  // namespace
+
+void start_transfer(const WorkPtr& work) {
+  const Load load = load_of(*work);
+  CopyEngine& engine = gpu(load.route.device).copy_engines.at(Gpu::index_of(load.route.engine));
+  engine.acquire([work, load, &engine] { run_transfer(work, load, engine); });
+}
+
+void stage_source(CopyTask& copy) {
+  const Region& from = copy.from;
+  copy.staged = std::make_shared<std::vector<std::byte>>(from.bytes());
+  for (std::size_t row = 0; row < from.height; ++row) {
+    std::memcpy(copy.staged->data() + row * from.width, from.row(row), from.width);
+  }
+}
+
+}  // namespace streams::sim

@@ -1,0 +1,50 @@
+/// @file
+/// What the environment asks of a simulated run, and how the simulator speaks to the user.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "profile/profile.hpp"
+
+namespace streams::sim {
+
+/// Simulated time, counted from the start of the program.
+using Time = std::chrono::nanoseconds;
+
+/// A profile's duration on the simulator's clock.
+[[nodiscard]] constexpr Time ticks(profile::Duration duration) {
+  return std::chrono::round<Time>(duration);
+}
+
+/// Read once, when the program starts.
+struct Settings {
+  profile::Profile profile;               ///< `STREAMSCOPE_DEVICE`.
+  std::uint64_t seed = 0;                 ///< `STREAMSCOPE_SEED`.
+  std::optional<std::string> trace_path;  ///< `STREAMSCOPE_TRACE`.
+};
+
+/// This run's settings. Ends the program with status 2 if they are faulty.
+[[nodiscard]] const Settings& settings();
+
+/// The machine that is simulated.
+[[nodiscard]] inline const profile::Profile& machine() { return settings().profile; }
+
+/// An environment variable, unless it is unset.
+[[nodiscard]] std::optional<std::string> environment(const char* name);
+
+/// The whole number that `text` spells.
+[[nodiscard]] std::optional<std::uint64_t> whole_number(const std::string& text);
+
+/// A delay that changes which legal order a run takes. Always zero with seed 0.
+[[nodiscard]] Time seeded_delay();
+
+/// Tells the user something in one line, on stderr.
+void report(const std::string& message);
+
+/// An address as messages show it.
+[[nodiscard]] std::string hex(std::uintptr_t address);
+
+}  // namespace streams::sim
