@@ -27,7 +27,9 @@ streams_add_library(sim
           $<TARGET_OBJECTS:streams_profile> $<TARGET_OBJECTS:streams_trace> $<TARGET_OBJECTS:streams_support>
   LIBRARIES Threads::Threads ${CMAKE_DL_LIBS}
   PRIVATE_LIBRARIES streams::profile streams::trace)
-target_include_directories(streams_sim PUBLIC device/include PRIVATE src)
+target_include_directories(streams_sim PRIVATE device/include src)
+# The simulator's compiler adds the staged headers itself, as system headers that it leaves alone.
+set_target_properties(streams_sim PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "")
 target_compile_options(streams_sim PRIVATE $<$<NOT:$<BOOL:${STREAMS_SANITIZE}>>:-O2>)
 target_link_options(streams_sim INTERFACE -rdynamic) # traces name host functions by their symbols
 set_target_properties(streams_sim PROPERTIES
