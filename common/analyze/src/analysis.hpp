@@ -1,0 +1,61 @@
+/// @file
+/// All that is worked out about a trace before any finding is made.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "order/hazards.hpp"
+#include "timing/observed.hpp"
+
+namespace streams::analyze {
+
+/// The trace must outlive it.
+struct Analysis {
+  Analysis(const trace::Trace& source, const std::optional<trace::Window>& part);
+
+  [[nodiscard]] bool includes(const trace::Call& call) const {
+    return !window || contains(trace, *window, call);
+  }
+
+  [[nodiscard]] const Usage& usage_of(NodeIndex node) const {
+    return hardware.usage[graph.operation_index(node)];
+  }
+
+  /// The least cost that makes a performance finding.
+  [[nodiscard]] Time threshold() const;
+
+  const trace::Trace& trace;
+  std::optional<trace::Window> window;
+  WorkGraph graph;
+  Hazards hazards;
+  Hardware hardware;
+  Observed observed;
+  std::vector<const trace::Call*> calls;   ///< Those in the window.
+  std::vector<OperationIndex> operations;  ///< Those in the window.
+  Summary summary;
+  Time device_busy{};  ///< Summary::busy without host functions.
+};
+
+/// A warning must save this part of the time that the GPU was busy.
+inline constexpr double least_saving = 0.05;
+
+/// It must also save this much, which a real GPU's jitter does not reach.
+inline constexpr Time least_cost = std::chrono::microseconds(50);
+
+/// Measures how much time a series of intervals covers. They must come in order of their starts.
+class Coverage {
+ public:
+  void add(trace::Interval interval) {
+    total_ += std::max(Time{}, interval.end - std::max(interval.start, until_));
+    until_ = std::max(until_, interval.end);
+  }
+
+  [[nodiscard]] Time total() const { return total_; }
+
+ private:
+  Time total_{};
+  Time until_{};
+};
+
+}  // namespace streams::analyze

@@ -1,0 +1,122 @@
+/// @file
+/// Puts a report together.
+#include "analyze/explain.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "findings/findings.hpp"
+
+namespace streams::analyze {
+namespace {
+
+void add_waits(const Analysis& analysis, Report& report) {
+  report.waits.reserve(analysis.operations.size());
+  for (const OperationIndex operation : analysis.operations) {
+    Wait& wait = report.waits.emplace_back(Wait{operation});
+    const NodeIndex node = analysis.graph.node_of_operation[operation];
+    if (node == no_node) continue;
+    const NodeTiming& timing = analysis.observed.nodes[node];
+    if (timing.cause == WaitCause::Host || timing.blocker == no_node ||
+        !analysis.includes(*analysis.graph.nodes[timing.blocker].call)) {
+      continue;
+    }
+    wait.cause = timing.cause;
+    wait.blocker = analysis.graph.operation_index(timing.blocker);
+  }
+}
+
+/// Walks back from the operation that ended last, each time to what it waited for.
+void add_critical_path(const Analysis& analysis, Report& report) {
+  const auto ends_sooner = [&](OperationIndex a, OperationIndex b) {
+    return analysis.trace.operations[a].time.end < analysis.trace.operations[b].time.end;
+  };
+  const auto last = std::max_element(analysis.operations.begin(), analysis.operations.end(), ends_sooner);
+  if (last == analysis.operations.end()) return;
+  std::vector<OperationIndex>& path = report.critical_path;
+  path.push_back(*last);
+  for (NodeIndex node = analysis.graph.node_of_operation[*last]; node != no_node;) {
+    node = analysis.observed.nodes[node].blocker;
+    if (node == no_node || !analysis.includes(*analysis.graph.nodes[node].call)) break;
+    const OperationIndex earlier = analysis.graph.operation_index(node);
+    if (earlier >= path.back()) break;  // Only timestamps that contradict the order lead here.
+    path.push_back(earlier);
+  }
+  std::reverse(path.begin(), path.end());
+}
+
+void add_limits(const Analysis& analysis, Report& report) {
+  const trace::Trace& trace = analysis.trace;
+  for (const trace::Gap& gap : trace.gaps) report.gaps.push_back(gap.detail);
+  if (analysis.hazards.unfinished) report.gaps.push_back(*analysis.hazards.unfinished);
+  const auto is_orphan = [&](OperationIndex i) { return analysis.graph.node_of_operation[i] == no_node; };
+  if (std::any_of(analysis.operations.begin(), analysis.operations.end(), is_orphan)) {
+    report.gaps.emplace_back("the calls that issued some operations are missing");
+  }
+  report.complete = report.gaps.empty();
+  if (!trace.origin.simulated) {
+    report.unchecked.emplace_back(
+        "which bytes kernels touch is not in a GPU trace; `streamscope sim` checks that exactly");
+  }
+  if (!trace.origin.host_accesses) {
+    report.unchecked.emplace_back("the host's own reads and writes are not in this trace");
+  }
+  if (!trace.origin.thread_sync && trace.threads.size() > trace.processes.size()) {
+    report.unchecked.emplace_back("locks and joins are not in this trace, so threads count as ordered as they ran");
+  }
+}
+
+template <typename Id>
+void drop_repeats(std::vector<Id>& ids) {
+  std::sort(ids.begin(), ids.end());
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+}
+
+}  // namespace
+
+Report explain(const trace::Trace& trace, const std::optional<trace::Window>& window) {
+  const Analysis analysis(trace, window);
+  Report report;
+  report.simulated = trace.origin.simulated;
+  report.profile = trace.origin.profile;
+  report.summary = analysis.summary;
+  add_limits(analysis, report);
+  add_mistakes(analysis, report);
+  add_races(analysis, report);
+  add_slowdowns(analysis, report);
+  add_saturation(analysis, report);
+  add_waits(analysis, report);
+  add_critical_path(analysis, report);
+  for (Finding& finding : report.findings) {
+    drop_repeats(finding.operations);
+    drop_repeats(finding.calls);
+  }
+  std::stable_sort(report.findings.begin(), report.findings.end(), [](const Finding& a, const Finding& b) {
+    return std::pair(a.severity, a.cost) > std::pair(b.severity, b.cost);
+  });
+  return report;
+}
+
+std::string_view describe(WaitCause cause) {
+  constexpr std::array<std::string_view, 12> phrases{
+      "its call",           "the host, which was blocked", "earlier work in its stream",
+      "the default stream", "an event",                    "its graph",
+      "a peer copy",        "its hardware queue",          "the copy engine",
+      "room on the device", "another host function",       "its kernel to load"};
+  return phrases.at(index(cause));
+}
+
+double Summary::overlap() const { return busy == Time{} ? 1 : nanos(work) / nanos(busy); }
+
+bool Report::has(Severity at_least) const {
+  return std::any_of(findings.begin(), findings.end(),
+                     [&](const Finding& finding) { return finding.severity >= at_least; });
+}
+
+const Finding* Report::find(FindingId id) const {
+  const auto found = std::find_if(findings.begin(), findings.end(),
+                                  [&](const Finding& finding) { return finding.id == id; });
+  return found == findings.end() ? nullptr : &*found;
+}
+
+}  // namespace streams::analyze

@@ -1,0 +1,31 @@
+/// @file
+/// The findings' public names.
+#include "analyze/finding.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace streams::analyze {
+namespace {
+
+constexpr std::array<std::string_view, 19> finding_names{
+    "race",          "host-race",      "wait-before-record", "call-in-callback", "api-error",
+    "bad-timing",    "pageable-copy",  "default-stream",     "host-sync",        "implicit-sync",
+    "same-stream",   "event-wait",     "shared-queue",       "lazy-load",        "host-function",
+    "launch-bound",  "page-faults",    "device-full",        "link-bound"};
+
+constexpr std::array<std::string_view, 3> severity_names{"note", "warning", "error"};
+
+}  // namespace
+
+std::string_view name(FindingId id) { return finding_names.at(trace::index(id)); }
+
+std::string_view name(Severity severity) { return severity_names.at(trace::index(severity)); }
+
+std::optional<FindingId> parse_finding_id(std::string_view text) {
+  const auto* const found = std::find(finding_names.begin(), finding_names.end(), text);
+  if (found == finding_names.end()) return std::nullopt;
+  return static_cast<FindingId>(found - finding_names.begin());
+}
+
+}  // namespace streams::analyze

@@ -1,0 +1,100 @@
+/// @file
+/// How findings name things.
+#include "findings/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "support/text.hpp"
+
+namespace streams::analyze {
+namespace {
+
+constexpr std::size_t most_involved = 1000;
+
+/// Template arguments can run to pages.
+std::string shortened(std::string name) {
+  constexpr std::size_t longest = 80;
+  if (name.size() <= longest) return name;
+  std::size_t cut = longest - 3;
+  while (cut > 0 && (static_cast<unsigned char>(name[cut]) & 0xC0U) == 0x80U) --cut;  // In UTF-8.
+  return name.erase(cut) + "...";
+}
+
+}  // namespace
+
+std::string duration_text(Time time) {
+  const auto count = static_cast<double>(time.count());
+  if (std::abs(count) < 1e5) return fmt::format("{:.1f} us", count / 1e3);
+  return fmt::format("{:.{}f} ms", count / 1e6, std::abs(count) < 1e7 ? 2 : 1);
+}
+
+std::string bytes_text(std::uint64_t bytes) {
+  if (bytes < 1024) return count_text(bytes, "byte");
+  auto size = static_cast<double>(bytes) / 1024;
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit < 2; ++unit) size /= 1024;
+  return fmt::format("{:.{}f} {}iB", size, size == std::floor(size) ? 0 : 1, "KMG"[unit]);
+}
+
+std::string count_text(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string place_text(const trace::Trace& trace, std::optional<trace::SiteId> site) {
+  const std::string place = location(trace, site);
+  return place.empty() ? place : " (" + place + ")";
+}
+
+std::string call_text(const trace::Trace& trace, const trace::Call& call) {
+  return shortened(call.name.str()) + place_text(trace, call.site);
+}
+
+std::string stream_text(const trace::Stream& stream) {
+  const bool needs_article = stream.kind == trace::StreamKind::Legacy && stream.name.empty();
+  return (needs_article ? "the " : "") + shortened(label(stream));
+}
+
+std::string operation_text(const trace::Trace& trace, const trace::Operation& operation) {
+  const trace::Call* call = operation.call ? &trace[*operation.call] : nullptr;
+  std::string what = shortened(label(operation));
+  if (operation.kind == OperationKind::Kernel || operation.kind == OperationKind::HostFunction) {
+    const char* kind = operation.kind == OperationKind::Kernel ? "kernel " : "host function ";
+    what = (operation.name.empty() ? "the " : kind) + what;
+  } else if (operation.kind == OperationKind::Memset && call != nullptr && call->kind == CallKind::Memset) {
+    what = fmt::format("{} of {}", shortened(call->name.str()), bytes_text(operation.transfer.bytes));
+  } else {
+    what = fmt::format("the {} of {}", what, bytes_text(operation.transfer.bytes));
+  }
+  return what + " in " + stream_text(trace[*operation.stream]) +
+         (call != nullptr ? place_text(trace, call->site) : "");
+}
+
+std::string node_text(const WorkGraph& graph, NodeIndex node) {
+  const Node& work = graph.nodes[node];
+  if (work.operation != nullptr) return operation_text(graph.trace, *work.operation);
+  return shortened(work.call->name.str()) + " in " + stream_text(graph.stream_of(node)) +
+         place_text(graph.trace, work.call->site);
+}
+
+std::string sentence(std::string text) {
+  if (!text.empty() && !support::starts_with(text, "cu") && text[0] >= 'a' && text[0] <= 'z') {
+    text[0] = static_cast<char>(text[0] - 'a' + 'A');
+  }
+  return text;
+}
+
+void involve(Finding& finding, const trace::Call& call) {
+  if (finding.calls.size() < most_involved) finding.calls.push_back(call.id);
+}
+
+void involve(Finding& finding, const WorkGraph& graph, NodeIndex node) {
+  if (node == no_node) return;
+  involve(finding, *graph.nodes[node].call);
+  if (graph.nodes[node].operation != nullptr && finding.operations.size() < most_involved) {
+    finding.operations.push_back(graph.operation_index(node));
+  }
+}
+
+}  // namespace streams::analyze

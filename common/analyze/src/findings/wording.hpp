@@ -1,0 +1,43 @@
+/// @file
+/// How findings name things.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "order/work_graph.hpp"
+
+namespace streams::analyze {
+
+/// "12.3 ms" or "45.0 us".
+[[nodiscard]] std::string duration_text(Time time);
+
+/// "80 MiB" or "12 bytes".
+[[nodiscard]] std::string bytes_text(std::uint64_t bytes);
+
+/// "1 call" or "3 calls".
+[[nodiscard]] std::string count_text(std::size_t count, std::string_view noun);
+
+/// " (main.cu:42)", or nothing.
+[[nodiscard]] std::string place_text(const trace::Trace& trace, std::optional<trace::SiteId> site);
+
+/// "cudaFree (main.cu:42)".
+[[nodiscard]] std::string call_text(const trace::Trace& trace, const trace::Call& call);
+
+/// "stream 3" or "the default stream".
+[[nodiscard]] std::string stream_text(const trace::Stream& stream);
+
+/// "kernel add in stream 3 (main.cu:42)" or "the 4 MiB upload in stream 1 (main.cu:40)".
+[[nodiscard]] std::string operation_text(const trace::Trace& trace, const trace::Operation& operation);
+
+/// The same for a node; a marker goes by its call.
+[[nodiscard]] std::string node_text(const WorkGraph& graph, NodeIndex node);
+
+/// `text` with a capital first letter, unless it begins with the name of a call.
+[[nodiscard]] std::string sentence(std::string text);
+
+/// Adds a call to those that a finding involves, and a node's operation.
+void involve(Finding& finding, const trace::Call& call);
+void involve(Finding& finding, const WorkGraph& graph, NodeIndex node);
+
+}  // namespace streams::analyze

@@ -1,0 +1,53 @@
+/// @file
+/// Turns a trace's accesses into plain ranges of bytes.
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "order/shadow.hpp"
+
+namespace streams::analyze {
+
+/// What each node touches. A kernel recorded on a GPU comes with its pointer arguments only; each
+/// is taken to reach as far as the next pointer that the same kernel was ever given.
+class Footprints {
+ public:
+  explicit Footprints(const WorkGraph& graph);
+
+  /// Replaces `touches` with the node's. A stream-ordered allocation or free writes its block.
+  void of(NodeIndex node, std::vector<Touch>& touches);
+
+  /// Replaces `touches` with the host's.
+  void of(const trace::HostAction& action, std::vector<Touch>& touches);
+
+  /// Whether a touch is a base pointer that its kernel was given with varying other arguments:
+  /// the launches probably work on different parts.
+  [[nodiscard]] bool is_base_of_chunks(const Touch& touch) const;
+
+  /// Whether any access is only possible.
+  [[nodiscard]] bool any_inexact() const { return !pointers_.empty(); }
+
+  /// Whether there were too many strided runs to follow, so that some were left out.
+  [[nodiscard]] bool left_some_out() const { return left_some_out_; }
+
+ private:
+  struct Arguments {
+    std::uint32_t hash = 0;
+    bool vary = false;
+  };
+
+  /// A kernel's name and a pointer that it was given.
+  using Pointer = std::pair<std::string_view, std::uint64_t>;
+
+  [[nodiscard]] Pointer pointer_of(NodeIndex node, std::uint64_t address) const;
+  void add(const trace::Access& access, NodeIndex node, std::vector<Touch>& touches);
+
+  const WorkGraph& graph_;
+  std::map<Pointer, Arguments> pointers_;
+  std::uint64_t runs_left_ = 16'000'000;
+  bool left_some_out_ = false;
+};
+
+}  // namespace streams::analyze

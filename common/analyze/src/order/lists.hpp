@@ -1,0 +1,41 @@
+/// @file
+/// A list of short lists, stored flat.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace streams::analyze {
+
+/// Consecutive elements that someone else owns.
+template <typename T>
+struct Span {
+  const T* first = nullptr;
+  const T* last = nullptr;
+
+  [[nodiscard]] const T* begin() const { return first; }
+  [[nodiscard]] const T* end() const { return last; }
+  [[nodiscard]] bool empty() const { return first == last; }
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(last - first); }
+};
+
+/// Lists that are built one after another: add() to the open one, then close() it.
+template <typename T>
+class Lists {
+ public:
+  void add(const T& item) { items_.push_back(item); }
+  void close() { starts_.push_back(items_.size()); }
+
+  [[nodiscard]] Span<T> operator[](std::size_t list) const {
+    return {items_.data() + starts_[list], items_.data() + starts_[list + 1]};
+  }
+
+  /// The items of all lists.
+  [[nodiscard]] const std::vector<T>& items() const { return items_; }
+
+ private:
+  std::vector<T> items_;
+  std::vector<std::size_t> starts_{0};
+};
+
+}  // namespace streams::analyze

@@ -1,0 +1,96 @@
+/// @file
+/// The ordering graph of a trace: what must wait for what.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "analyze/finding.hpp"
+#include "order/lists.hpp"
+#include "trace/ordering.hpp"
+
+namespace streams::analyze {
+
+using trace::CallId;
+using trace::CallKind;
+using trace::index;
+using trace::OperationKind;
+using trace::Reason;
+using trace::Strength;
+using trace::Time;
+
+/// An index into WorkGraph::nodes. Every link points to a smaller one.
+using NodeIndex = std::uint32_t;
+inline constexpr NodeIndex no_node = std::numeric_limits<NodeIndex>::max();
+
+/// One piece of work in a stream: an operation, or a marker of no length such as an event record.
+struct Node {
+  const trace::Call* call = nullptr;
+  const trace::Operation* operation = nullptr;
+  const trace::GraphNode* graph_node = nullptr;
+  bool ends_call = true;  ///< Whether it is the last of its call's nodes.
+
+  [[nodiscard]] trace::StreamId stream() const { return *call->stream; }
+  [[nodiscard]] bool is(OperationKind kind) const {
+    return operation != nullptr && operation->kind == kind;
+  }
+
+  /// Calls `visit` with everything that it touches.
+  template <typename Visit>
+  void for_each_access(Visit visit) const {
+    const auto visit_all = [&](const std::vector<trace::Access>& accesses) {
+      for (const trace::Access& access : accesses) visit(access);
+    };
+    if (ends_call) visit_all(call->accesses);
+    if (graph_node != nullptr) visit_all(graph_node->accesses);
+    if (operation != nullptr) visit_all(operation->accesses);
+  }
+};
+
+/// "Node `from` must have finished."
+struct Link {
+  NodeIndex from = no_node;
+  Reason reason = Reason::StreamOrder;
+  Strength strength = Strength::Guaranteed;
+};
+
+/// The event records behind one successful `cudaEventElapsedTime`.
+struct Stopwatch {
+  CallId call{};
+  NodeIndex start = no_node;
+  NodeIndex stop = no_node;
+};
+
+/// A wait on an event that had not been recorded.
+struct EarlyWait {
+  NodeIndex wait = no_node;
+  NodeIndex record = no_node;  ///< The event's first record, if one came later.
+};
+
+/// CUDA's rules applied to every call of a trace, which must outlive the graph.
+struct WorkGraph {
+  explicit WorkGraph(const trace::Trace& source);
+
+  /// The nodes of a call are those from first_node(id) up to, but not including, end_node(id).
+  [[nodiscard]] NodeIndex first_node(CallId id) const { return call_starts[index(id)]; }
+  [[nodiscard]] NodeIndex end_node(CallId id) const { return call_starts[index(id) + 1]; }
+
+  [[nodiscard]] OperationIndex operation_index(NodeIndex node) const {
+    return static_cast<OperationIndex>(nodes[node].operation - trace.operations.data());
+  }
+  [[nodiscard]] const trace::Stream& stream_of(NodeIndex node) const {
+    return trace[nodes[node].stream()];
+  }
+
+  const trace::Trace& trace;
+  std::vector<Node> nodes;
+  Lists<Link> start_after;   ///< By node.
+  Lists<Link> return_after;  ///< By call.
+  std::vector<NodeIndex> call_starts;
+  std::vector<NodeIndex> node_of_operation;  ///< no_node where its call is missing.
+  std::vector<Stopwatch> stopwatches;
+  std::vector<EarlyWait> early_waits;
+};
+
+}  // namespace streams::analyze

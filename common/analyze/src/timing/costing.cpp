@@ -1,0 +1,67 @@
+/// @file
+/// Decides which causes matter.
+#include "timing/costing.hpp"
+
+#include <algorithm>
+
+namespace streams::analyze {
+namespace {
+
+std::vector<FindingId> members(Causes causes) {
+  std::vector<FindingId> ids;
+  for (const FindingId id : removable_causes) {
+    if (causes.has(id)) ids.insert(ids.begin(), id);
+  }
+  return ids;
+}
+
+/// Nearly any program would gain from these once all else is cured, so they get no discount.
+bool is_ever_present(FindingId id) {
+  return id == FindingId::LaunchBound || id == FindingId::SharedQueue;
+}
+
+/// The fewest causes whose removal gains about as much as removing them all.
+Causes necessary_causes(const Analysis& analysis, Replay& replay, Causes causes) {
+  const Nanos threshold = nanos(analysis.threshold());
+  for (const FindingId id : removable_causes) {
+    if (!causes.has(id)) continue;
+    const Nanos with_it = replay.duration(causes.without(id));
+    // A hidden cause is judged on the program that is left when the others have been cured.
+    const Nanos then = std::clamp(least_saving * with_it, nanos(least_cost), threshold);
+    if (with_it - replay.duration(causes) < (is_ever_present(id) ? threshold : then)) {
+      causes = causes.without(id);
+    }
+  }
+  return causes;
+}
+
+}  // namespace
+
+std::vector<CostedCause> cost_causes(const Analysis& analysis, Replay& replay, Causes present) {
+  const Nanos threshold = nanos(analysis.threshold());
+  const auto saving = [&](Causes removed) { return replay.duration({}) - replay.duration(removed); };
+  if (members(present).empty() || saving(present) < threshold) return {};
+  Causes necessary = necessary_causes(analysis, replay, present);
+  if (saving(necessary) < threshold) necessary = {};
+
+  std::vector<CostedCause> costed;
+  for (const FindingId id : members(present)) {
+    const bool is_last_resort = id == FindingId::LaunchBound || id == FindingId::SameStream;
+    if (!necessary.has(id) && is_last_resort) continue;
+    CostedCause cause{id, to_time(saving(Causes().with(id)))};
+    if (necessary.has(id)) {
+      cause.others = members(necessary.without(id));
+      cause.total = to_time(saving(necessary));
+    }
+    if (nanos(cause.cost) < threshold) {
+      if (!necessary.has(id)) continue;
+      cause.cost = to_time(saving(necessary) - saving(necessary.without(id)));
+      cause.hidden_by = cause.others;
+      if (cause.cost < least_cost) continue;
+    }
+    costed.push_back(std::move(cause));
+  }
+  return costed;
+}
+
+}  // namespace streams::analyze

@@ -1,0 +1,59 @@
+/// @file
+/// What operations compete for, and how much of it each used.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "order/work_graph.hpp"
+
+namespace streams::analyze {
+
+/// Nanoseconds, where they are scaled by rates.
+using Nanos = double;
+
+[[nodiscard]] inline Nanos nanos(Time time) { return static_cast<Nanos>(time.count()); }
+[[nodiscard]] inline Time to_time(Nanos time) { return Time(static_cast<Time::rep>(time)); }
+
+/// A resource is full once the shares of its operations add up to this.
+inline constexpr double full_load = 0.999;
+
+/// The kinds of resource.
+enum class Engine : std::uint8_t { Upload, Download, DeviceCopy, Compute, HostFunctions };
+
+/// One engine of one device, as one process sees it. Operations that overfill it slow each other.
+struct Resource {
+  Engine engine = Engine::Compute;
+  std::optional<std::uint32_t> opposite;  ///< The link's other direction.
+  double duplex = 1;                      ///< Its speed while the opposite one is busy, out of 1.
+  double pinned_speed = 0;                ///< Bytes a nanosecond; 0 where unknown.
+};
+
+/// How one operation used its resource.
+struct Usage {
+  std::uint32_t resource = 0;
+  float share = 1;     ///< How much of it: a copy takes all, a kernel what its blocks fill.
+  Nanos work = 0;      ///< How long it would have run with nothing beside it.
+  bool alone = false;  ///< Whether next to nothing else ran meanwhile.
+  /// Up to its start, the resource's last stretch of being full, and the operation that filled it.
+  trace::Interval full_before;
+  std::optional<std::uint32_t> filled_by;
+};
+
+/// The resources of a trace, and their use.
+struct Hardware {
+  explicit Hardware(const trace::Trace& trace);
+
+  [[nodiscard]] const Resource& resource_of(OperationIndex operation) const {
+    return resources[usage[operation].resource];
+  }
+
+  std::vector<Resource> resources;
+  std::vector<Usage> usage;  ///< By operation.
+};
+
+/// How many times over a kernel's grid fills its device.
+[[nodiscard]] double waves(const trace::Trace& trace, const trace::Operation& kernel);
+
+}  // namespace streams::analyze

@@ -1,0 +1,249 @@
+/// @file
+/// Reads the timestamps.
+#include "timing/observed.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace streams::analyze {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Host and device timestamps disagree by about this much, and engines hand over within it.
+constexpr Time slack = 10us;
+
+Time median_or(std::vector<Time>& samples, Time assumed) {
+  if (samples.empty()) return assumed;
+  const auto middle = samples.begin() + static_cast<std::ptrdiff_t>((samples.size() - 1) / 2);
+  std::nth_element(samples.begin(), middle, samples.end());
+  return *middle;
+}
+
+WaitCause cause_of(Reason reason) {
+  switch (reason) {
+    case Reason::DefaultStream:
+      return WaitCause::DefaultStream;
+    case Reason::EventWait:
+      return WaitCause::EventWait;
+    case Reason::GraphOrder:
+      return WaitCause::Graph;
+    case Reason::PeerCopy:
+      return WaitCause::PeerCopy;
+    default:
+      return WaitCause::StreamOrder;
+  }
+}
+
+WaitCause cause_of(Engine engine) {
+  if (engine == Engine::Compute) return WaitCause::DeviceFull;
+  return engine == Engine::HostFunctions ? WaitCause::HostFunctionThread : WaitCause::CopyEngine;
+}
+
+/// With this much work unfinished, a slow call was probably waiting for room in the queue.
+bool has_backlog(const WorkGraph& graph, const trace::Call& call) {
+  constexpr NodeIndex depth = 256;
+  const NodeIndex node = graph.first_node(call.id);
+  if (node < depth) return false;
+  const auto is_unfinished = [&](const Node& older) {
+    return older.operation != nullptr && older.operation->time.end > call.time.start &&
+           older.call->time.start <= call.time.start;
+  };
+  const auto first = graph.nodes.begin() + (node - depth);
+  return std::any_of(first, first + 4, is_unfinished);
+}
+
+Time usual_call(const WorkGraph& graph) {
+  std::vector<Time> samples;
+  for (const Node& node : graph.nodes) {
+    const trace::Call& call = *node.call;
+    if (node.operation != nullptr && node.ends_call && !call.loads_module && !call.synchronous &&
+        !is_pageable(call.transfer) && !has_backlog(graph, call)) {
+      samples.push_back(call.time.duration());
+    }
+  }
+  return median_or(samples, 4us);
+}
+
+class Observer {
+ public:
+  Observer(const WorkGraph& graph, const Hardware& hardware, Observed& observed)
+      : graph_(graph),
+        hardware_(hardware),
+        observed_(observed),
+        threads_(graph.trace.threads.size()),
+        stream_queues_(graph.trace.streams.size()) {}
+
+  void add(const trace::Call& call) {
+    const NodeIndex first = graph_.first_node(call.id);
+    const NodeIndex end = graph_.end_node(call.id);
+    const bool may_wait = !graph_.return_after[index(call.id)].empty() && !call.loads_module;
+    const bool held = first != end && holds_host(graph_.nodes[first]);
+    Time issued = call.time.end;
+    if (may_wait || held) issued = std::min(issued, call.time.start + observed_.usual.call);
+    for (NodeIndex node = first; node != end; ++node) {
+      if (const trace::Operation* operation = graph_.nodes[node].operation) {
+        issued = std::clamp(operation->time.start, call.time.start, issued);
+      }
+    }
+    if (call.loads_module) time_call(call, issued);
+    for (NodeIndex node = first; node != end; ++node) time_node(node, issued);
+    if (!call.loads_module) time_call(call, issued);
+  }
+
+  void finish() {
+    observed_.usual.submit = median_or(submits_, 3us);
+    observed_.usual.dependency = median_or(dependencies_, 1us);
+    observed_.usual.engine = median_or(engine_gaps_, 0us);
+  }
+
+ private:
+  /// The last time that a thread waited for the device.
+  struct Awaited {
+    NodeIndex operation = no_node;
+    Time until{};
+    Time length{};
+  };
+
+  using Queue = std::tuple<trace::ProcessId, trace::DeviceId, std::uint32_t>;
+
+  [[nodiscard]] NodeIndex operation_behind(NodeIndex node) const {
+    return graph_.nodes[node].operation != nullptr ? node : observed_.nodes[node].blocker;
+  }
+
+  void time_call(const trace::Call& call, Time issued) {
+    CallTiming timing;
+    const Time waits_from = call.loads_module ? call.time.start : issued;
+    Time waited_until = waits_from;
+    const auto wait_for = [&](NodeIndex node) {
+      const Time end = std::min(observed_.nodes[node].end, call.time.end);
+      if (end > waited_until) std::tie(waited_until, timing.waited_for) = std::pair(end, node);
+    };
+    for (const Link& link : graph_.return_after[index(call.id)]) {
+      if (link.from < observed_.nodes.size() && observed_.held(link, call)) wait_for(link.from);
+    }
+    const NodeIndex own = graph_.first_node(call.id);
+    if (own < observed_.nodes.size() && holds_host(graph_.nodes[own])) wait_for(own);
+    timing.blocked = waited_until - waits_from;
+    timing.cost = std::max(Time{}, issued - (call.loads_module ? waited_until : call.time.start));
+    timing.tail = call.time.end - std::max(waited_until, issued);
+    if (enqueues(call) && !call.loads_module && has_backlog(graph_, call)) {
+      timing.cost = std::min(timing.cost, observed_.usual.call);
+    }
+    observed_.calls.push_back(timing);
+    if (timing.waited_for == no_node) return;
+    threads_[index(call.thread)] = {operation_behind(timing.waited_for), call.time.end, timing.blocked};
+  }
+
+  void time_node(NodeIndex node, Time issued) {
+    const Node& work = graph_.nodes[node];
+    const Awaited& awaited = threads_[index(work.call->thread)];
+    NodeTiming timing{issued, issued, {}, WaitCause::Host, awaited.operation};
+    if (awaited.operation != no_node && issued - awaited.until < awaited.length) {
+      timing.cause = work.call->loads_module && awaited.until == work.call->time.end
+                         ? WaitCause::ModuleLoad
+                         : WaitCause::HostBlocked;
+    }
+    const Time latest = work.operation != nullptr ? work.operation->time.start + slack : Time::max();
+    for (const Link& link : graph_.start_after[node]) {
+      const NodeTiming& earlier = observed_.nodes[link.from];
+      if (link.reason == Reason::ModuleLoad || earlier.end <= timing.ready || earlier.end > latest) {
+        continue;
+      }
+      // A marker only passes on what it waited for itself.
+      const bool passed_on = graph_.nodes[link.from].operation == nullptr &&
+                             (link.reason == Reason::StreamOrder || link.reason == Reason::GraphOrder);
+      timing.ready = earlier.end;
+      timing.cause = passed_on ? earlier.cause : cause_of(link.reason);
+      timing.blocker = operation_behind(link.from);
+    }
+    join_queue(node, latest, timing);
+    timing.end = work.operation != nullptr ? work.operation->time.end : timing.ready;
+    if (work.operation != nullptr) note_start(node, timing);
+    observed_.nodes.push_back(timing);
+  }
+
+  /// A hardware queue hands its work over in order, so work waits while that ahead of it does.
+  void join_queue(NodeIndex node, Time latest, NodeTiming& timing) {
+    const Node& work = graph_.nodes[node];
+    const trace::Stream& stream = graph_.stream_of(node);
+    NodeIndex*& tail = stream_queues_[index(stream.id)];
+    if (work.operation != nullptr) {
+      if (!work.operation->channel || work.call->kind == CallKind::GraphLaunch) return;
+      tail = &queues_.try_emplace({stream.process, stream.device, *work.operation->channel}, no_node)
+                  .first->second;
+    } else if (tail == nullptr || !stalls_queue(*work.call)) {
+      return;
+    }
+    const NodeIndex ahead = std::exchange(*tail, node);
+    if (ahead == no_node || graph_.nodes[ahead].stream() == stream.id) return;
+    const NodeTiming& head = observed_.nodes[ahead];
+    if (head.ready > latest) return;
+    timing.queued_behind = ahead;
+    if (head.ready <= timing.ready) return;
+    timing.ready = head.ready;
+    timing.cause = WaitCause::SharedQueue;
+    timing.blocker = head.blocker;
+  }
+
+  [[nodiscard]] bool stalls_queue(const trace::Call& call) const {
+    if (call.kind == CallKind::StreamWait) return true;
+    return call.kind == CallKind::EventRecord && call.event && graph_.trace[*call.event].timing;
+  }
+
+  void note_start(NodeIndex node, NodeTiming& timing) {
+    const Time start = graph_.nodes[node].operation->time.start;
+    const Usage& usage = hardware_.usage[graph_.operation_index(node)];
+    const Engine engine = hardware_.resources[usage.resource].engine;
+    const Time handover = engine == Engine::HostFunctions ? 10 * slack : slack;
+    timing.ready = std::min(timing.ready, start);
+    const trace::Interval full = usage.full_before;
+    if (usage.filled_by && full.end > timing.ready && full.end + handover >= start &&
+        (full.end < start || start - timing.ready > slack || engine != Engine::Compute)) {
+      timing.cause = cause_of(engine);
+      timing.blocker = graph_.node_of_operation[*usage.filled_by];
+      if (timing.cause == WaitCause::CopyEngine) engine_gaps_.push_back(start - full.end);
+    } else if (engine != Engine::HostFunctions && !holds_host(graph_.nodes[node])) {
+      (timing.ready <= timing.issued ? submits_ : dependencies_).push_back(start - timing.ready);
+    }
+  }
+
+  const WorkGraph& graph_;
+  const Hardware& hardware_;
+  Observed& observed_;
+  std::vector<Awaited> threads_;
+  std::map<Queue, NodeIndex> queues_;      ///< The last node in each.
+  std::vector<NodeIndex*> stream_queues_;  ///< The queue that each stream used last.
+  std::vector<Time> submits_;
+  std::vector<Time> dependencies_;
+  std::vector<Time> engine_gaps_;
+};
+
+}  // namespace
+
+Observed::Observed(const WorkGraph& graph, const Hardware& hardware) {
+  calls.reserve(graph.trace.calls.size());
+  nodes.reserve(graph.nodes.size());
+  usual.call = usual_call(graph);
+  Observer observer(graph, hardware, *this);
+  for (const trace::Call& call : graph.trace.calls) observer.add(call);
+  observer.finish();
+}
+
+bool Observed::held(const Link& link, const trace::Call& call) const {
+  return link.strength == Strength::Guaranteed || nodes[link.from].end <= call.time.end + slack;
+}
+
+bool holds_host(const Node& node) {
+  if (node.call->kind != CallKind::Copy || node.operation == nullptr) return false;
+  const trace::Interval copy = node.operation->time;
+  return is_pageable(node.call->transfer) && node.call->time.end > copy.start + copy.duration() / 2;
+}
+
+bool is_contention(WaitCause cause) {
+  return cause == WaitCause::CopyEngine || cause == WaitCause::DeviceFull ||
+         cause == WaitCause::HostFunctionThread;
+}
+
+}  // namespace streams::analyze

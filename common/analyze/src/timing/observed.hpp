@@ -1,0 +1,56 @@
+/// @file
+/// Reads from the timestamps what each piece of work, and each call, really waited for.
+#pragma once
+
+#include <vector>
+
+#include "analyze/explain.hpp"
+#include "timing/hardware.hpp"
+
+namespace streams::analyze {
+
+/// How a call's duration divides: it works, issues, may wait, and then takes a while to return.
+struct CallTiming {
+  Time cost{};     ///< Before it issues its work.
+  Time blocked{};  ///< Waiting for the device.
+  Time tail{};     ///< After both.
+  NodeIndex waited_for = no_node;
+};
+
+/// When one node became free to run, and what held it until then.
+struct NodeTiming {
+  Time issued{};
+  Time ready{};  ///< Issued, at the head of its hardware queue, and with its links satisfied.
+  Time end{};
+  WaitCause cause = WaitCause::Host;
+  NodeIndex blocker = no_node;        ///< An operation. For Host, the last that the thread awaited.
+  NodeIndex queued_behind = no_node;  ///< Another stream's node, just ahead in its hardware queue.
+};
+
+/// The usual delays of this run, for where a replay puts an operation in a new position.
+struct Latencies {
+  Time call{};        ///< Of a call that issues work and does not wait.
+  Time submit{};      ///< From there to the start of the work.
+  Time dependency{};  ///< From the end of an operation to the start of one that waits for it.
+  Time engine{};      ///< Between two copies on one engine.
+};
+
+/// The run as it happened.
+struct Observed {
+  Observed(const WorkGraph& graph, const Hardware& hardware);
+
+  /// Whether the host really waited at a link. One that is only Seen may not hold on every GPU.
+  [[nodiscard]] bool held(const Link& link, const trace::Call& call) const;
+
+  std::vector<CallTiming> calls;
+  std::vector<NodeTiming> nodes;
+  Latencies usual;
+};
+
+/// Whether a pageable copy kept the calling thread for as long as it ran.
+[[nodiscard]] bool holds_host(const Node& node);
+
+/// Whether the wait was for a resource rather than for an order.
+[[nodiscard]] bool is_contention(WaitCause cause);
+
+}  // namespace streams::analyze

@@ -1,0 +1,226 @@
+/// @file
+/// Prepares calls for replay.
+#include "timing/script.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+namespace streams::analyze {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A thread that makes a call this soon after another's wait ends was probably waiting for it.
+constexpr Time wake_time = 200us;
+
+/// Assumed where the trace does not tell.
+constexpr double pinned_speedup = 4;
+constexpr double prefetch_bytes_per_nanosecond = 13;
+
+template <typename Visit>
+void for_each_operation(const Script& script, Visit visit) {
+  const WorkGraph& graph = script.analysis.graph;
+  for (std::size_t step = 0; step < script.steps.size(); ++step) {
+    const CallId call = script.steps[step].call->id;
+    for (NodeIndex node = graph.first_node(call); node != graph.end_node(call); ++node) {
+      if (graph.nodes[node].operation != nullptr) visit(node, step);
+    }
+  }
+}
+
+void mark_main_part(Script& script) {
+  const WorkGraph& graph = script.analysis.graph;
+  std::vector<std::size_t> launches;
+  std::vector<std::size_t> all;
+  std::optional<trace::StreamId> stream;
+  for_each_operation(script, [&](NodeIndex node, std::size_t step) {
+    all.push_back(step);
+    if (graph.nodes[node].is(OperationKind::Kernel)) launches.push_back(step);
+    const trace::StreamId own = graph.nodes[node].stream();
+    if (std::exchange(stream, own).value_or(own) != own) script.single_stream = false;
+  });
+  const std::vector<std::size_t>& work = launches.empty() ? all : launches;
+  if (work.empty()) return;
+  for (std::size_t i = work.front() + 1; i <= work.back(); ++i) {
+    Step& step = script.steps[i];
+    step.in_main_part = true;
+    if (step.call->kind == CallKind::Free && step.call->allocation) {
+      script.freed_early.insert(*step.call->allocation);
+    }
+  }
+}
+
+/// Splits the time between a thread's calls into work and waiting, which a replay must not keep.
+void measure_gaps(Script& script) {
+  struct Wake {
+    std::optional<std::size_t> step;
+    NodeIndex node = no_node;
+  };
+  const Analysis& analysis = script.analysis;
+  std::map<Time, Wake> wakes;
+  std::unordered_map<trace::ThreadId, const trace::Call*> previous;
+  for (std::size_t i = 0; i < script.steps.size(); ++i) {
+    Step& step = script.steps[i];
+    const trace::Call& call = *step.call;
+    const trace::Call* before = std::exchange(previous[call.thread], &call);
+    Time since = before != nullptr ? before->time.end : script.steps.front().call->time.start;
+    if (const auto next = wakes.upper_bound(call.time.start); next != wakes.begin()) {
+      const auto& [time, wake] = *std::prev(next);
+      if (time > since && (before == nullptr || call.time.start - time < std::min(wake_time, time - since))) {
+        since = time;
+        step.woken_by_step = wake.step;
+        step.woken_by_node = wake.node;
+      }
+    }
+    const bool polling = before != nullptr && before->outcome == trace::Outcome::NotReady &&
+                         before->kind == call.kind;
+    if (!polling) step.gap = std::max(0.0, nanos(call.time.start - since));
+    if (analysis.observed.calls[index(call.id)].waited_for != no_node) wakes[call.time.end] = {i};
+    const NodeIndex node = analysis.graph.first_node(call.id);
+    if (call.kind == CallKind::HostFunction && node != analysis.graph.end_node(call.id)) {
+      wakes[analysis.observed.nodes[node].end] = {std::nullopt, node};
+    }
+  }
+}
+
+/// A long pause that happens once or twice is a phase of the program, not a cost of launching.
+void find_repeated_host_time(Script& script) {
+  constexpr std::size_t least_repeats = 3;
+  std::vector<Nanos> times;
+  for (Step& step : script.steps) {
+    if (!step.in_main_part) continue;
+    const trace::Call& call = *step.call;
+    const bool has_own_finding = call.loads_module || is_pageable(call.transfer) ||
+                                 call.kind == CallKind::Free || call.kind == CallKind::Allocate ||
+                                 call.outcome == trace::Outcome::NotReady;
+    step.repeated_host_time = step.gap;
+    if (!has_own_finding) {
+      step.repeated_host_time += nanos(script.analysis.observed.calls[index(call.id)].cost);
+    }
+    times.push_back(step.repeated_host_time);
+  }
+  Nanos most = 0;
+  if (times.size() >= least_repeats) {
+    std::nth_element(times.begin(), times.begin() + (least_repeats - 1), times.end(), std::greater<>());
+    most = times[least_repeats - 1];
+  }
+  for (Step& step : script.steps) step.repeated_host_time = std::min(step.repeated_host_time, most);
+}
+
+/// Follows dependencies from large uploads through a few kernels of many blocks to downloads.
+void find_chunkable(Script& script) {
+  constexpr std::uint64_t least_bytes = std::uint64_t{1} << 20U;
+  constexpr std::uint64_t least_blocks = 16;
+  constexpr int most_kernels = 4;
+  const Analysis& analysis = script.analysis;
+  std::unordered_map<NodeIndex, int> depths;  // 0 for an upload, then 1, 2, ... for kernels.
+  const std::function<void(NodeIndex)> mark = [&](NodeIndex node) {
+    if (!script.chunkable.insert(node).second) return;
+    for (const NodeIndex earlier : analysis.hazards.depends_on[node]) {
+      const auto depth = depths.find(earlier);
+      if (depth != depths.end() && depth->second < depths.at(node)) mark(earlier);
+    }
+  };
+  for_each_operation(script, [&](NodeIndex node, std::size_t /*step*/) {
+    const trace::Operation& operation = *analysis.graph.nodes[node].operation;
+    if (!analysis.usage_of(node).alone || !script.is_movable(node)) return;
+    const trace::Direction way = direction(operation.transfer);
+    const bool large = operation.transfer.bytes >= least_bytes;
+    if (operation.kind == OperationKind::Copy && way == trace::Direction::Upload && large) {
+      depths[node] = 0;
+      return;
+    }
+    const bool download = operation.kind == OperationKind::Copy && way == trace::Direction::Download;
+    int depth = 0;
+    for (const NodeIndex earlier : analysis.hazards.depends_on[node]) {
+      const auto found = depths.find(earlier);
+      if (found == depths.end()) continue;
+      depth = std::max(depth, found->second + 1);
+      if (download && found->second > 0) mark(earlier);
+    }
+    if (download && large && depth > 1) script.chunkable.insert(node);
+    if (operation.kind == OperationKind::Kernel && depth > 0 && depth <= most_kernels &&
+        operation.shape.grid.volume() >= least_blocks) {
+      depths[node] = depth;
+    }
+  });
+}
+
+void find_feeding_host_functions(Script& script) {
+  const WorkGraph& graph = script.analysis.graph;
+  for_each_operation(script, [&](NodeIndex node, std::size_t /*step*/) {
+    if (graph.nodes[node].is(OperationKind::HostFunction)) return;
+    for (const NodeIndex earlier : script.analysis.hazards.depends_on[node]) {
+      if (graph.nodes[earlier].is(OperationKind::HostFunction)) script.feeds_device.insert(earlier);
+    }
+  });
+}
+
+void find_fault_stalls(Script& script) {
+  const Analysis& analysis = script.analysis;
+  const trace::ProcessId process = analysis.trace[script.steps.front().call->thread].process;
+  for (const trace::PageFaults& faults : analysis.trace.page_faults) {
+    if (faults.process != process) continue;
+    const double link = static_cast<double>(analysis.trace[faults.device].link.upload) / 1e9;
+    const double speed = link > 0 ? std::min(link, prefetch_bytes_per_nanosecond) : prefetch_bytes_per_nanosecond;
+    const Nanos stall =
+        std::max(0.0, nanos(faults.time.duration()) - (static_cast<double>(faults.bytes) / speed));
+    if (faults.to_device) {
+      if (faults.call) script.fault_stalls[*faults.call] += stall;
+      continue;
+    }
+    const auto next = std::partition_point(script.steps.begin(), script.steps.end(), [&](const Step& step) {
+      return step.call->time.start <= faults.time.start;
+    });
+    if (next == script.steps.begin() || (analysis.window && faults.time.start >= analysis.window->time.end)) {
+      continue;
+    }
+    if (next != script.steps.end() && next->in_main_part) {
+      next->fault_stall += stall;
+    } else {
+      script.late_fault_stall += stall;
+    }
+  }
+}
+
+}  // namespace
+
+Script::Script(const Analysis& source, Span<const trace::Call*> calls) : analysis(source) {
+  for (const trace::Call* call : calls) {
+    if (!call->inside) steps.push_back({call});
+  }
+  if (steps.empty()) return;
+  mark_main_part(*this);
+  measure_gaps(*this);
+  find_repeated_host_time(*this);
+  find_chunkable(*this);
+  find_feeding_host_functions(*this);
+  find_fault_stalls(*this);
+}
+
+/// Work that touches nothing visible is taken to be in its stream on purpose, once the program
+/// uses more than one.
+bool Script::is_movable(NodeIndex node) const {
+  const Node& work = analysis.graph.nodes[node];
+  const CallKind kind = work.call->kind;
+  if (work.operation == nullptr || !work.ends_call ||
+      (kind != CallKind::Launch && kind != CallKind::Copy && kind != CallKind::Memset)) {
+    return false;
+  }
+  if (!work.call->accesses.empty() || !work.operation->accesses.empty()) return true;
+  const auto hides_accesses = [](const trace::Gap& gap) {
+    return gap.kind == trace::GapKind::UnknownAccesses;
+  };
+  return single_stream && kind == CallKind::Launch &&
+         std::none_of(analysis.trace.gaps.begin(), analysis.trace.gaps.end(), hides_accesses);
+}
+
+Nanos pinned_time(const Analysis& analysis, NodeIndex copy) {
+  const Usage& usage = analysis.usage_of(copy);
+  const double speed = analysis.hardware.resources[usage.resource].pinned_speed;
+  const auto bytes = static_cast<double>(analysis.graph.nodes[copy].operation->transfer.bytes);
+  return std::min(usage.work, copy_overhead + (speed > 0 ? bytes / speed : usage.work / pinned_speedup));
+}
+
+}  // namespace streams::analyze
