@@ -3,6 +3,9 @@
 option(STREAMS_WERROR "Treat compiler warnings as errors" OFF)
 option(STREAMS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(STREAMS_TESTS "Build the tests" ON)
+if(NOT EXISTS "${PROJECT_SOURCE_DIR}/tests") # a handout has none
+  set(STREAMS_TESTS OFF)
+endif()
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

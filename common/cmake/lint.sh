@@ -45,6 +45,8 @@ tidy() {
       --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error "$1"
     return
   fi
+  # A solution under tests/ sits in a folder named after the lesson whose assignment it solves.
+  flags+=("-Ilessons/$(basename "$(dirname "$1")")/assignment")
   for folder in common/*/include; do
     [[ $folder == common/sim/* ]] || flags+=("-I$folder")
   done
