@@ -6,7 +6,8 @@ configure_file(src/reference_text.hpp.in reference_text.hpp @ONLY)
 
 file(GLOB shipped CONFIGURE_DEPENDS "${profiles}/*.profile")
 foreach(profile IN LISTS shipped)
-  configure_file("${profile}" "${PROJECT_BINARY_DIR}/share/streamscope/profiles/" COPYONLY)
+  cmake_path(GET profile FILENAME name)
+  configure_file("${profile}" "${PROJECT_BINARY_DIR}/share/streamscope/profiles/${name}" COPYONLY)
 endforeach()
 
 streams_add_library(profile SOURCES src/profile.cpp src/values.cpp LIBRARIES streams::support)
