@@ -32,6 +32,7 @@ void* launch_and_wait(void* argument) {
 // Every thread gets the same handle. Whether that is one stream or eight depends on the handle.
 void launch_from_threads(cudaStream_t handle, lab::WorkTime time, const lab::Marks& marks) {
   std::vector<Task> tasks;
+  tasks.reserve(kernels);
   for (std::size_t i = 0; i < kernels; ++i) tasks.push_back({handle, time, marks.at(i)});
   std::vector<pthread_t> threads;
   for (Task& task : tasks) {
