@@ -67,4 +67,7 @@ function(_streams_compile_for_simulator name sources flags)
   endforeach()
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${name} PRIVATE streams::sim)
+  # As streamscope-simcc links: the runtime first, so that its own templates have no access hooks.
+  target_link_options(${name} PRIVATE LINKER:--whole-archive "$<TARGET_FILE:streams_sim>"
+                      LINKER:--no-whole-archive)
 endfunction()

@@ -1,0 +1,67 @@
+# Kernels on the simulator. What holds on a GPU too is built and run for both back ends.
+
+foreach(program IN ITEMS language cooperation)
+  streams_add_cuda_program(device_${program} SOURCES ${program}.cu)
+endforeach()
+
+function(device_case program case)
+  streams_add_test(device.${program}.${case} COMMAND device_${program} ${case} ${ARGN} DEVICE)
+endfunction()
+
+foreach(case IN ITEMS declarations launches geometry variables math)
+  device_case(language ${case})
+endforeach()
+device_case(language printing MATCHES "^greet says <<<0>>> 0.5$" "^greet says <<<1>>> 0.5$")
+foreach(case IN ITEMS static_shared dynamic_shared barriers atomics warps groups
+                      waiting_for_a_later_thread)
+  device_case(cooperation ${case})
+endforeach()
+
+if(NOT STREAMS_BACKEND STREQUAL "sim")
+  return()
+endif()
+
+foreach(program IN ITEMS waits faults races)
+  streams_add_cuda_program(device_${program} SOURCES ${program}.cu)
+endforeach()
+
+foreach(case IN ITEMS lengths every_thread_keeps_its_own_time effects_follow_waits flags
+                      work_takes_time_in_proportion)
+  device_case(waits ${case})
+endforeach()
+
+device_case(faults past_the_end MATCHES
+            "fill.*thread .36,0,0. of block .1,0,0. wrote 4 bytes.*past the end.* 400 bytes .offset 400")
+device_case(faults strided_past_the_end MATCHES "thread .15,0,0.*offset 420")
+device_case(faults before_the_start MATCHES "thread .1,0,0.*before the start.*offset -4")
+device_case(faults after_free MATCHES "freed")
+device_case(faults null_pointer MATCHES "null pointer")
+foreach(case IN ITEMS host_heap host_stack host_global)
+  device_case(faults ${case} MATCHES "ordinary host memory")
+endforeach()
+device_case(faults misaligned MATCHES "not a multiple of 4")
+device_case(faults bulk_past_the_end MATCHES "wrote 401 bytes.*past the end")
+device_case(faults shared_size_in_elements MATCHES "thread .16,0,0.*64 bytes of dynamic shared")
+device_case(faults assertion MATCHES "thread .5,0,0.*threadIdx.x < limit.*faults.cu:[0-9]+")
+device_case(faults endless_wait MATCHES "still waiting")
+device_case(faults mask_names_absent_lanes MATCHES "mask names lanes")
+
+set(device "${PROJECT_SOURCE_DIR}/common/sim/device")
+streams_add_unit_test(footprint_test SOURCES footprint_test.cpp "${device}/src/access_sites.cpp"
+                      "${device}/src/byte_set.cpp" LIBRARIES streams::trace)
+target_include_directories(footprint_test PRIVATE "${device}/src" "${device}/include" "${device}/../include")
+
+if(TARGET streamscope)
+  function(race_case case)
+    streams_add_test(device.races.${case} ${ARGN}
+                     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-trace.sh" $<TARGET_FILE:streamscope>
+                             $<TARGET_FILE:device_races> ${case})
+  endfunction()
+  foreach(case IN ITEMS even_and_odd atomics_in_two_streams host_writes_beside_upload)
+    race_case(${case} MATCHES "\"complete\": ?true" LACKS "race\"")
+  endforeach()
+  race_case(even_and_one_even MATCHES "\"race\"")
+  foreach(case IN ITEMS host_loop_reaches_upload small_memset_reaches_upload std_copy_reaches_upload)
+    race_case(${case} MATCHES "\"host-race\"")
+  endforeach()
+endif()
