@@ -16,3 +16,8 @@ file(WRITE "${broken}/index.html" [[<a id="here" href="#here"></a> <a href="inde
 streams_add_test(site.broken_links_are_found LABELS site
                  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-links.sh" "${broken}"
                  STATUS 1 MATCHES "index.html#gone" "absent.svg" LACKS "here|example")
+
+foreach(lesson IN LISTS STREAMS_LESSONS)
+  streams_add_test(site.one_line_build.${lesson} LABELS site slow MATCHES "--repeat"
+                   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/build-lines.sh" ${lesson})
+endforeach()
