@@ -1,0 +1,153 @@
+/// @file
+/// `streamscope show`: draws traces in the terminal, as an SVG image or as a web page.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "analyze/explain.hpp"
+#include "cli/command.hpp"
+#include "render/format.hpp"
+#include "render/html.hpp"
+#include "render/svg.hpp"
+#include "render/terminal.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "trace/reader.hpp"
+
+namespace streams::scope {
+namespace {
+
+struct ShowOptions {
+  std::vector<std::string> traces;
+  std::vector<std::string> ranges;
+  std::string svg;
+  std::string html;
+  std::int64_t rows = static_cast<std::int64_t>(render::TerminalStyle{}.stream_rows);
+};
+
+bool same_file(const std::string& a, const std::string& b) {
+  std::error_code missing;
+  return !a.empty() && (a == b || std::filesystem::equivalent(a, b, missing));
+}
+
+void check_usage(const ShowOptions& options) {
+  using support::UsageError;
+  if (options.rows < 1) throw UsageError("--rows must be at least 1");
+  if (!options.html.empty() && (options.traces.size() > 1 || options.ranges.size() > 1)) {
+    throw UsageError("--html draws one trace, and at most one --range of it");
+  }
+  if (same_file(options.svg, options.html)) throw UsageError("--svg and --html name the same file");
+  for (const std::string& path : options.traces) {
+    if (same_file(options.svg, path) || same_file(options.html, path)) {
+      throw UsageError("the picture would overwrite the trace " + support::printable(path));
+    }
+  }
+}
+
+render::Annotation to_annotation(const analyze::Finding& finding) {
+  render::Annotation annotation{std::string(analyze::name(finding.id)),
+                                std::string(analyze::name(finding.severity)),
+                                finding.message,
+                                finding.fix,
+                                finding.lesson,
+                                finding.cost,
+                                {}};
+  for (const std::size_t operation : finding.operations) {
+    annotation.items.emplace_back(render::OperationIndex{operation});
+  }
+  annotation.items.insert(annotation.items.end(), finding.calls.begin(), finding.calls.end());
+  return annotation;
+}
+
+render::Overlay to_overlay(const analyze::Report& report) {
+  const analyze::Summary& summary = report.summary;
+  render::Overlay overlay;
+  overlay.summary = fmt::format(
+      "Operations: {} · streams: {} · span: {} · overlap: {:.2f}× · lower bound: {}",
+      summary.operations, summary.streams, render::format_time(summary.span), summary.overlap(),
+      render::format_time(summary.lower_bound));
+  for (const std::string& gap : report.gaps) overlay.summary += " · " + gap;
+  for (const analyze::Finding& finding : report.findings) {
+    overlay.findings.push_back(to_annotation(finding));
+  }
+  for (const analyze::Wait& wait : report.waits) {
+    render::Item blocker;
+    if (wait.blocker) blocker = render::OperationIndex{*wait.blocker};
+    overlay.arrows.push_back({blocker, render::OperationIndex{wait.operation},
+                              std::string(analyze::describe(wait.cause))});
+  }
+  for (const std::size_t operation : report.critical_path) {
+    overlay.critical_path.emplace_back(render::OperationIndex{operation});
+  }
+  return overlay;
+}
+
+std::vector<render::Timeline> timelines_of(const trace::Trace& trace, const std::string& path,
+                                           const ShowOptions& options) {
+  // Several traces may share a file name, so then the whole path tells them apart.
+  const bool several = options.traces.size() > 1;
+  const std::string name = several ? path : std::filesystem::path(path).filename().string();
+  std::vector<render::Timeline> timelines;
+  if (options.ranges.empty()) timelines.push_back(render::make_timeline(trace, name));
+  for (const std::string& range : options.ranges) {
+    timelines.push_back(render::make_timeline(trace, several ? name + ", " + range : range,
+                                              render::require_window(trace, range)));
+  }
+  return timelines;
+}
+
+std::string web_page(const trace::Trace& trace, const render::Timeline& timeline,
+                     const ShowOptions& options) {
+  std::optional<trace::Window> window;
+  if (!options.ranges.empty()) window = render::require_window(trace, options.ranges.front());
+  return render::to_html(trace, timeline, to_overlay(analyze::explain(trace, window)));
+}
+
+void write_picture(const std::string& path, const std::string& content) {
+  support::write_file(path, content);
+  fmt::print("wrote {}\n", support::printable(path));
+}
+
+int show(const ShowOptions& options) {
+  check_usage(options);
+  std::vector<render::Timeline> timelines;
+  for (const std::string& path : options.traces) {
+    const trace::Trace trace = trace::read_trace(path);
+    for (render::Timeline& timeline : timelines_of(trace, path, options)) {
+      timelines.push_back(std::move(timeline));
+    }
+    if (!options.html.empty()) write_picture(options.html, web_page(trace, timelines[0], options));
+  }
+  if (!options.svg.empty()) write_picture(options.svg, render::to_svg(timelines));
+  if (options.svg.empty() && options.html.empty()) {
+    render::TerminalStyle style = render::detect_terminal(STDOUT_FILENO);
+    style.stream_rows = static_cast<std::size_t>(options.rows);
+    fmt::print("{}", render::to_terminal(timelines, style));
+  }
+  return 0;
+}
+
+cli::Command show_command() {
+  const auto options = std::make_shared<ShowOptions>();
+  return {"show",
+          "draw a trace as a timeline",
+          {cli::positional("TRACE", &options->traces, "a trace file; several share one time scale"),
+           cli::option("--range", "NAME", &options->ranges,
+                       "draw only the last NVTX range of this name; may be repeated"),
+           cli::option("--svg", "FILE", &options->svg, "write an image instead"),
+           cli::option("--html", "FILE", &options->html,
+                       "write an interactive page instead, with the findings"),
+           cli::option("--rows", "N", &options->rows,
+                       "in the terminal, more streams than this share rows (default 20)")},
+          [options] { return show(*options); }};
+}
+
+const cli::Registration show_registration{show_command};
+
+}  // namespace
+}  // namespace streams::scope
