@@ -3,9 +3,6 @@
 
 # Sets STREAMS_LESSONS to the lessons' folder names, which are also their targets' names.
 function(streams_add_lessons)
-  if(STREAMS_BACKEND STREQUAL "sim" AND NOT (TARGET streams::sim AND TARGET streams_simcc))
-    return() # until the simulator is there
-  endif()
   _streams_add_lab_harness()
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/lessons"
        "${PROJECT_SOURCE_DIR}/lessons/*/main.cu")

@@ -4,10 +4,6 @@ streams_add_unit_test(lab_test
                               print_test.cpp statistics_test.cpp
                       LIBRARIES streams::lab)
 
-if(NOT TARGET streams::lab_harness)
-  return()
-endif()
-
 # The rest, through a lesson that misbehaves on request. It is built from the headers alone, as a
 # student's nvcc line builds a lesson.
 streams_add_cuda_program(faulty_lesson SOURCES faulty_lesson.cu LIBRARIES streams::lab)
