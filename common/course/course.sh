@@ -1,0 +1,182 @@
+#!/usr/bin/env bash
+# `make run` and `make results`: builds and runs lesson after lesson. It is a script so that lessons
+# run even where the tools, which draw the timelines, cannot be built.
+# Usage: course.sh run|results gpu|sim BUILD JOBS [LESSON [LESSON-ARGUMENTS]]
+# docs/results.md lists the exit statuses.
+set -u
+cd "$(dirname "$0")/../.." || exit 1
+
+readonly action=$1 backend=$2 build=$3 jobs=$4
+readonly tool=$build/libexec/streams-course logs=$build/course
+read -ra arguments <<<"${6:-}"
+selection=$(common/course/select-lessons.sh "${5:-}") || exit
+mapfile -t lessons <<<"$selection"
+
+tools=unbuilt # then ready or off
+grep -qx ON "$build/libexec/course-tools.txt" || tools=off
+declare -A outcomes # each lesson's exit status
+without_timeline=()
+
+# --- Building ---
+
+build_targets() {
+  cmake --build "$build" --parallel "$jobs" --target "$@" >"$logs/$1.log" 2>&1 </dev/null
+}
+
+# Builds in the order in which things are needed, and prints each build's status.
+build_ahead() {
+  local targets=("${lessons[0]}") target
+  [[ $tools == off ]] || targets+=(course_tools)
+  for target in "${targets[@]}" "${lessons[@]:1}"; do
+    build_targets "$target"
+    echo $? || return
+  done
+}
+
+# Returns once a target is built. Simulated lessons run while the next ones compile. On a GPU that
+# would disturb the measurements, so there nothing is built ahead.
+await() {
+  local status
+  if [[ $backend == gpu ]]; then
+    build_targets "$1"
+    return
+  fi
+  if ! read -r -t 2 -u "$built" status; then
+    echo "Building $2..." >&2
+    read -r -u "$built" status || return 1
+  fi
+  return "$status"
+}
+
+prepare_tools() {
+  [[ $tools == unbuilt ]] || return 0
+  tools=ready
+  await course_tools "the timeline tools" && return
+  tools=off
+  echo "Timelines are off: their tools did not build. See $logs/course_tools.log."
+}
+
+# --- One lesson ---
+
+draw_timelines() {
+  local program=$build/bin/$1
+  echo
+  if [[ $action == results ]]; then
+    "$tool" store "$program" "$logs/$1.json" "$logs/$1.txt" docs/results
+  else
+    "$tool" timelines "$program" "$logs/$1.json" "$build/traces/$1.json" -- "${arguments[@]}"
+  fi
+}
+
+measure() {
+  local command=("$build/bin/$1" --json-file "$logs/$1.json" "${arguments[@]}")
+  rm -f "$logs/$1.json"
+  if [[ $action == results ]]; then
+    "${command[@]}" | tee "$logs/$1.txt"
+    return "${PIPESTATUS[0]}"
+  fi
+  "${command[@]}"
+}
+
+run_lesson() {
+  local lesson=$1 status=1
+  if await "$lesson" "$lesson"; then
+    measure "$lesson"
+    status=$?
+  else
+    tail -n 30 "$logs/$lesson.log"
+    echo "$lesson did not build. See $logs/$lesson.log."
+  fi
+  outcomes[$lesson]=$status
+  if ((status == 3 || status == 4)); then
+    printf '\nWhat on this machine may explain it:\n'
+    common/course/suspects.sh "$backend" | sed 's/^/  - /'
+  fi
+  prepare_tools
+  if [[ $status == [034] && -s $logs/$lesson.json ]]; then
+    [[ $tools == ready ]] && draw_timelines "$lesson" || without_timeline+=("$lesson")
+  fi
+}
+
+# --- The summary ---
+
+meaning_of() {
+  case $1 in
+    2) echo "refused its arguments" ;;
+    3) echo "a speed claim failed" ;;
+    4) echo "a speed claim was inconclusive" ;;
+    77) echo "skipped: this machine cannot show it" ;;
+    *) echo "FAILED: a wrong result or an error" ;;
+  esac
+}
+
+summarize() {
+  local lesson held=0 problems=() where="on the GPU"
+  [[ $backend == gpu ]] || where="on the simulator (every time above is simulated)"
+  for lesson in "${lessons[@]}"; do
+    if ((outcomes[$lesson] == 0)); then
+      ((++held))
+    else
+      problems+=("$lesson: $(meaning_of "${outcomes[$lesson]}")")
+    fi
+  done
+  echo "Lessons that passed $where: $held of ${#lessons[@]}."
+  ((${#problems[@]} == 0)) || printf '  %s\n' "${problems[@]}"
+  if [[ $action == results ]]; then
+    ((${#without_timeline[@]} == 0)) || echo "Not stored: ${without_timeline[*]}"
+    echo "Run 'make pages' to put what was stored into the READMEs."
+  elif [[ $tools == ready ]]; then
+    ((${#without_timeline[@]} == 0)) || echo "No timeline for: ${without_timeline[*]}"
+    echo "The traces are in $build/traces/; docs/timelines.md shows how to explore them."
+  fi
+}
+
+# The most serious outcome. A run in which every lesson was skipped is no pass.
+overall_status() {
+  local status
+  for status in "${outcomes[@]}"; do
+    [[ $status == [0234] || $status == 77 ]] || return 1
+  done
+  [[ $action == run || ${#without_timeline[@]} == 0 ]] || return 1
+  for status in 2 3 4 0; do
+    [[ " ${outcomes[*]} " != *" $status "* ]] || return "$status"
+  done
+  return 77
+}
+
+# Stores what the simulator is compared with (docs/fidelity.md) beside a GPU's whole results.
+store_calibration() {
+  [[ $action == results && $backend == gpu && ${#lessons[@]} -gt 1 ]] || return 0
+  build_targets streamscope-benchmarks random_streams &&
+    "$build/bin/streamscope" calibrate -o docs/results/gpu/device.profile &&
+    "$build/test-bin/random_streams" 1000000 100 >"$logs/random_streams.json" &&
+    cp "$logs/random_streams.json" docs/results/gpu/ && return
+  without_timeline+=(calibration)
+}
+
+# --- The course ---
+
+if [[ $tools == off ]]; then
+  echo "Timelines are off: install nlohmann-json3-dev, libcli11-dev and libfmt-dev, then run" \
+    "'make clean run'."
+  [[ $action == run ]] || exit 77
+fi
+mkdir -p "$logs" "$build/traces" || exit 1
+trap 'exit 130' INT
+if [[ $backend == gpu ]]; then
+  echo "Building ${lessons[0]}..." >&2
+else
+  exec {built}< <(build_ahead)
+fi
+
+for lesson in "${lessons[@]}"; do
+  if [[ $backend == gpu && $lesson == "${lessons[1]:-}" ]]; then
+    echo "Building the other lessons..." >&2
+    build_targets "${lessons[@]:1}" # Any that fails is reported in its turn.
+  fi
+  run_lesson "$lesson"
+  printf '\n%s\n\n' "================================================================================"
+done
+store_calibration
+summarize
+overall_status

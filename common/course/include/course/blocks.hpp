@@ -1,0 +1,37 @@
+/// @file
+/// The generated blocks of a Markdown page, and the excerpts of source that go into them.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace streams::course {
+
+/// The comment that opens a block: its kind, then optionally a colon and an argument.
+struct Marker {
+  std::string kind;
+  std::string argument;
+};
+
+/// Gives the text of a block, ending in a newline; throws support::Error if it cannot.
+using BlockText = std::function<std::string(const Marker&)>;
+
+/// `page` with all between each marker and its `end` comment replaced. A marker stands alone on
+/// its line, outside fenced code. docs/results.md lists the kinds.
+/// @throws support::UsageError, starting with the line's number, if a block is not closed, an
+/// `end` closes nothing, or `text_of` fails.
+[[nodiscard]] std::string fill_blocks(std::string_view page, const BlockText& text_of);
+
+/// The lines of `source` between its two `//! [name]` markers, without their common indent and
+/// without other excerpts' markers.
+/// @throws support::Error unless there are exactly two.
+[[nodiscard]] std::string excerpt(std::string_view source, std::string_view name);
+
+/// `text` as a Markdown code block that nothing in it can close.
+[[nodiscard]] std::string fenced(std::string_view text, std::string_view language);
+
+/// `text` for a Markdown paragraph or table cell, in which it stays text.
+[[nodiscard]] std::string escape_markdown(std::string_view text);
+
+}  // namespace streams::course

@@ -1,0 +1,57 @@
+/// @file
+/// What the course needs from the JSON that a lesson writes.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace streams::course {
+
+/// One run of a lesson.
+struct LessonResults {
+  std::string lesson;  ///< Its folder's name.
+  std::string device;
+  bool simulated = false;
+  std::vector<std::string> timeline_variants;  ///< Those that get a timeline, in order.
+  std::size_t claims_held = 0;
+  std::size_t claims_tested = 0;  ///< Without those that did not apply to the device.
+};
+
+/// Reads the file that a lesson's `--json-file` wrote.
+/// @throws support::UsageError if it is missing, damaged or of a newer version.
+[[nodiscard]] LessonResults read_lesson_results(const std::filesystem::path& path);
+
+/// The files of one lesson's stored run, as `make results` writes and `make pages` reads them.
+class StoredRun {
+ public:
+  /// `results` is the folder that holds `gpu/` and `simulated/`.
+  StoredRun(const std::filesystem::path& results, bool simulated, const std::string& lesson)
+      : folder_(results / (simulated ? "simulated" : "gpu") / lesson) {}
+
+  [[nodiscard]] std::filesystem::path json() const { return folder_ / "results.json"; }
+  [[nodiscard]] std::filesystem::path output() const { return folder_ / "output.txt"; }
+  [[nodiscard]] std::filesystem::path trace() const { return folder_ / "trace.json"; }
+  [[nodiscard]] std::filesystem::path terminal() const { return folder_ / "timeline.txt"; }
+
+  /// Named after the lesson, because Doxygen copies all images into one folder.
+  [[nodiscard]] std::filesystem::path image() const {
+    return folder_ / (folder_.filename().string() + ".svg");
+  }
+
+  /// Shared by the lessons of a set: the device and the command.
+  [[nodiscard]] std::filesystem::path provenance() const {
+    return folder_.parent_path() / "run.json";
+  }
+
+ private:
+  std::filesystem::path folder_;
+};
+
+/// The command that refreshes a set of results.
+[[nodiscard]] inline std::string refresh_command(bool simulated) {
+  return simulated ? "make results BACKEND=sim" : "make results BACKEND=gpu";
+}
+
+}  // namespace streams::course

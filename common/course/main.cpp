@@ -1,0 +1,94 @@
+/// @file
+/// streams-course: the steps of `make run`, `make results` and `make pages` that need the tools.
+#include <unistd.h>
+
+#include <cstdio>
+#include <memory>
+
+#include "cli/command.hpp"
+#include "course/lesson_timelines.hpp"
+#include "course/pages.hpp"
+#include "render/terminal.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "trace/writer.hpp"
+
+namespace streams::course {
+namespace {
+
+struct Arguments {
+  std::string program;
+  std::string json;
+  std::string output;
+  std::string destination;
+  std::vector<std::string> lesson_arguments;
+  bool check = false;
+};
+
+void say(const std::string& line) { std::puts(support::printable(line).c_str()); }
+
+LessonTrace record(const Arguments& arguments) {
+  std::vector<std::string> command = arguments.lesson_arguments;
+  command.insert(command.begin(), arguments.program);
+  return record_lesson(command, read_lesson_results(arguments.json));
+}
+
+int draw_timelines(const Arguments& arguments) {
+  const LessonTrace recorded = record(arguments);
+  const render::TerminalStyle style = render::detect_terminal(STDOUT_FILENO);
+  std::fputs(render::to_terminal(timelines_of(recorded), style).c_str(), stdout);
+  trace::write_trace(arguments.destination, recorded.trace);
+  return 0;
+}
+
+int store_results(const Arguments& arguments) {
+  const std::vector<std::string> left_out =
+      store(arguments.json, support::read_text(arguments.output), record(arguments),
+            arguments.destination);
+  say("Stored under " + arguments.destination + "/.");
+  for (const std::string& variant : left_out) {
+    say("'" + variant + "' is in the pictures, but too long for the stored trace.");
+  }
+  return 0;
+}
+
+int update_pages(const Arguments& arguments) {
+  const std::vector<StalePage> stale = find_stale_pages(arguments.destination);
+  for (const StalePage& page : stale) {
+    if (!arguments.check) support::write_file(arguments.destination / page.path, page.text);
+    say(page.path.string() + (arguments.check ? " is out of date: run make pages" : " updated"));
+  }
+  if (stale.empty()) say("Every page is up to date.");
+  return arguments.check && !stale.empty() ? 1 : 0;
+}
+
+std::vector<cli::Command> commands() {
+  const auto given = std::make_shared<Arguments>();
+  const auto program = cli::positional("PROGRAM", &given->program, "a lesson");
+  const auto json = cli::positional("JSON", &given->json, "what its --json-file wrote");
+  return {
+      {"timelines",
+       "record a lesson and draw its variants",
+       {program, json, cli::positional("TRACE", &given->destination, "where to keep the trace"),
+        cli::after_dashes("ARGS", given->lesson_arguments, "the lesson's arguments")},
+       [given] { return draw_timelines(*given); }},
+      {"store",
+       "record a lesson and store it with the results of an unrecorded run",
+       {program, json, cli::positional("OUTPUT", &given->output, "what that run printed"),
+        cli::positional("FOLDER", &given->destination, "where results are kept")},
+       [given] { return store_results(*given); }},
+      {"pages",
+       "fill the generated blocks of the Markdown pages",
+       {cli::positional("ROOT", &given->destination, "the repository"),
+        cli::flag("--check", given->check, "change nothing; exit with 1 if a page is out of date")},
+       [given] { return update_pages(*given); }}};
+}
+
+}  // namespace
+}  // namespace streams::course
+
+int main(int argc, char** argv) {
+  return streams::cli::run({"streams-course", "Draws, stores and publishes the lessons' results.",
+                            streams::course::commands()},
+                           argc, argv);
+}

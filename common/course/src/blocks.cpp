@@ -1,0 +1,130 @@
+/// @file
+/// Finds and replaces a page's generated blocks.
+#include "course/blocks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace streams::course {
+namespace {
+
+using support::starts_with;
+using support::trim;
+
+/// A comment whose text is one lower-case word, or that and a colon and more.
+std::optional<Marker> parse_marker(std::string_view line) {
+  constexpr std::string_view open = "<!-- ";
+  constexpr std::string_view close = " -->";
+  line = trim(line);
+  if (line.size() <= open.size() + close.size() || !starts_with(line, open) ||
+      !support::ends_with(line, close)) {
+    return std::nullopt;
+  }
+  const std::string_view text = line.substr(open.size(), line.size() - open.size() - close.size());
+  const std::size_t stop = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz");
+  if (stop == std::string_view::npos) return Marker{std::string(text), ""};
+  if (text[stop] != ':') return std::nullopt;
+  return Marker{std::string(text.substr(0, stop)), std::string(trim(text.substr(stop + 1)))};
+}
+
+/// Follows a page's fenced code, in which comments are only text.
+class Fences {
+ public:
+  /// The marker on the page's next line, if it has one that counts.
+  std::optional<Marker> marker_on(std::string_view line) {
+    line = trim(line);
+    if (!open_.empty()) {
+      const bool only_fence = line.find_first_not_of(open_[0]) == std::string_view::npos;
+      if (only_fence && starts_with(line, open_)) open_.clear();
+      return std::nullopt;
+    }
+    if (starts_with(line, "```") || starts_with(line, "~~~")) {
+      open_ = line.substr(0, line.find_first_not_of(line[0]));
+    }
+    return parse_marker(line);
+  }
+
+ private:
+  std::string open_;
+};
+
+support::UsageError error_on_line(std::size_t index, std::string_view message) {
+  return support::UsageError{fmt::format("{}: {}", index + 1, message)};
+}
+
+/// The line that closes the block opened on line `start`.
+std::size_t find_end(const std::vector<std::string>& lines, std::size_t start) {
+  Fences fences;
+  for (std::size_t i = start + 1; i < lines.size(); ++i) {
+    const std::optional<Marker> marker = fences.marker_on(lines[i]);
+    if (marker && marker->kind == "end") return i;
+    if (marker) break;
+  }
+  throw error_on_line(start, "this block has no <!-- end -->");
+}
+
+}  // namespace
+
+std::string fill_blocks(std::string_view page, const BlockText& text_of) {
+  const std::vector<std::string> lines = support::lines_of(page);
+  std::string filled;
+  Fences fences;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    filled += lines[i] + '\n';
+    const std::optional<Marker> marker = fences.marker_on(lines[i]);
+    if (!marker) continue;
+    if (marker->kind == "end") throw error_on_line(i, "<!-- end --> closes no block");
+    const std::size_t end = find_end(lines, i);
+    try {
+      filled += text_of(*marker) + lines[end] + '\n';
+    } catch (const support::Error& error) {
+      throw error_on_line(i, error.what());
+    }
+    i = end;
+  }
+  return filled;
+}
+
+std::string excerpt(std::string_view source, std::string_view name) {
+  const std::string marker = fmt::format("//! [{}]", name);
+  std::vector<std::string> lines;
+  std::size_t markers = 0;
+  std::size_t indent = std::string::npos;
+  for (const std::string& line : support::lines_of(source)) {
+    if (trim(line) == marker) ++markers;
+    if (markers != 1 || starts_with(trim(line), "//! [")) continue;
+    lines.push_back(line);
+    indent = std::min(indent, line.find_first_not_of(' '));
+  }
+  if (markers != 2) {
+    throw support::Error(
+        fmt::format("the source needs two '{}' lines, and has {}", marker, markers));
+  }
+  std::string text;
+  for (const std::string& line : lines) text += line.substr(std::min(indent, line.size())) + '\n';
+  return text;
+}
+
+std::string fenced(std::string_view text, std::string_view language) {
+  std::string fence = "```";
+  while (text.find(fence) != std::string_view::npos) fence += '`';
+  return fmt::format("{0}{1}\n{2}{3}{0}\n", fence, language, text,
+                     text.empty() || text.back() == '\n' ? "" : "\n");
+}
+
+std::string escape_markdown(std::string_view text) {
+  std::string escaped;
+  for (const char letter : support::printable(text)) {
+    if (std::string_view("\\`*_[]<>|&").find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+}  // namespace streams::course

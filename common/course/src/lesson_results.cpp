@@ -1,0 +1,49 @@
+/// @file
+/// Reads a lesson's JSON.
+#include "course/lesson_results.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace streams::course {
+namespace {
+
+constexpr int newest_results_version = 1;
+
+LessonResults from_json(const nlohmann::json& json) {
+  LessonResults results;
+  results.lesson = json.at("lesson").get<std::string>();
+  results.device = json.at("device").at("name").get<std::string>();
+  results.simulated = json.at("simulated").get<bool>();
+  for (const nlohmann::json& variant : json.at("variants")) {
+    if (variant.at("timeline").get<bool>()) {
+      results.timeline_variants.push_back(variant.at("name").get<std::string>());
+    }
+  }
+  for (const nlohmann::json& claim : json.at("claims")) {
+    const auto outcome = claim.at("outcome").get<std::string>();
+    if (outcome == "holds") ++results.claims_held;
+    if (outcome != "not_applicable") ++results.claims_tested;
+  }
+  return results;
+}
+
+}  // namespace
+
+LessonResults read_lesson_results(const std::filesystem::path& path) {
+  try {
+    const auto json = nlohmann::json::parse(support::read_text(path));
+    const int version = json.at("version").get<int>();
+    if (version > newest_results_version) {
+      throw support::UsageError(path.string() + " has format version " + std::to_string(version) +
+                                ", which is newer than this program reads");
+    }
+    return from_json(json);
+  } catch (const nlohmann::json::exception& error) {
+    throw support::UsageError(path.string() + " is not a lesson's results: " + error.what());
+  }
+}
+
+}  // namespace streams::course

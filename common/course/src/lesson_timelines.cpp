@@ -1,0 +1,150 @@
+/// @file
+/// Records, draws and stores a lesson's variants.
+#include "course/lesson_timelines.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "analyze/explain.hpp"
+#include "render/format.hpp"
+#include "render/svg.hpp"
+#include "render/terminal.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+#include "trace/reader.hpp"
+#include "trace/writer.hpp"
+
+namespace streams::course {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A simulated program traces itself; one on a GPU runs under `streamscope run`.
+support::Process recording_of(std::vector<std::string> command, bool simulated,
+                              const std::string& trace_path) {
+  support::Process process;
+  process.output = support::Output::capture;
+  if (simulated) {
+    process.environment["STREAMSCOPE_TRACE"] = trace_path;
+  } else {
+    const fs::path streamscope = support::install_root() / "bin" / "streamscope";
+    command.insert(command.begin(), {streamscope.string(), "run", "--quiet", "-o", trace_path, "--"});
+  }
+  process.arguments = std::move(command);
+  return process;
+}
+
+std::string top_finding(const analyze::Report& report) {
+  if (report.findings.empty()) return report.complete ? "No findings." : "";
+  const analyze::Finding& finding = report.findings.front();
+  const bool costly = finding.severity == analyze::Severity::Warning && finding.cost.count() > 0;
+  return fmt::format("{} {}{}: {}", analyze::name(finding.severity), analyze::name(finding.id),
+                     costly ? ", costs " + render::format_time(finding.cost) : "", finding.message);
+}
+
+void keep_only_variants(LessonTrace& recorded) {
+  std::vector<trace::Window> windows;
+  windows.reserve(recorded.variants.size());
+  for (const std::string& variant : recorded.variants) {
+    windows.push_back(render::require_window(recorded.trace, variant));
+  }
+  recorded.trace = trace::slice(recorded.trace, windows);
+}
+
+/// Where the build was is of no use to anyone else, and a published trace should not tell.
+void forget_folders(trace::Trace& trace) {
+  for (trace::Process& process : trace.processes) {
+    process.command.erase(0, process.command.rfind('/') + 1);
+  }
+  for (trace::Site& site : trace.sites) {
+    site.file = fs::path(site.file).filename().string();
+    site.frames.clear();
+  }
+}
+
+std::string file_text(const trace::Trace& trace) {
+  const support::TemporaryFolder scratch;
+  const std::string path = (scratch.path() / "trace.json").string();
+  trace::write_trace(path, trace);
+  return support::read_file(path);
+}
+
+/// Removes the variant that made the most calls and operations, and returns its name.
+std::string drop_busiest_variant(LessonTrace& recorded) {
+  const auto records = [&trace = recorded.trace](const std::string& variant) {
+    const trace::Window window = render::require_window(trace, variant);
+    const auto inside = [&](const auto& record) { return trace::contains(trace, window, record); };
+    return std::count_if(trace.calls.begin(), trace.calls.end(), inside) +
+           std::count_if(trace.operations.begin(), trace.operations.end(), inside);
+  };
+  const auto busiest =
+      std::max_element(recorded.variants.begin(), recorded.variants.end(),
+                       [&](const auto& a, const auto& b) { return records(a) < records(b); });
+  std::string name = *busiest;
+  recorded.variants.erase(busiest);
+  keep_only_variants(recorded);
+  return name;
+}
+
+}  // namespace
+
+LessonTrace record_lesson(std::vector<std::string> command, const LessonResults& results) {
+  const support::TemporaryFolder scratch;
+  const std::string path = (scratch.path() / "trace.json").string();
+  command.emplace_back("--once");
+  const support::ProcessResult run =
+      support::run(recording_of(std::move(command), results.simulated, path));
+  if (!run.succeeded()) {
+    const std::vector<std::string> errors = support::lines_of(support::trim(run.errors));
+    throw support::Error(fmt::format("no timeline: the recorded run ended with status {}{}",
+                                     run.status, errors.empty() ? "" : ": " + errors.back()));
+  }
+  std::optional<trace::Trace> trace = trace::merge_parts(path);
+  if (!trace) throw support::Error("no timeline: the recorded run wrote no trace");
+  LessonTrace recorded{std::move(*trace), results.timeline_variants};
+  keep_only_variants(recorded);
+  return recorded;
+}
+
+std::vector<render::Timeline> timelines_of(const LessonTrace& recorded) {
+  std::vector<render::Timeline> timelines;
+  for (const std::string& variant : recorded.variants) {
+    const trace::Window window = render::require_window(recorded.trace, variant);
+    timelines.push_back(render::make_timeline(recorded.trace, variant, window));
+    timelines.back().note = top_finding(analyze::explain(recorded.trace, window));
+  }
+  return timelines;
+}
+
+std::vector<std::string> store(const fs::path& json, const std::string& output,
+                               LessonTrace recorded, const fs::path& results_folder) {
+  const LessonResults results = read_lesson_results(json);
+  const std::vector<render::Timeline> timelines = timelines_of(recorded);
+  std::vector<std::string> left_out;
+  forget_folders(recorded.trace);
+  std::string trace_text = file_text(recorded.trace);
+  while (trace_text.size() > stored_trace_bytes && !recorded.variants.empty()) {
+    left_out.push_back(drop_busiest_variant(recorded));
+    trace_text = file_text(recorded.trace);
+  }
+
+  const StoredRun stored(results_folder, results.simulated, results.lesson);
+  support::write_file(stored.trace(), trace_text);
+  support::write_file(stored.image(), render::to_svg(timelines));
+  support::write_file(stored.terminal(), render::to_terminal(timelines));
+  support::write_file(stored.output(), output);
+  support::write_file(stored.json(), support::read_file(json));
+  support::write_file(
+      stored.provenance(),
+      fmt::format("{{\"version\": 1, \"device\": {}, \"simulated\": {}, \"command\": \"{}\"}}\n",
+                  support::quote_json(results.device), results.simulated,
+                  refresh_command(results.simulated)));
+  return left_out;
+}
+
+}  // namespace streams::course

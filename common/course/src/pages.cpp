@@ -1,0 +1,195 @@
+/// @file
+/// The text of each kind of generated block.
+#include "course/pages.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "course/blocks.hpp"
+#include "course/lesson_results.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace streams::course {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> lesson_folders(const fs::path& root) {
+  std::vector<std::string> folders;
+  for (const fs::directory_entry& entry : fs::directory_iterator(root / "lessons")) {
+    if (fs::exists(entry.path() / "main.cu")) folders.push_back(entry.path().filename().string());
+  }
+  std::sort(folders.begin(), folders.end());
+  return folders;
+}
+
+std::string number_of(const std::string& lesson) { return lesson.substr(0, lesson.find('_')); }
+
+/// What the lesson table takes from a README: its heading and its first paragraph, as Markdown.
+struct Opening {
+  std::string title;
+  std::string question;
+};
+
+Opening opening_of(const fs::path& readme) {
+  Opening opening;
+  std::vector<std::string> paragraph;
+  for (const std::string& line : support::lines_of(support::read_text(readme))) {
+    if (opening.title.empty()) {
+      if (!support::starts_with(line, "# ")) continue;
+      opening.title = line.substr(std::min(line.find_first_not_of("# 0123456789"), line.size()));
+    } else if (!line.empty()) {
+      paragraph.push_back(line);
+    } else if (!paragraph.empty()) {
+      break;
+    }
+  }
+  opening.question = support::join(paragraph, " ");
+  if (opening.question.empty()) {
+    throw support::Error(readme.string() + " must open with '# NN Title' and its question");
+  }
+  return opening;
+}
+
+/// Writes the blocks of one page.
+class PageBlocks {
+ public:
+  /// `page` is a path from `root`.
+  PageBlocks(fs::path root, const fs::path& page)
+      : root_(std::move(root)), folder_(root_ / page.parent_path()), lessons_(lesson_folders(root_)) {}
+
+  [[nodiscard]] std::string text_of(const Marker& marker) const {
+    if (marker.kind == "code") return code(marker.argument);
+    if (marker.kind == "lessons") return lesson_table();
+    if (marker.kind == "results") return results_table();
+    if (marker.kind == "output") return table(run_of(marker)) + '\n' + timeline(run_of(marker));
+    if (marker.kind == "table") return table(run_of(marker));
+    if (marker.kind == "timeline") return timeline(run_of(marker));
+    if (marker.kind == "terminal") {
+      return fenced(support::read_text(run_of(marker).terminal()), "text");
+    }
+    throw support::Error("there is no kind of block called '" + marker.kind + "'");
+  }
+
+ private:
+  [[nodiscard]] std::string link_to(const fs::path& file) const {
+    return file.lexically_normal().lexically_relative(folder_.lexically_normal()).generic_string();
+  }
+
+  /// A lesson's run on a GPU, or else on the simulator.
+  [[nodiscard]] StoredRun best_run(const std::string& lesson) const {
+    for (const bool simulated : {false, true}) {
+      StoredRun run(root_ / "docs" / "results", simulated, lesson);
+      if (fs::exists(run.json())) return run;
+    }
+    throw support::Error(fmt::format("{} has no stored results; run make results LESSON={}", lesson,
+                                     number_of(lesson)));
+  }
+
+  /// The run of the lesson that the marker names, or else of the one whose page this is.
+  [[nodiscard]] StoredRun run_of(const Marker& marker) const {
+    const std::string wanted =
+        marker.argument.empty() ? folder_.filename().string() : marker.argument;
+    for (const std::string& lesson : lessons_) {
+      if (lesson == wanted || number_of(lesson) == wanted) return best_run(lesson);
+    }
+    throw support::Error(
+        fmt::format("this block needs a lesson's number, as in <!-- {}: 06 -->", marker.kind));
+  }
+
+  /// `argument` is "NAME", for the main.cu beside the page, or "NAME from PATH".
+  [[nodiscard]] std::string code(const std::string& argument) const {
+    constexpr std::string_view from = " from ";
+    const std::size_t split = argument.find(from);
+    const fs::path source = split == std::string::npos
+                                ? folder_ / "main.cu"
+                                : root_ / argument.substr(split + from.size());
+    return fenced(excerpt(support::read_text(source), argument.substr(0, split)), "cpp");
+  }
+
+  [[nodiscard]] static std::string table(const StoredRun& run) {
+    const LessonResults results = read_lesson_results(run.json());
+    const std::string origin =
+        results.simulated ? "**Simulated:** these times come from the simulator, not from a GPU."
+                          : "Measured on " + escape_markdown(results.device) + '.';
+    return origin + "\n\n" + fenced(support::read_text(run.output()), "text");
+  }
+
+  [[nodiscard]] std::string timeline(const StoredRun& run) const {
+    const LessonResults results = read_lesson_results(run.json());
+    if (!fs::exists(run.image())) throw support::Error(run.image().string() + " is missing");
+    const std::string origin =
+        results.simulated ? "simulated" : "recorded on " + escape_markdown(results.device);
+    return fmt::format("![Timelines of lesson {}, {}]({})\n", number_of(results.lesson), origin,
+                       link_to(run.image()));
+  }
+
+  [[nodiscard]] std::string lesson_table() const {
+    std::string text = "\n| # | Lesson | Question |\n|---|---|---|\n";
+    for (const std::string& lesson : lessons_) {
+      const fs::path readme = root_ / "lessons" / lesson / "README.md";
+      const Opening opening = opening_of(readme);
+      text += fmt::format("| {} | [{}]({}) | {} |\n", number_of(lesson), opening.title,
+                          link_to(readme), support::replace_all(opening.question, "|", "\\|"));
+    }
+    return text + '\n';
+  }
+
+  [[nodiscard]] std::string results_table() const {
+    std::string text =
+        "\n| Lesson | Device | Speed claims that held | Refreshed by |\n|---|---|---|---|\n";
+    for (const std::string& lesson : lessons_) {
+      const LessonResults results = read_lesson_results(best_run(lesson).json());
+      text += fmt::format("| [{}]({}) | {} | {} of {} | `{}` |\n", number_of(lesson),
+                          link_to(root_ / "lessons" / lesson / "README.md"),
+                          escape_markdown(results.device), results.claims_held,
+                          results.claims_tested, refresh_command(results.simulated));
+    }
+    return text + '\n';
+  }
+
+  fs::path root_;
+  fs::path folder_;
+  std::vector<std::string> lessons_;
+};
+
+std::vector<fs::path> markdown_pages(const fs::path& root) {
+  std::vector<fs::path> pages{"README.md"};
+  for (const char* folder : {"docs", "lessons"}) {
+    if (!fs::is_directory(root / folder)) {
+      throw support::UsageError(root.string() + " is not the repository: it has no " + folder + '/');
+    }
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root / folder)) {
+      if (entry.path().extension() == ".md") pages.push_back(entry.path().lexically_relative(root));
+    }
+  }
+  std::sort(pages.begin(), pages.end());
+  return pages;
+}
+
+}  // namespace
+
+std::vector<StalePage> find_stale_pages(const fs::path& root) {
+  std::vector<StalePage> stale;
+  for (const fs::path& page : markdown_pages(root)) {
+    const std::string text = support::read_text(root / page);
+    const PageBlocks blocks(fs::absolute(root), page);
+    try {
+      std::string filled =
+          fill_blocks(text, [&blocks](const Marker& marker) { return blocks.text_of(marker); });
+      if (support::lines_of(filled) != support::lines_of(text)) {
+        stale.push_back({page, std::move(filled)});
+      }
+    } catch (const support::Error& error) {
+      throw support::UsageError(page.string() + ':' + error.what());
+    }
+  }
+  return stale;
+}
+
+}  // namespace streams::course

@@ -1,0 +1,18 @@
+.PHONY: run results pages
+
+# An unknown lesson stops make with one line, before anything is configured.
+lesson_problem = $(shell common/course/select-lessons.sh $(call text,LESSON) 2>&1 >/dev/null)
+check_lesson = $(if $(lesson_problem),$(error $(lesson_problem)))
+course = common/course/course.sh $(1) $(BACKEND) $(BUILD) $(JOBS) $(call text,LESSON)
+
+run: ## run every lesson, or LESSON=06: table, claims, timelines; ARGS="--size N" goes to the lesson
+	@$(check_lesson)$(MAKE) -s configure BACKEND=$(BACKEND)
+	@$(call course,run) $(call text,ARGS)
+
+results: ## run the lessons, or LESSON=06, and store their results under docs/results/
+	@$(check_lesson)$(MAKE) -s configure BACKEND=$(BACKEND)
+	@$(call course,results)
+
+pages: configure ## fill the READMEs' code excerpts, tables and timelines from source and results
+	@$(call build,streams-course)
+	@$(BUILD)/libexec/streams-course pages .

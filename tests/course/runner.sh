@@ -1,0 +1,89 @@
+#!/usr/bin/env bash
+# `make run` and `make results` in a repository of four stand-in lessons, with stand-ins for CMake,
+# nvidia-smi and the tools. Lesson NN exits with $STATUS_NN.
+set -u
+# shellcheck source=tests/course/expect.sh
+source "$(dirname "$0")/expect.sh"
+
+mkdir -p common/course docs/results/gpu path lessons/{01_one,02_two,08_eight,10_ten}
+touch lessons/{01_one,02_two,08_eight,10_ten}/main.cu
+cp "$repository/Makefile" .
+cp "$repository"/common/course/{*.sh,targets.mk} common/course/
+
+stand_in() {
+  mkdir -p "$(dirname "$1")"
+  printf '#!/usr/bin/env bash\n%s\n' "$(cat)" >"$1"
+  chmod +x "$1"
+}
+stand_in path/cmake <<'END'
+shift 5
+echo "build $*" >>events
+[[ " $* " != *" ${BROKEN:-none} "* ]] || { echo "a compiler's complaint" && exit 1; }
+END
+stand_in path/nvidia-smi <<<'[[ $* != *compute-apps* ]] || echo 4711'
+for backend in sim gpu; do
+  for lesson in lessons/*; do
+    stand_in "build/$backend/bin/${lesson#*/}" <<'END'
+name=${0##*/} status=STATUS_${name%%_*}
+echo "run $name" >>events
+echo "table of $name" "${@:3}"
+echo '{}' >"$2"
+exit "${!status:-0}"
+END
+  done
+  stand_in "build/$backend/libexec/streams-course" <<'END'
+echo "$1 of ${2##*/}"
+exit "${TOOL_STATUS:-0}"
+END
+  stand_in "build/$backend/bin/streamscope" <<<'echo "streamscope $*"'
+  echo ON >"build/$backend/libexec/course-tools.txt"
+  touch "build/$backend/configured"
+done
+stand_in build/gpu/test-bin/random_streams <<<'echo times'
+PATH=$PWD/path:$PATH
+unset MAKEFLAGS MAKELEVEL MFLAGS LESSON ARGS
+run=(common/course/course.sh run sim build/sim 2)
+
+expect --matches='^table of 01_one$' --matches='^timelines of 10_ten$' \
+  --matches='passed on the simulator .*: 4 of 4' -- make run BACKEND=sim
+for name in 8 08 08_eight eight lessons/08_eight/; do
+  expect --matches='^table of 08_eight --size 5$' --lacks=01_one \
+    -- make run BACKEND=sim LESSON=$name ARGS="--size 5"
+done
+expect --matches='^table of 10_ten$' -- make run BACKEND=sim LESSON=10
+for name in 0 3 -1 "it's" "a b" '*' '%s,)'; do
+  expect_one_line 2 "there is no lesson" make run BACKEND=sim LESSON="$name"
+done
+
+# It goes on after a lesson that fails, and the most serious outcome is its status.
+expect --status=3 --matches='^timelines of 02_two$' --matches='^table of 10_ten$' \
+  --matches='02_two: a speed claim failed' --matches='08_eight: .* inconclusive' --matches='2 of 4' \
+  --matches="- CUDA_LAUNCH_BLOCKING is set to '1'" \
+  -- env STATUS_02=3 STATUS_08=4 CUDA_LAUNCH_BLOCKING=1 "${run[@]}"
+expect --status=4 -- env STATUS_08=4 "${run[@]}"
+expect --status=1 --lacks='timelines of 01' -- env STATUS_01=139 STATUS_02=3 "${run[@]}"
+expect --matches='02_two: skipped' --matches='3 of 4' -- env STATUS_02=77 "${run[@]}"
+expect --status=77 -- env STATUS_02=77 "${run[@]}" 2
+expect --status=1 --matches="complaint" --lacks='table of 02' --matches='^table of 08_eight$' \
+  -- env BROKEN=02_two "${run[@]}"
+
+# Lessons do not depend on the tools.
+expect --matches='^No timeline for: 01_one 02_two' -- env TOOL_STATUS=1 "${run[@]}"
+expect --matches='^Timelines are off: .*course_tools.log' --lacks='^timelines' --matches='4 of 4' \
+  -- env BROKEN=course_tools "${run[@]}"
+echo OFF >build/sim/libexec/course-tools.txt
+expect --matches='^Timelines are off: install' --lacks='^timelines' --matches='4 of 4' -- "${run[@]}"
+expect_one_line 77 '^Timelines are off' common/course/course.sh results sim build/sim 2
+
+# On a GPU the first lesson comes first, and the rest are built before any of them runs.
+rm events
+expect --status=3 --matches='other processes are using the GPU: 1' \
+  -- env STATUS_10=3 common/course/course.sh run gpu build/gpu 2
+expect --matches='^build 01_one,run 01_one,build course_tools,build 02_two 08_eight 10_ten,' \
+  -- paste -sd, events
+
+expect --matches='^store of 08_eight$' --matches='^streamscope calibrate' -- make results BACKEND=gpu
+expect --matches='^table of 08_eight$' -- cat build/gpu/course/08_eight.txt
+expect --matches='^times$' -- cat docs/results/gpu/random_streams.json
+expect --status=1 --matches='^Not stored: 02_two$' \
+  -- env TOOL_STATUS=1 common/course/course.sh results gpu build/gpu 2 2
