@@ -3,8 +3,8 @@
 /// docs/pipeline.md describes the method.
 
 #include <cmath>
-#include <cstring>
 #include <optional>
+#include <string_view>
 
 #include "baselines.hpp"
 #include "plot.hpp"
@@ -18,7 +18,8 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 constexpr std::size_t full_size = 4096;  // The --size at which every job has its real size.
 constexpr unsigned block_size = 256;
 
-std::optional<std::string> plot_file;
+std::optional<std::string> plot_file;  // --plot
+std::optional<std::string> only_job;   // --job
 
 __device__ std::size_t thread_index() {
   return (std::size_t{blockIdx.x} * blockDim.x) + threadIdx.x;
@@ -231,12 +232,14 @@ class Bench {
   }
 
   void publish() {
-    const lab::Device& device = lesson_.device();
-    const std::string where =
-        device.simulated() ? "simulated, not measured (" + device.name + ")" : "on " + device.name;
-    summary_.title = "The pipeline, " + where;
+    if (panels_.empty()) {
+      throw lab::Stop(lab::Status::usage,
+                      "--job must be average, pageable, exponentials, slow, budget or sizes");
+    }
     lesson_.table(summary_);
-    if (plot_file) bench::write_svg(*plot_file, summary_.title, panels_);
+    const lab::Device& device = lesson_.device();
+    const char* const caveat = device.simulated() ? ": simulated, not measured" : "";
+    if (plot_file) bench::write_svg(*plot_file, "The pipeline on " + device.name + caveat, panels_);
   }
 
  private:
@@ -262,46 +265,56 @@ class Bench {
 
   lab::Lesson& lesson_;
   std::vector<bench::Panel> panels_;
-  lab::Table summary_{"", {"job", "time", "target", "of", "plan"}, {}};
+  lab::Table summary_{"The pipeline and its targets", {"job", "time", "target", "of", "plan"}, {}};
 };
 
-void run_all(lab::Lesson& lesson) {
+void run_jobs(lab::Lesson& lesson) {
   Bench bench(lesson);
-  {
-    const Target pinned{"average", "(a + b) / 2", 160 * mebibyte, 1.02};
-    Job<int> job = average_job(bench.bytes_for(pinned));
-    bench.measure(pinned, job);
-    job.use_pageable_memory();
-    bench.measure({"pageable", "(a + b) / 2, pageable", pinned.input_bytes, 1.45}, job);
+  const auto wanted = [](const std::string& label) { return only_job.value_or(label) == label; };
+
+  if (const Target target{"average", "(a + b) / 2", 160 * mebibyte, 1.02}; wanted(target.label)) {
+    bench.measure(target, average_job(bench.bytes_for(target)));
   }
-  const Target balanced{"exponentials", "22 exponentials", 256 * mebibyte, 1.04};
-  bench.measure(balanced, exponentials_job(bench.bytes_for(balanced)));
-
-  const Target slow{"slow kernel", "A slow kernel", 256 * mebibyte, 1.03, Yardstick::kernel_alone};
-  bench.measure(slow, slow_kernel_job(lesson, bench.bytes_for(slow)));
-
-  Target budget{"budget", "", full_size * mebibyte, 1.05};
-  budget.options.device_budget = bench.bytes_for(budget) / 16;
-  budget.options.allow_zero_copy = false;  // That would use no device memory at all.
-  budget.title = "A budget of " + size_text(budget.options.device_budget);
-  bench.measure(budget, average_job(bench.bytes_for(budget)));
-
-  bench.measure_sizes();
+  if (const Target target{"pageable", "(a + b) / 2, pageable", 160 * mebibyte, 1.45};
+      wanted(target.label)) {
+    Job<int> job = average_job(bench.bytes_for(target));
+    job.use_pageable_memory();
+    bench.measure(target, job);
+  }
+  if (const Target target{"exponentials", "22 exponentials", 256 * mebibyte, 1.04};
+      wanted(target.label)) {
+    bench.measure(target, exponentials_job(bench.bytes_for(target)));
+  }
+  if (const Target target{"slow", "A slow kernel", 256 * mebibyte, 1.03, Yardstick::kernel_alone};
+      wanted(target.label)) {
+    bench.measure(target, slow_kernel_job(lesson, bench.bytes_for(target)));
+  }
+  if (Target target{"budget", "", full_size * mebibyte, 1.05}; wanted(target.label)) {
+    target.options.device_budget = std::min(256 * mebibyte, bench.bytes_for(target));
+    target.options.allow_zero_copy = false;  // That would use no device memory at all.
+    target.title = "A budget of " + size_text(target.options.device_budget);
+    bench.measure(target, average_job(bench.bytes_for(target)));
+  }
+  if (wanted("sizes")) bench.measure_sizes();
   bench.publish();
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  // The harness has the other options.
-  if (argc > 2 && std::strcmp(argv[1], "--plot") == 0) {
-    plot_file = argv[2];
-    argv += 2;
-    argc -= 2;
+  std::vector<char*> for_harness;
+  for (int i = 0; i < argc; ++i) {
+    const std::string_view argument = argv[i];
+    if (i + 1 < argc && (argument == "--plot" || argument == "--job")) {
+      (argument == "--plot" ? plot_file : only_job) = argv[++i];
+    } else {
+      for_harness.push_back(argv[i]);
+    }
   }
   return lab::run_lesson(
-      argc, argv,
-      {"pipeline_bench", "How close is the pipeline to its targets? (--plot FILE.svg goes first)",
+      static_cast<int>(for_harness.size()), for_harness.data(),
+      {"pipeline_bench",
+       "How close is the pipeline to its targets? (Also: --plot FILE, --job NAME)",
        lab::Size{"MiB of input at most", full_size, 1, full_size, 2 * mebibyte, 3 * mebibyte}},
-      run_all);
+      run_jobs);
 }

@@ -18,16 +18,17 @@ expect() {
 }
 
 for output in table.txt results.json plot.svg; do
-  for job in '(a + b) / 2, 1 MiB' pageable '22 exponentials' 'A slow kernel' 'A budget of 64 KiB' \
+  for job in '(a + b) / 2, 1 MiB' pageable '22 exponentials' 'A slow kernel' 'A budget of 1 MiB' \
     '64 KiB in' 'best uniform' '64 chunks on 8 streams'; do
     expect "$output" "$job"
   done
-  if [[ $2 == sim ]]; then
-    expect "$output" 'simulated, not measured'
-  elif grep -q 'simulated, not measured' "$folder/$output"; then
-    echo "$output calls a GPU's figures simulated"
-    exit 1
-  fi
 done
 expect results.json '"version": 1'
 expect plot.svg '</svg>'
+if [[ $2 == sim ]]; then
+  expect table.txt 'simulated ms'
+  expect results.json '"simulated": true'
+  expect plot.svg 'simulated, not measured'
+else
+  expect results.json '"simulated": false'
+fi

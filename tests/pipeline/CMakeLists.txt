@@ -11,13 +11,18 @@ streams_add_test(pipeline.example DEVICE COMMAND pipeline_example
 
 streams_add_cuda_program(pipeline_properties SOURCES properties.cu
                          LIBRARIES streams::lab streams::pipeline)
-foreach(property lengths unaligned mixed_types in_place one_direction budget staging reuse throwing)
+set(properties lengths unaligned mixed_types in_place one_direction budget staging reuse throwing)
+foreach(property IN LISTS properties ITEMS bad_arguments)
   streams_add_test(pipeline.${property} DEVICE COMMAND pipeline_properties ${property})
-  if(STREAMS_BACKEND STREQUAL "sim" AND STREAMS_TOOLS)
-    streams_add_test(pipeline.${property}.no_races
-                     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/no_races.sh" "$<TARGET_FILE:streamscope>"
-                             "$<TARGET_FILE:pipeline_properties>" ${property} 2)
-  endif()
 endforeach()
-streams_add_test(pipeline.bad_arguments DEVICE COMMAND pipeline_properties bad_arguments)
 streams_add_test(pipeline.huge DEVICE LABELS slow COMMAND pipeline_properties huge)
+
+if(STREAMS_BACKEND STREQUAL "sim" AND STREAMS_TOOLS)
+  set(check "${CMAKE_CURRENT_SOURCE_DIR}/no_races.sh" "$<TARGET_FILE:streamscope>"
+            "$<TARGET_FILE:pipeline_properties>")
+  foreach(property IN LISTS properties)
+    streams_add_test(pipeline.${property}.no_races COMMAND ${check} ${property} 2)
+  endforeach()
+  streams_add_test(pipeline.wrong_stream.is_a_race COMMAND ${check} wrong_stream
+                   STATUS 1 MATCHES "race")
+endif()

@@ -8,4 +8,4 @@ shift
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 STREAMSCOPE_TRACE="$folder/trace.json" "$@"
-"$streamscope" check "$folder/trace.json"
+"$streamscope" check "$folder"/trace.json.* # One part for each process, and there is one.

@@ -330,6 +330,21 @@ void bad_arguments(Random& random) {
   run_blend(pipe, 1000, x, y);
 }
 
+// Not a property, but a misuse: it shows that the search for races can find one.
+void wrong_stream(Random& random) {
+  cudaStream_t stranger = nullptr;
+  CUDA_CHECK(cudaStreamCreateWithFlags(&stranger, cudaStreamNonBlocking));
+  const Words x(random, 1000, Memory::pinned);
+  const Words y(random, 1000, Memory::pinned);
+  const auto launch = [&](Chunk chunk, const unsigned* from, unsigned* to) {
+    launch_blend({chunk.offset, chunk.count, stranger}, from, to);
+  };
+  Pipeline pipe;
+  pipe.run(1000, launch, in(x.data()), out(y.data()));
+  CUDA_CHECK(cudaStreamSynchronize(stranger));
+  CUDA_CHECK(cudaStreamDestroy(stranger));
+}
+
 struct Page {
   std::uint64_t words[512];
 };
@@ -369,6 +384,7 @@ int main(int argc, char** argv) try {
                                                             {"reuse", reuse},
                                                             {"throwing", throwing},
                                                             {"bad_arguments", bad_arguments},
+                                                            {"wrong_stream", wrong_stream},
                                                             {"huge", huge}};
   if (argc < 2 || properties.count(argv[1]) == 0) {
     std::fprintf(stderr, "usage: pipeline_properties PROPERTY [SEED]; the properties are:\n");
