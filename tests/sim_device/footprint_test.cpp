@@ -101,6 +101,16 @@ TEST_F(Footprint, OneFieldOfEachStructIsOneStridedAccess) {
   EXPECT_EQ(accesses[0].count, 5000U);
 }
 
+TEST(ByteSet, FieldsInAnyOrderJoinWithoutVisitingEachStruct) {
+  constexpr std::size_t structs = std::size_t{1} << 36U;
+  ByteSet set;
+  for (const unsigned offset : {12U, 0U, 8U, 4U}) set.add({buffer.begin + offset, 4, 16, structs});
+  const std::vector<Window> runs = set.take();
+  ASSERT_EQ(runs.size(), 1U);
+  EXPECT_EQ(runs[0].begin, buffer.begin);
+  EXPECT_EQ(runs[0].bytes, 16 * structs);
+}
+
 TEST_F(Footprint, AgreesWithASetOfBytesOnRandomLoops) {
   std::mt19937 random(1);
   for (int round = 0; round < 60; ++round) {

@@ -102,8 +102,11 @@ class SiteTable {
   [[gnu::always_inline]] Site& note(const void* pointer, const void* caller) {
     Site& site = site_of(How, caller);
     const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-    if (__builtin_expect(address == site.next && address <= site.highest && caller == site.caller, 1)) {
+    const bool is_own = caller == site.caller;
+    if (__builtin_expect(is_own && address == site.next && address <= site.highest, 1)) {
       site.next = address + site.step;
+    } else if (is_own && address == site.next - site.step) {
+      ++site.accesses;
     } else {
       leave_run<How, Bytes>(address, caller, site);
     }

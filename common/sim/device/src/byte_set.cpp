@@ -4,6 +4,7 @@
 #include "byte_set.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace streams::sim::executor {
@@ -19,6 +20,14 @@ bool continues(const trace::Access& access, const Window& run) {
   if (access.bytes != run.bytes || access.count == UINT32_MAX) return false;
   if (arena_of(access.address) != arena_of(run.begin)) return false;
   return access.count == 1 || run.begin == access.address + (access.count * access.stride);
+}
+
+// Joins `other` to `run` if each of its pieces begins within, or right after, one of `run`'s.
+bool widen(Run& run, const Run& other) {
+  const std::uintptr_t offset = other.begin - run.begin;
+  if (offset > run.bytes || other.step != run.step || other.count != run.count) return false;
+  run.bytes = std::max(run.bytes, offset + other.bytes);
+  return true;
 }
 
 // Closes the narrowest gaps first, so that separate buffers stay apart.
@@ -48,22 +57,29 @@ std::vector<trace::Access> coarsen(const std::vector<trace::Access>& accesses) {
 }  // namespace
 
 void ByteSet::add(const Run& run) {
+  constexpr std::size_t most_strided = 1U << 14U;
+  constexpr std::size_t recent = 8;
   if (run.count == 1) return add_bytes(run.begin, run.begin + run.bytes);
-  for (Run& earlier : widening_) {
-    if (run.begin - earlier.begin <= earlier.bytes && run.step == earlier.step &&
-        run.count == earlier.count) {
-      earlier.bytes = std::max(earlier.bytes, run.begin - earlier.begin + run.bytes);
-      return;
-    }
+  for (std::size_t back = 1; back <= std::min(recent, strided_.size()); ++back) {
+    if (widen(strided_[strided_.size() - back], run)) return;
   }
-  add_pieces(std::exchange(widening_[oldest_widening_++ % widening_.size()], run));
+  if (strided_.size() == most_strided) spread_strided();
+  strided_.push_back(run);
 }
 
-void ByteSet::add_pieces(const Run& run) {
-  for (std::size_t i = 0; i < run.count; ++i) {
-    const std::uintptr_t begin = run.begin + (i * run.step);
-    add_bytes(begin, begin + run.bytes);
+void ByteSet::spread_strided() {
+  std::sort(strided_.begin(), strided_.end(), [](const Run& a, const Run& b) {
+    return std::tie(a.step, a.count, a.begin) < std::tie(b.step, b.count, b.begin);
+  });
+  for (auto next = strided_.begin(); next != strided_.end();) {
+    Run run = *next++;
+    while (next != strided_.end() && widen(run, *next)) ++next;
+    if (run.bytes >= run.step) run = {run.begin, ((run.count - 1) * run.step) + run.bytes, 0, 1};
+    for (std::size_t i = 0; i < run.count; ++i) {
+      add_bytes(run.begin + (i * run.step), run.begin + (i * run.step) + run.bytes);
+    }
   }
+  strided_.clear();
 }
 
 void ByteSet::add_bytes(std::uintptr_t begin, std::uintptr_t end) {
@@ -110,7 +126,7 @@ void ByteSet::list_bits(std::uintptr_t number, const Page& bits) {
 }
 
 std::vector<Window> ByteSet::take() {
-  for (Run& run : widening_) add_pieces(std::exchange(run, {}));
+  spread_strided();
   if (!pages_.empty()) {
     for (const auto& [number, bits] : pages_) list_bits(number, bits);
     pages_.clear();

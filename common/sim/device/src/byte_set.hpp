@@ -13,7 +13,9 @@
 
 namespace streams::sim::executor {
 
-/// Long runs are listed, and scattered bytes are bits, so both are quick to add.
+/// Long runs are listed, and scattered bytes are bits, so both are quick to add. Strided runs are
+/// first laid side by side: those of a struct's fields, or of the threads of a grid-stride loop,
+/// mostly fill each other's gaps.
 class ByteSet {
  public:
   /// Adds each piece of `run`.
@@ -30,14 +32,12 @@ class ByteSet {
     Page* bits = nullptr;
   };
 
-  void add_pieces(const Run& run);
+  void spread_strided();
   void add_bytes(std::uintptr_t begin, std::uintptr_t end);
   Page& page(std::uintptr_t number);
   void list_bits(std::uintptr_t number, const Page& bits);
 
-  /// In a grid-stride loop each thread's run lies beside the last one's, and only widens it.
-  std::array<Run, 8> widening_{};
-  std::size_t oldest_widening_ = 0;
+  std::vector<Run> strided_;
   std::vector<Window> runs_;
   std::size_t runs_before_merging_ = 1024;
   std::unordered_map<std::uintptr_t, Page> pages_;
