@@ -1,0 +1,107 @@
+/// @file
+/// `streamscope sim`: compiles a CUDA program for the simulator, runs it, then explains it.
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+
+#include "cli/command.hpp"
+#include "profile/profile.hpp"
+#include "record/source_lines.hpp"
+#include "report.hpp"
+#include "simcc/build.hpp"
+#include "support/files.hpp"
+#include "trace/reader.hpp"
+#include "trace/writer.hpp"
+#include "watched_program.hpp"
+
+namespace streams::scope {
+namespace {
+
+struct SimOptions {
+  std::string output;
+  std::string device;
+  std::string seed;
+  bool quiet = false;
+  std::vector<std::string> build;
+  std::vector<std::string> arguments;
+};
+
+/// `-o` names the trace here, but the program with nvcc: a slip must not cost a source file.
+void check_output(const std::filesystem::path& output, const simcc::Options& build) {
+  std::error_code ignored;
+  for (const std::string& input : build.inputs) {
+    if (std::filesystem::equivalent(input, output, ignored)) {
+      throw support::UsageError("the trace would overwrite " + input);
+    }
+  }
+  require_writable(output);
+}
+
+/// The program lies outside the installation, so it cannot find a shipped profile by its name.
+std::string profile_file(std::string device, const std::filesystem::path& folder) {
+  const char* const inherited = std::getenv("STREAMSCOPE_DEVICE");
+  if (device.empty() && inherited != nullptr) device = inherited;
+  const std::filesystem::path file = folder / "device.profile";
+  support::write_file(file,
+                      profile::to_text(device.empty() ? profile::reference() : profile::load(device)));
+  return file.string();
+}
+
+int run_simulated(const SimOptions& options) {
+  if (options.build.empty()) throw support::UsageError("name a file: streamscope sim FILE.cu");
+  simcc::Options build = simcc::parse_options(options.build);
+  if (build.compile_only) throw support::UsageError("to compile only, use streamscope-simcc");
+  if (options.seed.find_first_not_of("0123456789") != std::string::npos) {
+    throw support::UsageError("--seed must be a whole number, not '" + options.seed + "'");
+  }
+  if (!options.output.empty()) check_output(options.output, build);
+
+  const support::TemporaryFolder folder;
+  const std::string parts = (folder.path() / "trace.json").string();
+  // A program may print its own name, or look for files beside itself.
+  build.output = (folder.path() / "bin" / std::filesystem::path(build.inputs.front()).stem()).string();
+  std::filesystem::create_directory(folder.path() / "bin");
+
+  support::Process program{{build.output}};
+  program.arguments.insert(program.arguments.end(), options.arguments.begin(), options.arguments.end());
+  program.environment = {{"STREAMSCOPE_TRACE", parts},
+                         {"STREAMSCOPE_DEVICE", profile_file(options.device, folder.path())}};
+  if (!options.seed.empty()) program.environment["STREAMSCOPE_SEED"] = options.seed;
+  program.outlive_interrupt = true;
+
+  const simcc::BuildResult built = simcc::build(build);
+  fmt::print(stderr, "{}", built.messages);
+  if (!built.succeeded) return 1;
+
+  const support::ProcessResult result = support::run(program);
+  std::optional<trace::Trace> simulated = trace::merge_parts(parts);
+  tell_of_signal(result, simulated.has_value());
+  if (!simulated) {
+    tell("the program made no CUDA call, so there is no trace");
+    return result.status;
+  }
+  record::resolve_sites(*simulated);
+  if (!options.output.empty()) trace::write_trace(options.output, *simulated);
+  if (!options.quiet) report(*simulated);
+  return result.status;
+}
+
+cli::Command sim_command() {
+  const auto options = std::make_shared<SimOptions>();
+  return {"sim",
+          "compile a CUDA file and run it on the simulator, then explain it",
+          {cli::option("-o,--output", "TRACE", &options->output, "keep the trace in this file"),
+           cli::option("--device", "NAME", &options->device, "a device profile's name or path"),
+           cli::option("--seed", "N", &options->seed, "try another legal order of the work"),
+           cli::flag("-q,--quiet", options->quiet, "do not print the explanation"),
+           cli::leftovers("FILE.cu [NVCC FLAGS]", options->build, "what to compile, and how"),
+           cli::after_dashes("ARGS...", options->arguments, "the program's arguments")},
+          [options] { return run_simulated(*options); }};
+}
+
+const cli::Registration sim_registration{sim_command};
+
+}  // namespace
+}  // namespace streams::scope

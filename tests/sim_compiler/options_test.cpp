@@ -1,0 +1,64 @@
+/// @file
+/// Reading nvcc's flags.
+
+#include "simcc/options.hpp"
+
+#include <gmock/gmock.h>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace streams::simcc {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+Options parse(const std::string& line) { return parse_options(support::split(line, ' ')); }
+
+TEST(Options, TakesEachSpellingOfAValue) {
+  const Options options = parse("-Ia -I b --include-path=c,d -DX=1,2 -D Y a.cu -o=out b.o");
+  EXPECT_THAT(options.preprocessor_flags,
+              ElementsAre("-I", "a", "-I", "b", "-I", "c", "-I", "d", "-DX=1,2", "-DY"));
+  EXPECT_THAT(options.inputs, ElementsAre("a.cu", "b.o"));
+  EXPECT_EQ(options.output, "out");
+  EXPECT_TRUE(parse("a.cu --default-stream per-thread").per_thread_default_stream);
+  EXPECT_TRUE(parse("a.cu -default-stream=per-thread").per_thread_default_stream);
+  EXPECT_FALSE(parse("a.cu --default-stream legacy").per_thread_default_stream);
+}
+
+TEST(Options, DropsWhatOnlyConcernsAGpu) {
+  const Options options = parse(
+      "-O3 -arch=sm_90 -gencode arch=compute_80,code=sm_80 -lineinfo --use_fast_math -Xptxas -v "
+      "-rdc=true a.cu -lcudart -lgomp -Xcompiler -O2");
+  EXPECT_THAT(options.inputs, ElementsAre("a.cu"));
+  EXPECT_THAT(options.compiler_flags, IsEmpty());
+  EXPECT_THAT(options.linker_flags, IsEmpty());
+}
+
+TEST(Options, SplitsTheHostCompilersFlags) {
+  const Options options = parse_options({"a.cu", "-Xcompiler", "-fopenmp -Wall,-lm", "-lrt"});
+  EXPECT_THAT(options.compiler_flags, ElementsAre("-fopenmp", "-Wall"));
+  EXPECT_THAT(options.linker_flags, ElementsAre("-lm", "-lrt"));
+}
+
+TEST(Options, NamesWhatItRefuses) {
+  for (const auto& [line, named] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"a.cu --frobnicate", "--frobnicate"},
+           {"a.cu -I", "-I needs a value"},
+           {"a.cu -lcublas", "-lcublas"},
+           {"a.cu -ptx", "-ptx"},
+           {"a.cu -Xcompiler -fsanitize=address", "-fsanitize=address"},
+           {"a.cu --default-stream mine", "'mine'"},
+           {"a.cu -std=c++99", "'c++99'"},
+           {"-c a.cu b.cu -o a.o", "one input"},
+           {"-O3", "no input file"},
+       }) {
+    const std::string command = line;
+    EXPECT_THAT([&] { return parse(command); },
+                testing::ThrowsMessage<support::UsageError>(testing::HasSubstr(named)));
+  }
+}
+
+}  // namespace
+}  // namespace streams::simcc

@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# Writes a user's files into a new folder, and runs `streamscope sim` on them.
+# Usage: sim-command.sh STREAMSCOPE CASE
+set -euo pipefail
+
+streamscope=$1
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+
+# A Windows editor's file in an awkward place, with a header, a C++ file, flags and arguments.
+awkward_project() {
+  mkdir -p "my cödé/in clude"
+  echo '__global__ void put(int* to, int value) { *to = value + OFFSET; }' >"my cödé/in clude/put.cuh"
+  echo 'int twice(int x) { return 2 * x; }' >"my cödé/twice.cpp"
+  {
+    printf '\xef\xbb\xbf'
+    sed 's/$/\r/' <<'EOF'
+// 流: k<<<1, 1>>>( in a comment
+#include "put.cuh"
+int twice(int);
+int main(int, char** argv) {
+  int* value;
+  cudaStream_t stream;
+  cudaMallocManaged(&value, sizeof(int));
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  put<<<1, /* ) */
+        1, 0, stream>>>(value, twice(atoi(argv[1])));
+  put<<<1, 1>>>(value, twice(atoi(argv[1])));
+  cudaDeviceSynchronize();
+  printf("value %d, %s\n", *value, argv[2]);
+  return 5;
+}
+EOF
+  } >"my cödé/a b.cu"
+  local status=0
+  "$streamscope" sim -o "kept trace.json" "my cödé/a b.cu" "my cödé/twice.cpp" -O3 -arch=sm_90 \
+    -I "my cödé/in clude" -DOFFSET=2 -- 20 --help || status=$?
+  echo "status $status"
+  "$streamscope" check "kept trace.json"
+}
+
+compile_error() {
+  printf '%s\n' '__global__ void k(int* p,' '  int n) {' '  while (n > 0) *p = in_kernel;' '}' \
+    'int main() {' '  no_such_kernel' '  <<<1, 1>>>' '  (0);' '  k<<<1, 1>>>(nullptr,' \
+    '    in_arguments);' '}' >bad.cu
+  "$streamscope" sim bad.cu
+}
+
+unsupported_library() {
+  echo '#include <thrust/device_vector.h>' >library.cu
+  "$streamscope" sim library.cu
+}
+
+utf16() {
+  printf '\xff\xfei\0n\0t\0' >wide.cu
+  "$streamscope" sim wide.cu
+}
+
+output_is_the_source() {
+  echo 'int main() {}' >keep.cu
+  "$streamscope" sim keep.cu -o ./keep.cu || cat keep.cu
+}
+
+no_cuda() {
+  echo 'int main() { puts("plain"); }' >plain.cu
+  "$streamscope" sim plain.cu
+}
+
+"$2"
