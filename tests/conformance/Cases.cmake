@@ -1,0 +1,11 @@
+# Sets `result` to the name of every CASE(name) in the files; see cases.cuh.
+function(streams_find_cases result)
+  set(names "")
+  foreach(source IN LISTS ARGN)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+    file(STRINGS "${source}" lines REGEX "^CASE\\(")
+    list(TRANSFORM lines REPLACE "^CASE\\(([a-z0-9_]+)\\).*" "\\1")
+    list(APPEND names ${lines})
+  endforeach()
+  set(${result} ${names} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,10 @@
+/// @file
+/// What CUDA does about ordering and errors. Every case must pass, unchanged, on a GPU and on the
+/// simulator.
+#include "error_cases.cuh"
+#include "event_cases.cuh"
+#include "graph_cases.cuh"
+#include "memory_cases.cuh"
+#include "stream_cases.cuh"
+
+int main(int argc, char** argv) { return cases::run(argc, argv); }
