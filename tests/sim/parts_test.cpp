@@ -1,0 +1,90 @@
+/// @file
+/// The parts of the model that are plain functions of their input.
+#include <gmock/gmock.h>
+
+#include <bitset>
+#include <random>
+
+#include "model/kernel_cost.hpp"
+#include "tracing/access_set.hpp"
+
+namespace streams::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t space = 4096;
+
+void mark(std::bitset<space>& bytes, const trace::Access& access) {
+  for (std::uint32_t row = 0; row < access.count; ++row) {
+    for (std::uint64_t i = 0; i < access.bytes; ++i) bytes.set(access.address + (row * access.stride) + i);
+  }
+}
+
+TEST(AccessSet, KeepsExactlyTheBytesOfEachMode) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 50; ++round) {
+    AccessSet set;
+    std::array<std::bitset<space>, 2> expected;
+    std::array<std::bitset<space>, 2> actual;
+    for (int i = 0; i < 4 * round; ++i) {
+      trace::Access access{random() % 3000, 1 + (random() % 16), static_cast<trace::AccessMode>(random() % 2)};
+      if (random() % 2 == 0) std::tie(access.count, access.stride) = std::pair(3, 20);
+      mark(expected.at(trace::index(access.mode)), access);
+      set.add(access);
+    }
+    for (const trace::Access& access : set.take()) mark(actual.at(trace::index(access.mode)), access);
+    EXPECT_EQ(actual, expected) << "round " << round;
+  }
+}
+
+TEST(AccessSet, JoinsNeighboursAndRepeats) {
+  AccessSet set;
+  for (std::uint64_t i = 0; i < 10000; ++i) set.add({(i % 1000) * 4, 4});
+  EXPECT_THAT(set.take(), testing::ElementsAre(testing::Field(&trace::Access::bytes, 4000)));
+  EXPECT_TRUE(set.take().empty());
+}
+
+profile::Profile small_device() {
+  return profile::parse(R"(version = 1
+      name = small
+      device.multiprocessors = 10
+      device.threads_per_multiprocessor = 2048
+      device.blocks_per_multiprocessor = 32
+      device.shared_per_multiprocessor = 100 KiB
+      device.shared_per_block = 100 KiB
+      device.clock_mhz = 1000
+      kernel.lanes_per_multiprocessor = 100
+      kernel.memory_bandwidth = 1000 GB/s
+      kernel.access_latency = 50 ns
+      kernel.operation_time = 2 ns
+      kernel.block_interval = 10 ns)", "small");
+}
+
+TEST(KernelCost, TheScarcestResourceLimitsOccupancy) {
+  const profile::Hardware device = small_device().device;
+  EXPECT_EQ(blocks_per_multiprocessor(device, 1, 0), 32);
+  EXPECT_EQ(blocks_per_multiprocessor(device, 256, 0), 8);
+  EXPECT_EQ(blocks_per_multiprocessor(device, 257, 0), 7);
+  EXPECT_EQ(blocks_per_multiprocessor(device, 256, 48 * 1024), 2);
+}
+
+TEST(KernelCost, AWaveWaitsAndThenTakesItsLongestTerm) {
+  const profile::Profile device = small_device();
+  GridResult result;
+  EXPECT_EQ(wave_time(device, result, 80, 1), 80ns);
+  result.work.distinct_bytes = 1'000'000;
+  EXPECT_EQ(wave_time(device, result, 80, 1), 1us);
+  EXPECT_EQ(wave_time(device, result, 80, 0.5), 2us) << "it shares the device";
+  EXPECT_EQ(wave_time(device, result, 1, 1), 10us) << "it has one multiprocessor";
+  result.work.operations = 3'000'000;
+  EXPECT_EQ(wave_time(device, result, 80, 1), 3us);
+  result.work.longest_thread_accesses = 100;
+  result.work.longest_thread_operations = 500;
+  EXPECT_EQ(wave_time(device, result, 80, 1), 6us);
+  result.waits.longest_block = 1ms;
+  EXPECT_EQ(wave_time(device, result, 80, 1), 1006us);
+}
+
+}  // namespace
+}  // namespace streams::sim
