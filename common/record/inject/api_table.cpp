@@ -33,10 +33,10 @@ void classify_runtime(ApiFunction& function) {
       !is_one_of(function.name, {"cudaGetLastError", "cudaPeekAtLastError", "cudaGetDevice",
                                  "cudaGetErrorString", "cudaGetErrorName"});
   function.orders = is_one_of(
-      function.name, {"cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize",
-                      "cudaStreamQuery", "cudaEventQuery", "cudaEventRecord",
-                      "cudaEventRecordWithFlags", "cudaStreamWaitEvent", "cudaLaunchHostFunc",
-                      "cudaStreamAddCallback", "cudaStreamBeginCapture"});
+      function.name,
+      {"cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize", "cudaStreamQuery",
+       "cudaEventQuery", "cudaEventRecord", "cudaEventRecordWithFlags", "cudaStreamWaitEvent",
+       "cudaLaunchHostFunc", "cudaStreamAddCallback", "cudaStreamBeginCapture"});
 }
 
 void classify_driver(ApiFunction& function, const DecoderTable& table, const std::string& symbol) {

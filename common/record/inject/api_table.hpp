@@ -13,11 +13,11 @@ namespace streams::record {
 
 /// One function of the runtime or the driver.
 struct ApiFunction {
-  std::string name;        ///< As a program spells it: no version, no `_ptsz`.
+  std::string name;  ///< As a program spells it: no version, no `_ptsz`.
   bool recorded = false;
-  bool per_thread = false;  ///< Compiled for per-thread default streams.
-  bool orders = false;      ///< A runtime call that a trace is wrong without.
-  Decoder decoder;  ///< Of a driver function.
+  bool per_thread = false;        ///< Compiled for per-thread default streams.
+  bool orders = false;            ///< A runtime call that a trace is wrong without.
+  Decoder decoder;                ///< Of a driver function.
   std::atomic<NameId> name_id{};  ///< Given out at the first call.
 };
 

@@ -147,7 +147,7 @@ class ThreadCalls {
   Timestamp runtime_begin_ = 0;
   Timestamp driver_begin_ = 0;
   DecodedCall call_;
-  bool held_ = false;           ///< `call_` waits for the runtime call around it to return.
+  bool held_ = false;          ///< `call_` waits for the runtime call around it to return.
   CallEntry* poll_ = nullptr;  ///< The thread's last entry, if that answered "not ready".
   std::uint32_t context_ = ~0U;
   std::uint32_t device_ = 0;
@@ -224,9 +224,11 @@ CUptiResult enable_callbacks(CUpti_SubscriberHandle subscriber) {
   const auto& functions = immortal<ApiFunctions>();
   // A trace can do without these two: graph nodes are then matched by their position, and a
   // CUPTI that gave up shows as work without times.
-  cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED);
+  cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                      CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED);
   cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
-  const CUptiResult result = enable_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, functions.driver);
+  const CUptiResult result =
+      enable_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, functions.driver);
   if (result != CUPTI_SUCCESS) return result;
   return enable_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, functions.runtime);
 }

@@ -38,8 +38,10 @@ void decode_as(const void* parameters, DecodedCall& call) {
 }
 
 /// A row of a DecoderTable for a driver function, whose parameter struct CUPTI names after it.
-#define STREAMS_DECODER(function, verb, ...) \
-  {#function, Decoder { Verb::verb, decode_as<function##_params, __VA_ARGS__> }}
+#define STREAMS_DECODER(function, verb, ...)                                     \
+  {                                                                              \
+    #function, Decoder { Verb::verb, decode_as<function##_params, __VA_ARGS__> } \
+  }
 
 /// Copies, memsets, prefetches, allocating and freeing.
 [[nodiscard]] DecoderTable memory_decoders();

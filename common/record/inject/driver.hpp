@@ -20,8 +20,7 @@ struct Driver {
   decltype(&cuFuncGetParamInfo) function_parameter = nullptr;
   decltype(&cuKernelGetParamInfo) kernel_parameter = nullptr;
   decltype(&cuGraphGetNodes) graph_nodes = nullptr;
-  CUresult (*graph_edges)(CUgraph, CUgraphNode*, CUgraphNode*, CUgraphEdgeData*,
-                          size_t*) = nullptr;
+  CUresult (*graph_edges)(CUgraph, CUgraphNode*, CUgraphNode*, CUgraphEdgeData*, size_t*) = nullptr;
   decltype(&cuGraphNodeGetType) node_type = nullptr;
   CUresult (*kernel_node)(CUgraphNode, CUDA_KERNEL_NODE_PARAMS_v2*) = nullptr;
   decltype(&cuGraphMemcpyNodeGetParams) copy_node = nullptr;

@@ -78,9 +78,9 @@ void on_fatal_signal(int signal) {
 /// A program that installed a handler later may put this one back, or call it: either way the
 /// signal then does what it would have done without the recorder.
 void catch_unhandled_signals() {
-  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGABRT, SIGSEGV, SIGBUS,
-                           SIGFPE, SIGILL}) {
-    struct sigaction action {};
+  for (const int signal :
+       {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
+    struct sigaction action{};
     if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
     action.sa_handler = on_fatal_signal;
     action.sa_flags = SA_ONSTACK;

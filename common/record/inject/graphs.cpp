@@ -89,7 +89,8 @@ class GraphWalk {
       if (cuda_.kernel_node(handle, &launch) != CUDA_SUCCESS) return true;
       auto* const function =
           launch.func != nullptr ? launch.func : reinterpret_cast<CUfunction>(launch.kern);
-      node.entry.kernel = copy_arguments(function, launch.kernelParams, launch.extra, node.operands);
+      node.entry.kernel =
+          copy_arguments(function, launch.kernelParams, launch.extra, node.operands);
     } else if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
       CUDA_MEMCPY3D copy{};
       if (cuda_.copy_node(handle, &copy) != CUDA_SUCCESS) return false;

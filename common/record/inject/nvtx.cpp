@@ -36,7 +36,8 @@ std::string text_of(const wchar_t* text) {
   std::string bytes;
   for (; text != nullptr && *text != 0; ++text) {
     const auto code = static_cast<unsigned>(*text);
-    const unsigned more = unsigned{code >= 0x80} + unsigned{code >= 0x800} + unsigned{code > 0xffff};
+    const unsigned more =
+        unsigned{code >= 0x80} + unsigned{code >= 0x800} + unsigned{code > 0xffff};
     bytes += static_cast<char>((more == 0 ? 0 : 0xff80U >> more) | (code >> (6 * more)));
     for (unsigned i = more; i-- > 0;) bytes += static_cast<char>(0x80U | (code >> (6 * i) & 0x3fU));
   }

@@ -36,8 +36,9 @@ struct Box {
 
 /// Appends a box of one side, slice by slice.
 inline void add_box(std::string& tail, const PitchedSide& side, const Box& box, bool written) {
-  Operand slice{side.device, box.width_bytes, Space::Device, written,
-                static_cast<std::uint32_t>(box.height), side.pitch};
+  Operand slice{
+      side.device, box.width_bytes, Space::Device, written, static_cast<std::uint32_t>(box.height),
+      side.pitch};
   if (side.type == CU_MEMORYTYPE_UNIFIED) slice.space = Space::Unknown;
   if (side.type == CU_MEMORYTYPE_ARRAY) slice.space = Space::Array;
   if (side.type == CU_MEMORYTYPE_HOST) {

@@ -216,7 +216,8 @@ class CallReplay {
     }
     // CUPTI also knows `__device__` and `__managed__` variables, which no call allocated.
     for (const ActivityEntry* const record : records) {
-      if (record->transfer.from != trace::MemoryKind::Unknown) call.transfer.from = record->transfer.from;
+      if (record->transfer.from != trace::MemoryKind::Unknown)
+        call.transfer.from = record->transfer.from;
       if (record->transfer.to != trace::MemoryKind::Unknown) call.transfer.to = record->transfer.to;
     }
     work_.add(call, kind, records);

@@ -29,8 +29,9 @@ void add_process(const Journal& journal, trace::Trace& trace) {
   std::map<std::uint32_t, const Tailed<DeviceEntry>*> devices;
   for (const auto& device : journal.devices) devices[device.id] = &device;
   for (const auto& [id, device] : devices) {
-    trace.devices.push_back({trace::DeviceId{id}, std::string(device->tail), device->multiprocessors,
-                             device->warps * warp_size, device->copy_engines});
+    trace.devices.push_back({trace::DeviceId{id}, std::string(device->tail),
+                             device->multiprocessors, device->warps * warp_size,
+                             device->copy_engines});
   }
   for (const auto& [id, frames] : journal.stacks) {
     trace::Site& site = trace.sites.emplace_back();
@@ -46,7 +47,8 @@ void add_notices(const Journal& journal, trace::Trace& trace) {
   if (const auto* const signalled = journal.find(Notice::Signalled)) {
     const int signal = static_cast<int>(signalled->value);
     add_gap(trace, GapKind::Interrupted,
-            process + " was ended by signal " + std::to_string(signal) + " (" + strsignal(signal) + ")");
+            process + " was ended by signal " + std::to_string(signal) + " (" + strsignal(signal) +
+                ")");
   } else if (journal.find(Notice::Finished) == nullptr) {
     add_gap(trace, GapKind::Interrupted,
             process + " was killed, left through _exit or exec, or is still running");
@@ -83,7 +85,8 @@ void add_ranges(const Journal& journal, trace::Trace& trace) {
     std::vector<std::size_t>& stack = open[{mark.stacked ? mark.thread : 0, mark.key}];
     if (mark.opens) {
       stack.push_back(trace.ranges.size());
-      trace.ranges.push_back({std::string(mark.tail), {time_of(mark.time), time_of(last)},
+      trace.ranges.push_back({std::string(mark.tail),
+                              {time_of(mark.time), time_of(last)},
                               trace::ThreadId{mark.thread}});
     } else if (!stack.empty()) {
       trace.ranges[stack.back()].time.end = time_of(mark.time);
@@ -96,7 +99,8 @@ void add_ranges(const Journal& journal, trace::Trace& trace) {
 void add_overheads(const Journal& journal, trace::Trace& trace) {
   std::unordered_map<std::uint32_t, std::uint32_t> thread_by_correlation;
   std::unordered_map<std::uint32_t, bool> is_callers;
-  for (const OverheadEntry& overhead : journal.overheads) thread_by_correlation[overhead.correlation];
+  for (const OverheadEntry& overhead : journal.overheads)
+    thread_by_correlation[overhead.correlation];
   for (const CallEntry& call : journal.calls) {
     is_callers[call.thread] = true;
     const auto wanted = thread_by_correlation.find(call.correlation);
@@ -144,16 +148,19 @@ void add_migrations(const Journal& journal, trace::Trace& trace) {
       add_fault(moved, trace);
       continue;
     }
-    const auto later = std::partition_point(prefetches.begin(), prefetches.end(), [&](std::size_t i) {
-      return journal.calls[i].begin <= moved.start;
-    });
-    const auto cause = std::find_if(std::reverse_iterator(later), prefetches.rend(), [&](std::size_t i) {
-      const CallEntry& call = journal.calls[i];
-      return (call.to_device >= 0) == moved.to_device && moved.address < call.object + call.bytes &&
-             call.object < moved.address + moved.bytes;
-    });
+    const auto later =
+        std::partition_point(prefetches.begin(), prefetches.end(),
+                             [&](std::size_t i) { return journal.calls[i].begin <= moved.start; });
+    const auto cause =
+        std::find_if(std::reverse_iterator(later), prefetches.rend(), [&](std::size_t i) {
+          const CallEntry& call = journal.calls[i];
+          return (call.to_device >= 0) == moved.to_device &&
+                 moved.address < call.object + call.bytes &&
+                 call.object < moved.address + moved.bytes;
+        });
     if (cause == prefetches.rend()) continue;
-    trace::Interval& time = times.try_emplace(*cause, trace::Interval{time_of(moved.start), {}}).first->second;
+    trace::Interval& time =
+        times.try_emplace(*cause, trace::Interval{time_of(moved.start), {}}).first->second;
     time.end = std::max(time.end, time_of(moved.end));
   }
   for (const auto& [index, time] : times) {

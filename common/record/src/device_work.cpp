@@ -9,7 +9,9 @@
 namespace streams::record {
 namespace {
 
-bool is_timed(const ActivityEntry& record) { return record.start != 0 && record.end >= record.start; }
+bool is_timed(const ActivityEntry& record) {
+  return record.start != 0 && record.end >= record.start;
+}
 
 /// The device's clock is fitted to the host's to within microseconds, which can put work before
 /// the call that issued it.
@@ -21,7 +23,9 @@ trace::Interval no_earlier_than(const trace::Call& call, Timestamp start, Timest
 std::uint32_t resident_blocks(const trace::KernelShape& shape, const DeviceEntry& device) {
   constexpr std::uint64_t warp_size = 32;
   constexpr std::uint64_t register_unit = 256;
-  const auto units = [](std::uint64_t amount, std::uint64_t unit) { return (amount + unit - 1) / unit; };
+  const auto units = [](std::uint64_t amount, std::uint64_t unit) {
+    return (amount + unit - 1) / unit;
+  };
   const std::uint64_t warps = units(shape.block.volume(), warp_size);
   const std::uint64_t registers =
       warps * units(shape.registers * warp_size, register_unit) * register_unit;
@@ -53,11 +57,13 @@ DeviceWork::DeviceWork(const Journal& journal, trace::Trace& trace, MemoryMap& m
 
 Activities DeviceWork::claim(const CallEntry& call) {
   auto records = unclaimed_.extract(call.correlation);
-  if (!records && call.runtime_correlation != 0) records = unclaimed_.extract(call.runtime_correlation);
+  if (!records && call.runtime_correlation != 0)
+    records = unclaimed_.extract(call.runtime_correlation);
   return records ? std::move(records.mapped()) : Activities();
 }
 
-void DeviceWork::add(const trace::Call& call, trace::OperationKind kind, const Activities& records) {
+void DeviceWork::add(const trace::Call& call, trace::OperationKind kind,
+                     const Activities& records) {
   // One large or pitched copy may run in several pieces.
   std::optional<ActivityEntry> whole;
   for (const ActivityEntry* const piece : records) {
@@ -94,7 +100,8 @@ void DeviceWork::add(const trace::Call& call, const ActivityEntry& record,
     operation.name = name->second;
     operation.shape = record.shape;
     for (const DeviceEntry& device : journal_.devices) {
-      if (device.id == record.device) operation.shape.resident_blocks = resident_blocks(record.shape, device);
+      if (device.id == record.device)
+        operation.shape.resident_blocks = resident_blocks(record.shape, device);
     }
   }
   trace_.operations.push_back(std::move(operation));

@@ -46,7 +46,8 @@ void GraphTable::update(const CallEntry& call) {
   Executable& graph = executables_[call.object];
   const Nodes* const nodes = description(call);
   // The records keep the ids of the first graph, whose nodes pair with the new one's in order.
-  const bool pairs = nodes != nullptr && graph.nodes != nullptr && nodes->size() == graph.nodes->size();
+  const bool pairs =
+      nodes != nullptr && graph.nodes != nullptr && nodes->size() == graph.nodes->size();
   graph.nodes = pairs ? nodes : nullptr;
   graph.id.reset();
   graph.changed = false;
@@ -81,8 +82,9 @@ trace::GraphId GraphTable::declare(const Executable& graph, const Activities& re
   trace::Graph declared{static_cast<trace::GraphId>(trace_.graphs.size()), {}};
   if (graph.nodes == nullptr || graph.changed) {
     add_gap(trace_, trace::GapKind::UnknownAccesses,
-            graph.changed ? "a graph's node was changed after instantiation, so its buffers are unknown"
-                          : "a graph's nodes could not be read");
+            graph.changed
+                ? "a graph's node was changed after instantiation, so its buffers are unknown"
+                : "a graph's nodes could not be read");
   }
   const Nodes none;
   const Nodes& nodes = graph.nodes != nullptr ? *graph.nodes : none;
@@ -91,7 +93,8 @@ trace::GraphId GraphTable::declare(const Executable& graph, const Activities& re
     if (const auto index = node_of(graph, *record)) symbols[*index] = record->name;
   }
   for (std::size_t i = 0; i < nodes.size(); ++i) {
-    const std::string_view edges = nodes[i].tail.substr(0, nodes[i].dependencies * sizeof(std::uint32_t));
+    const std::string_view edges =
+        nodes[i].tail.substr(0, nodes[i].dependencies * sizeof(std::uint32_t));
     const std::string_view operands = nodes[i].tail.substr(edges.size());
     trace::GraphNode& node = declared.nodes.emplace_back();
     node.dependencies = elements_of<std::uint32_t>(edges);

@@ -71,7 +71,8 @@ const Tailed<NoticeEntry>* Journal::find(Notice notice) const {
 
 Journal parse_journal(std::string_view bytes) {
   Journal journal;
-  if (bytes.size() < sizeof(JournalHeader) || value_at<std::uint64_t>(bytes, 0) == 0) return journal;
+  if (bytes.size() < sizeof(JournalHeader) || value_at<std::uint64_t>(bytes, 0) == 0)
+    return journal;
   if (value_at<std::uint64_t>(bytes, 0) != JournalHeader::expected_magic ||
       value_at<std::uint32_t>(bytes, offsetof(JournalHeader, version)) !=
           JournalHeader::current_version) {
@@ -84,7 +85,8 @@ Journal parse_journal(std::string_view bytes) {
   for (std::size_t at = sizeof(JournalHeader); at + sizeof(EntryHeader) <= bytes.size();) {
     const auto header = value_at<EntryHeader>(bytes, at);
     const std::string_view entry = bytes.substr(at + sizeof(EntryHeader), header.bytes);
-    if (header.bytes > 0 && (entry.size() < header.bytes || !add_entry(journal, header.type, entry))) {
+    if (header.bytes > 0 &&
+        (entry.size() < header.bytes || !add_entry(journal, header.type, entry))) {
       ++journal.lost_entries;
     }
     at += entry_extent(header.bytes);

@@ -23,7 +23,9 @@ namespace streams::record {
       "cudaGraphExecUpdate"};
   if (status == 0) return trace::Outcome::Success;
   if (status == not_ready) return trace::Outcome::NotReady;
-  const auto begins = [&](std::string_view name) { return function.substr(0, name.size()) == name; };
+  const auto begins = [&](std::string_view name) {
+    return function.substr(0, name.size()) == name;
+  };
   const bool harmless = status == shutting_down || status == peer_access_already_enabled ||
                         std::any_of(questions.begin(), questions.end(), begins);
   return harmless ? trace::Outcome::Probe : trace::Outcome::Failed;

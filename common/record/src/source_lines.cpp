@@ -26,9 +26,9 @@ bool contains_text(std::string_view text, std::string_view part) {
 
 bool is_library_code(const SourceFrame& frame) {
   constexpr std::array<std::string_view, 11> marks{
-      "/usr/include/", "/include/c++/", "/cuda_runtime.h", "/include/crt/", "/include/thrust/",
-      "/include/cub/", "/include/cuda/", "/include/cccl/",  "tmpxft_",       ".stub.c",
-      "/sysdeps/"};
+      "/usr/include/",    "/include/c++/", "/cuda_runtime.h", "/include/crt/",
+      "/include/thrust/", "/include/cub/", "/include/cuda/",  "/include/cccl/",
+      "tmpxft_",          ".stub.c",       "/sysdeps/"};
   return frame.line == 0 || std::any_of(marks.begin(), marks.end(), [&](std::string_view mark) {
            return contains_text(frame.file, mark);
          });
@@ -36,12 +36,16 @@ bool is_library_code(const SourceFrame& frame) {
 
 /// nvcc turns kernel `f` into a host function `f` that calls `__device_stub__Z1f...`. That one
 /// carries the line of the kernel's definition, unless a tail call has left it off the stack.
-bool is_kernel_of(const SourceFrame& frame, std::string_view stub) {
+bool is_kernel_of(std::string_view stub, const SourceFrame& frame, const SourceFrame* caller) {
+  // An inlined function that has no symbol of its own comes under its caller's.
+  if (caller != nullptr && caller->function == frame.function) return true;
+  // A static function's symbol has an `L` that the stub's name lacks.
+  const auto bare = [](std::string_view name) { return support::replace_all(name, "L", ""); };
   constexpr std::string_view prefix = "__device_stub_";
-  const std::string_view kernel = stub.substr(stub.find(prefix) + prefix.size());
+  const std::string kernel = bare(stub.substr(stub.find(prefix) + prefix.size()));
   const std::string name = frame.function.substr(0, frame.function.find('<'));
-  return support::starts_with(kernel, name) ||
-         (support::starts_with(kernel, "_Z") && contains_text(kernel, std::to_string(name.size()) + name));
+  return support::starts_with(kernel, bare(name)) ||
+         contains_text(kernel, std::to_string(name.size()) + bare(name));
 }
 
 /// Saves starting `addr2line` on libraries of a gigabyte that it can say nothing about.
@@ -49,7 +53,8 @@ bool has_line_table(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   const auto read = [&](std::uint64_t offset, void* into, std::size_t bytes) {
     file.seekg(static_cast<std::streamoff>(offset));
-    return static_cast<bool>(file.read(static_cast<char*>(into), static_cast<std::streamsize>(bytes)));
+    return static_cast<bool>(
+        file.read(static_cast<char*>(into), static_cast<std::streamsize>(bytes)));
   };
   constexpr std::uint64_t longest_name_table = 1U << 24U;
   Elf64_Ehdr header{};
@@ -67,15 +72,17 @@ bool has_line_table(const std::string& path) {
 SourceFrame parse_place(std::string function, const std::string& place) {
   const std::size_t colon = place.rfind(':');
   if (colon == std::string::npos) return {std::move(function), "", 0};
-  const auto line = static_cast<std::uint32_t>(std::strtoul(place.c_str() + colon + 1, nullptr, 10));
+  const auto line =
+      static_cast<std::uint32_t>(std::strtoul(place.c_str() + colon + 1, nullptr, 10));
   return {std::move(function), line == 0 ? "" : place.substr(0, colon), line};
 }
 
 void look_up(const std::string& module, FramesByOffset& frames) {
   constexpr std::size_t batch = 2000;
   for (auto next = frames.begin(); next != frames.end();) {
-    support::Process addr2line{{"addr2line", "--addresses", "--functions", "--inlines", "--exe=" + module},
-                               support::Output::capture};
+    support::Process addr2line{
+        {"addr2line", "--addresses", "--functions", "--inlines", "--exe=" + module},
+        support::Output::capture};
     for (std::size_t i = 0; i < batch && next != frames.end(); ++i, ++next) {
       // A return address belongs to the instruction after the call, maybe on the next line.
       addr2line.arguments.push_back(fmt::format("{:#x}", next->first - 1));
@@ -97,14 +104,14 @@ void look_up(const std::string& module, FramesByOffset& frames) {
 
 std::optional<SourceFrame> users_frame(const std::vector<SourceFrame>& stack) {
   std::string_view stub;
-  for (const SourceFrame& frame : stack) {
-    if (contains_text(frame.function, "__device_stub_")) {
-      if (stub.empty()) stub = frame.function;
-    } else if (!stub.empty() && is_kernel_of(frame, stub)) {
-      stub = {};
-    } else if (!is_library_code(frame)) {
-      return frame;
-    }
+  for (std::size_t i = 0; i < stack.size(); ++i) {
+    const SourceFrame& frame = stack[i];
+    if (stub.empty() && contains_text(frame.function, "__device_stub_")) stub = frame.function;
+    if (is_library_code(frame)) continue;
+    const SourceFrame* const caller = i + 1 < stack.size() ? &stack[i + 1] : nullptr;
+    return !stub.empty() && is_kernel_of(stub, frame, caller)
+               ? users_frame({stack.begin() + static_cast<std::ptrdiff_t>(i) + 1, stack.end()})
+               : frame;
   }
   return std::nullopt;
 }

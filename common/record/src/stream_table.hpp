@@ -11,7 +11,8 @@
 
 namespace streams::record {
 
-/// Follows handles through creation, reuse and capture, and declares what they stand for in a trace.
+/// Follows handles through creation, reuse and capture, and declares what they stand for in a
+/// trace.
 class StreamTable {
  public:
   explicit StreamTable(trace::Trace& trace) : trace_(trace) {}

@@ -207,8 +207,8 @@ struct CallEntry {
   KernelId kernel{};  ///< 0 if the arguments could not be read.
   Verb verb = Verb::Other;
   trace::MemoryKind memory = trace::MemoryKind::Unknown;  ///< Of an allocation.
-  bool per_thread = false;   ///< Stream handle 0 means the per-thread default stream.
-  bool synchronous = false;  ///< A copy or memset that takes no stream.
+  bool per_thread = false;    ///< Stream handle 0 means the per-thread default stream.
+  bool synchronous = false;   ///< A copy or memset that takes no stream.
   bool programmatic = false;  ///< A launch that relaxes stream order or signals an event itself.
 };
 

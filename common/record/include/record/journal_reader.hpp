@@ -22,7 +22,8 @@ struct Tailed : Entry {
 template <typename Element>
 [[nodiscard]] std::vector<Element> elements_of(std::string_view tail) {
   std::vector<Element> elements(tail.size() / sizeof(Element));
-  if (!elements.empty()) std::memcpy(elements.data(), tail.data(), elements.size() * sizeof(Element));
+  if (!elements.empty())
+    std::memcpy(elements.data(), tail.data(), elements.size() * sizeof(Element));
   return elements;
 }
 
