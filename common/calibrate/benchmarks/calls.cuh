@@ -1,0 +1,129 @@
+/// @file
+/// The `call` keys: how long each kind of call keeps the thread that makes it.
+#pragma once
+
+#include <thread>
+
+#include "latencies.cuh"
+#include "measuring.cuh"
+
+namespace streams::calibrate {
+
+/// What a kernel's first launch costs over a later one. The module itself is loaded by now.
+template <int... instances>
+Seconds first_launch_cost() {
+  const auto twice = [](auto launch) {
+    drain();
+    const Seconds first = host_time(launch);
+    drain();
+    return (first - host_time(launch)).count();
+  };
+  return Seconds(lab::Distribution({twice([] { empty<instances><<<1, 1>>>(); })...}).median());
+}
+
+/// Prints the cost of the calls that queue work. @return that of a launch.
+inline Seconds measure_issuing(const Bench& bench) {
+  constexpr std::size_t bytes = 64 * kibibyte;
+  const lab::PinnedBuffer<char> host(bytes);
+  const lab::DeviceBuffer<char> device(bytes);
+  const lab::Event event(cudaEventDisableTiming);
+  const lab::Streams streams = lab::make_streams(2, cudaStreamNonBlocking);
+  cudaStream_t stream = streams[0].get();
+  const auto print_call = [&](const char* key, auto call) {
+    return print_time(key, bench.per_call(call));
+  };
+
+  const Seconds launch = print_call("call.launch", [&] { empty<<<1, 1, 0, stream>>>(); });
+  print_call("call.copy", [&] { copy(device.data(), host.data(), bytes, stream); });
+  print_call("call.event_record", [&] { CUDA_CHECK(cudaEventRecord(event.get(), stream)); });
+  print_call("call.stream_wait",
+             [&] { CUDA_CHECK(cudaStreamWaitEvent(streams[1].get(), event.get(), 0)); });
+  print_call("call.host_function",
+             [&] { CUDA_CHECK(cudaLaunchHostFunc(stream, do_nothing, nullptr)); });
+  print_call("call.query", [&] { CUDA_CHECK(cudaStreamQuery(stream)); });
+  print_call("call.other", [] { CUDA_CHECK(cudaSetDevice(0)); });
+  print_time("call.module_load", first_launch_cost<1, 2, 3, 4, 5>());
+
+  constexpr int nodes = 200;
+  const KernelChain graph(stream, nodes);
+  print_time("call.graph_launch", bench.per_call([&] { graph.launch(stream); }, 1));
+  print_time("call.graph_instantiate",
+             bench.median([&] { return KernelChain(stream, nodes).instantiation(); }) / nodes);
+  print_time("call.create_stream", bench.median([] {
+    constexpr int count = 16;
+    lab::Streams made;
+    return host_time([&] { made = lab::make_streams(count, cudaStreamNonBlocking); }) / count;
+  }));
+  return launch;
+}
+
+/// Prints what each other thread that launches at the same time adds to a launch.
+inline void measure_contention(const Bench& bench, Seconds launch) {
+  const std::size_t count = std::min(4U, std::thread::hardware_concurrency());
+  if (count < 2) return;
+  constexpr int launches = 800;
+  const lab::Streams streams = lab::make_streams(count, cudaStreamNonBlocking);
+  const Seconds together = bench.median([&] {
+    std::vector<double> seconds(count);
+    std::vector<std::thread> threads;
+    threads.reserve(count);
+    for (std::size_t t = 0; t < count; ++t) {
+      threads.emplace_back([&, t] {
+        const auto launch_all = [&] {
+          for (int i = 0; i < launches; ++i) empty<<<1, 1, 0, streams[t].get()>>>();
+        };
+        cudaSetDevice(0);  // A thread's first call binds it to the context.
+        seconds[t] = host_time(launch_all).count();
+      });
+    }
+    for (std::thread& thread : threads) thread.join();
+    return Seconds(lab::Distribution(seconds).median() / launches);
+  });
+  print_time("call.driver_lock", (together - launch) / (count - 1));
+}
+
+/// Prints the cost of getting memory and of giving it back.
+inline void measure_allocation(const Bench& bench) {
+  void* memory = nullptr;
+  const auto taking = [&](auto take, auto give) {
+    return bench.median([&] {
+      const Seconds time = host_time(take);
+      return give(), time;
+    });
+  };
+  const auto giving = [&](auto take, auto give) {
+    return bench.median([&] { return take(), host_time(give); });
+  };
+  const auto allocate = [&] { CUDA_CHECK(cudaMalloc(&memory, 4 * mebibyte)); };
+  const auto release = [&] { CUDA_CHECK(cudaFree(memory)); };
+  print_time("call.allocate", taking(allocate, release));
+  print_time("call.free", giving(allocate, release));
+
+  std::vector<char> pageable(link_bytes, 1);
+  const auto pin = [&] { CUDA_CHECK(cudaMallocHost(&memory, link_bytes)); };
+  const auto enrol = [&] { CUDA_CHECK(cudaHostRegister(pageable.data(), link_bytes, 0)); };
+  const auto withdraw = [&] { CUDA_CHECK(cudaHostUnregister(pageable.data())); };
+  print_speed("call.pin", link_bytes, taking(pin, [&] { CUDA_CHECK(cudaFreeHost(memory)); }));
+  print_speed("call.register_memory", link_bytes, taking(enrol, withdraw));
+  print_speed("call.unpin", link_bytes, giving(enrol, withdraw));
+
+  if (attribute(cudaDevAttrMemoryPoolsSupported) == 0) return;
+  const lab::Stream stream(cudaStreamNonBlocking);
+  void* keeps_the_pool_warm = nullptr;
+  CUDA_CHECK(cudaMallocAsync(&keeps_the_pool_warm, kibibyte, stream.get()));
+  const auto cycle = [&] {
+    CUDA_CHECK(cudaMallocAsync(&memory, kibibyte, stream.get()));
+    CUDA_CHECK(cudaFreeAsync(memory, stream.get()));
+  };
+  print_time("call.pool_allocate", bench.median([&] {
+    constexpr int cycles = 100;
+    cycle();
+    return host_time([&] {
+             for (int i = 0; i < cycles; ++i) cycle();
+           }) /
+           (2 * cycles);
+  }));
+  CUDA_CHECK(cudaFreeAsync(keeps_the_pool_warm, stream.get()));
+}
+
+}  // namespace streams::calibrate

@@ -1,0 +1,82 @@
+/// @file
+/// The `host` keys: memory, clocks and threads.
+#pragma once
+
+#include <condition_variable>
+#include <cstring>
+#include <mutex>
+#include <thread>
+
+#include "link.cuh"
+#include "measuring.cuh"
+
+namespace streams::calibrate {
+
+/// Prints the speed of `memcpy` on one thread, and on all at once.
+inline void measure_host_memory(const Bench& bench, std::size_t cores) {
+  constexpr std::size_t bytes = 4 * link_bytes;
+  const std::vector<char> from(bytes, 1);
+  const lab::PinnedBuffer<char> to(bytes);
+  const auto copy_on = [&](std::size_t count) {
+    return bench.median([&] {
+      std::vector<Clock::time_point> starts(count);
+      std::vector<Clock::time_point> ends(count);
+      std::vector<std::thread> threads;
+      threads.reserve(count);
+      for (std::size_t t = 0; t < count; ++t) {
+        threads.emplace_back([&, t, share = bytes / count] {
+          starts[t] = Clock::now();
+          // In pieces, as a staging buffer is filled.
+          for (std::size_t at = t * share; at < (t + 1) * share; at += mebibyte) {
+            std::memcpy(to.data() + at, from.data() + at,
+                        std::min(mebibyte, ((t + 1) * share) - at));
+          }
+          ends[t] = Clock::now();
+        });
+      }
+      for (std::thread& thread : threads) thread.join();
+      return Seconds(*std::max_element(ends.begin(), ends.end()) -
+                     *std::min_element(starts.begin(), starts.end()));
+    });
+  };
+  print_speed("host.copy_bandwidth", bytes, copy_on(1));
+  print_speed("host.memory_bandwidth", bytes, copy_on(cores));
+}
+
+/// Half the time in which two sleeping threads hand a turn back and forth.
+inline Seconds wake_time() {
+  constexpr int turns = 200;
+  std::mutex mutex;
+  std::condition_variable changed;
+  int turn = 0;
+  const auto play = [&](int parity) {
+    std::unique_lock<std::mutex> lock(mutex);
+    for (int mine = parity; mine < turns; mine += 2) {
+      changed.wait(lock, [&] { return turn == mine; });
+      ++turn;
+      changed.notify_one();
+    }
+  };
+  std::thread partner(play, 1);
+  const Seconds time = host_time([&] { play(0); });
+  partner.join();
+  return time / turns;
+}
+
+/// Prints every `host` key that can be measured.
+inline void measure_host(const Bench& bench) {
+  const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
+  print_count("host.cores", cores);
+  measure_host_memory(bench, cores);
+  print_time("host.clock_read", bench.per_call([] { static_cast<void>(Clock::now()); }, 1000));
+  const Seconds wake = print_time("host.thread_wake", bench.median(wake_time));
+  const Seconds until_running = bench.median([] {
+    Clock::time_point running;
+    const Clock::time_point start = Clock::now();
+    std::thread([&] { running = Clock::now(); }).join();
+    return Seconds(running - start);
+  });
+  print_time("host.thread_start", until_running - wake);
+}
+
+}  // namespace streams::calibrate

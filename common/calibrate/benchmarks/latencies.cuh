@@ -1,0 +1,106 @@
+/// @file
+/// The `latency` keys: the device's delays, each from a chain that differs from another in one
+/// step.
+#pragma once
+
+#include "link.cuh"
+#include "measuring.cuh"
+
+namespace streams::calibrate {
+
+/// A host function that does nothing.
+inline void CUDART_CB do_nothing(void* /*data*/) {}
+
+/// A graph of empty kernels, one after the other.
+class KernelChain {
+ public:
+  /// Captures `length` kernels in `stream`.
+  KernelChain(cudaStream_t stream, int length) {
+    CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    for (int i = 0; i < length; ++i) empty<<<1, 1, 0, stream>>>();
+    CUDA_CHECK(cudaStreamEndCapture(stream, &graph_));
+    instantiation_ =
+        host_time([&] { CUDA_CHECK(cudaGraphInstantiateWithFlags(&executable_, graph_, 0)); });
+  }
+
+  KernelChain(const KernelChain&) = delete;
+  KernelChain& operator=(const KernelChain&) = delete;
+
+  ~KernelChain() {
+    cudaGraphExecDestroy(executable_);
+    cudaGraphDestroy(graph_);
+  }
+
+  /// Queues the chain.
+  void launch(cudaStream_t stream) const { CUDA_CHECK(cudaGraphLaunch(executable_, stream)); }
+
+  /// How long making it executable took.
+  [[nodiscard]] Seconds instantiation() const { return instantiation_; }
+
+ private:
+  cudaGraph_t graph_ = nullptr;
+  cudaGraphExec_t executable_ = nullptr;
+  Seconds instantiation_{};
+};
+
+/// Prints the delays from a call to its work, and from the work's end to the waiting thread.
+inline void measure_waking(const Bench& bench, cudaStream_t stream, Seconds launch,
+                           Seconds kernel) {
+  const Seconds round_trip = bench.per_call([&] {
+    empty<<<1, 1, 0, stream>>>();
+    CUDA_CHECK(cudaStreamSynchronize(stream));
+  });
+  // No clock sees both ends of either delay, so their sum is shared equally.
+  const Seconds each_way = print_time("latency.submit", (round_trip - launch - kernel) / 2);
+  print_time("latency.wake_spinning", each_way);
+
+  const auto wait_with = [&](unsigned flags) {
+    const lab::Event done(flags | cudaEventDisableTiming);
+    const auto wait = [&] {
+      hold<<<1, 1, 0, stream>>>(std::chrono::microseconds(500));
+      CUDA_CHECK(cudaEventRecord(done.get(), stream));
+      CUDA_CHECK(cudaEventSynchronize(done.get()));
+    };
+    return bench.per_call(wait, 10);
+  };
+  print_time("latency.wake_blocking",
+             each_way + wait_with(cudaEventBlockingSync) - wait_with(cudaEventDefault));
+}
+
+/// Prints the delays between dependent operations, and the fixed costs of kernels and copies.
+inline void measure_latencies(const Bench& bench, double upload_speed, Seconds launch) {
+  constexpr std::size_t bytes = 256 * kibibyte;  // Not so small that the driver takes a short cut.
+  const lab::PinnedBuffer<char> host(bytes);
+  const lab::DeviceBuffer<char> device(bytes);
+  const lab::Event event(cudaEventDefault);
+  const lab::Stream owner(cudaStreamNonBlocking);
+  cudaStream_t stream = owner.get();
+  const auto kernel = [&] { empty<<<1, 1, 0, stream>>>(); };
+  const auto upload = [&] { copy(device.data(), host.data(), bytes, stream); };
+  const auto after_kernel = [&](auto step) {
+    return bench.per_step(stream, [&] { kernel(), step(); });
+  };
+
+  // A kernel's own time cannot be told from the delay before it. Their least sum is in a graph,
+  // and three quarters of that count as the kernel's; every other delay is what is left of its sum.
+  constexpr int nodes = 500;
+  const KernelChain graph(stream, nodes);
+  const Seconds graph_step = bench.per_step(stream, [&] { graph.launch(stream); }, 4) / nodes;
+  const Seconds overhead = print_time("kernel.overhead", graph_step * 0.75);
+  print_time("latency.graph_edge", graph_step - overhead);
+
+  const Seconds kernel_step = bench.per_step(stream, kernel);
+  const Seconds same_engine = print_time("latency.same_engine", kernel_step - overhead);
+  const Seconds one_upload = bench.per_step(stream, upload) - same_engine;
+  print_time("link.copy_overhead", one_upload - Seconds(bytes / upload_speed));
+  const Seconds cross_engine =
+      print_time("latency.cross_engine", (after_kernel(upload) - overhead - one_upload) / 2);
+  print_time("latency.event",
+             after_kernel([&] { CUDA_CHECK(cudaEventRecord(event.get(), stream)); }) - kernel_step);
+  print_time("latency.host_function",
+             after_kernel([&] { CUDA_CHECK(cudaLaunchHostFunc(stream, do_nothing, nullptr)); }) -
+                 overhead - (2 * cross_engine));
+  measure_waking(bench, stream, launch, overhead);
+}
+
+}  // namespace streams::calibrate

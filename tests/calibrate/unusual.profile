@@ -1,0 +1,74 @@
+# Unlike the reference in every key that `streamscope calibrate` measures, so that finding these
+# values again cannot be an accident. Two pairs can only be measured as sums, and are split here as
+# the calibration splits them: kernel.overhead and latency.graph_edge, and latency.submit and
+# latency.wake_spinning.
+version = 1
+name = unusual
+
+device.count = 3
+device.compute_major = 8
+device.compute_minor = 6
+device.multiprocessors = 40
+device.threads_per_multiprocessor = 1536
+device.blocks_per_multiprocessor = 16
+device.shared_per_multiprocessor = 100 KiB
+device.shared_per_block = 99 KiB
+device.memory = 16 GiB
+device.clock_mhz = 1500
+device.copy_engines = 2
+device.priority_levels = 3
+
+kernel.overhead = 900 ns
+kernel.memory_bandwidth = 600 GB/s
+kernel.block_interval = 150 ns
+
+latency.submit = 3.5 us
+latency.same_engine = 1.6 us
+latency.cross_engine = 8 us
+latency.graph_edge = 300 ns
+latency.event = 2.4 us
+latency.host_function = 30 us
+latency.wake_spinning = 3.5 us
+latency.wake_blocking = 90 us
+
+link.upload = 24 GB/s
+link.download = 26 GB/s
+link.duplex = 19 GB/s
+link.copy_overhead = 4 us
+link.pageable_upload = 9 GB/s
+link.pageable_download = 7 GB/s
+link.staging = 256 KiB
+link.zero_copy = 21 GB/s
+link.peer = 48 GB/s
+link.peer_staged = 15 GB/s
+
+managed.fault_to_device = 3 GB/s
+managed.fault_to_host = 2 GB/s
+managed.prefetch = 18 GB/s
+
+call.launch = 6 us
+call.copy = 4.5 us
+call.event_record = 2.2 us
+call.stream_wait = 1.1 us
+call.host_function = 7 us
+call.query = 1.7 us
+call.create_stream = 25 us
+call.allocate = 160 us
+call.free = 70 us
+call.pool_allocate = 2.6 us
+call.graph_launch = 14 us
+call.graph_instantiate = 5 us
+call.other = 500 ns
+call.driver_lock = 1.3 us
+call.context_creation = 120 ms
+call.module_load = 220 us
+call.pin = 3.3 GB/s
+call.register_memory = 12 GB/s
+call.unpin = 20 GB/s
+
+host.cores = 6
+host.copy_bandwidth = 10 GB/s
+host.memory_bandwidth = 28 GB/s
+host.clock_read = 55 ns
+host.thread_start = 70 us
+host.thread_wake = 18 us
