@@ -1,0 +1,22 @@
+if(NOT STREAMS_TOOLS OR NOT STREAMS_BACKEND STREQUAL "sim")
+  return()
+endif()
+
+streams_add_tool(fidelity SOURCES comparison.cpp main.cpp
+                 LIBRARIES streams::cli streams::fmt streams::json streams::profile streams::support)
+target_compile_options(fidelity PRIVATE -O0)
+
+# Lesson 20 needs two GPUs, and the results come from one.
+set(lessons ${STREAMS_LESSONS})
+list(FILTER lessons EXCLUDE REGEX "^20_")
+set(arguments "${PROJECT_SOURCE_DIR}/docs/results/gpu" "${PROJECT_BINARY_DIR}"
+              "${PROJECT_SOURCE_DIR}/docs/fidelity.md" -- ${lessons})
+
+streams_add_test(fidelity COMMAND fidelity check ${arguments} LABELS fidelity)
+streams_add_test(fidelity_can_fail COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/made_up.sh" $<TARGET_FILE:fidelity>
+                 LABELS fidelity)
+
+add_custom_target(fidelity_page COMMAND fidelity update ${arguments} USES_TERMINAL VERBATIM)
+if(TARGET random_streams)
+  add_dependencies(fidelity_page ${lessons} random_streams)
+endif()

@@ -1,0 +1,118 @@
+/// @file
+/// Runs the lessons and the random programs on the simulator, with the profile of the card that the
+/// committed GPU results came from, and checks that both agree.
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "cli/command.hpp"
+#include "comparison.hpp"
+#include "profile/profile.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace streams::fidelity {
+namespace {
+
+namespace fs = std::filesystem;
+using Parser = Results (*)(const std::string&);
+
+struct Options {
+  std::string results;
+  std::string build;
+  std::string page;
+  std::vector<std::string> lessons;
+
+  [[nodiscard]] fs::path profile() const { return fs::absolute(results) / "device.profile"; }
+};
+
+Results parse_from(const fs::path& origin, const std::string& text, Parser parse) {
+  try {
+    return parse(text);
+  } catch (const std::exception& error) {
+    throw support::Error(
+        fmt::format("cannot read the results of {}: {}", origin.string(), error.what()));
+  }
+}
+
+/// Runs `program` on the simulator as it ran on the GPU.
+Comparison replay(const std::string& name, const fs::path& recorded, const fs::path& program,
+                  Parser parse, const Options& options) {
+  const Results gpu = parse_from(recorded, support::read_text(recorded), parse);
+  const std::string card = profile::load(options.profile()).description;
+  if (gpu.simulated || !support::starts_with(card, gpu.device + ",")) {
+    throw support::Error(fmt::format("{} is from {}, but the profile is of {}", recorded.string(),
+                                     gpu.device, card));
+  }
+  support::Process process{
+      {program}, support::Output::capture, {{"STREAMSCOPE_DEVICE", options.profile()}}};
+  process.arguments.insert(process.arguments.end(), gpu.arguments.begin(), gpu.arguments.end());
+  const Results simulated = parse_from(program, support::run(process).output, parse);
+  if (!simulated.simulated)
+    throw support::Error(program.string() + " is not built for the simulator");
+  return compare(name, gpu, simulated);
+}
+
+std::string with_table(const std::string& page, const std::string& table) {
+  constexpr std::string_view opening = "<!-- fidelity -->\n";
+  const std::size_t start = page.find(opening);
+  const std::size_t end = page.find("<!-- end -->", start);
+  if (end == std::string::npos) throw support::UsageError("the page has no place for the table");
+  return page.substr(0, start + opening.size()) + table + page.substr(end);
+}
+
+int check(const Options& options, bool rewrite_page) {
+  if (!fs::exists(options.results)) {
+    throw support::Unavailable(
+        "there are no GPU results to compare with; `make results` records them on a GPU");
+  }
+  const profile::Profile card = profile::load(options.profile());
+  if (card.source != profile::Source::Measured)
+    throw support::Error("the profile was not measured on a GPU");
+
+  const fs::path results = options.results;
+  const fs::path build = options.build;
+  std::vector<Comparison> lessons;
+  lessons.reserve(options.lessons.size());
+  for (const std::string& name : options.lessons) {
+    lessons.push_back(
+        replay(name, results / name / "results.json", build / "bin" / name, parse_lesson, options));
+  }
+  const Comparison random =
+      replay("random programs", results / "random_streams.json", build / "test-bin/random_streams",
+             parse_random_programs, options);
+
+  const std::string table = to_table(card.description, lessons, random);
+  const std::string page = support::read_text(options.page);
+  std::vector<std::string> missed = failures(lessons, random);
+  if (rewrite_page) {
+    support::write_file(options.page, with_table(page, table));
+  } else if (with_table(page, table) != page) {
+    missed.push_back("the table in " + options.page + " is out of date; run `make fidelity`");
+  }
+  fmt::print("{}", table);
+  for (const std::string& failure : missed) fmt::print("FAILED: {}\n", support::printable(failure));
+  return missed.empty() ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace streams::fidelity
+
+int main(int argc, char** argv) {
+  namespace cli = streams::cli;
+  streams::fidelity::Options options;
+  const std::vector<cli::Parameter> parameters{
+      cli::positional("RESULTS", &options.results, "the folder of GPU results"),
+      cli::positional("BUILD", &options.build, "the simulator's build folder"),
+      cli::positional("PAGE", &options.page, "the page that shows the table"),
+      cli::after_dashes("LESSON...", options.lessons, "the lessons to compare")};
+  return cli::run({"fidelity",
+                   "Holds the simulator to a GPU's results.",
+                   {{"check", "check the bounds and the page", parameters,
+                     [&] { return check(options, false); }},
+                    {"update", "check the bounds and rewrite the page", parameters,
+                     [&] { return check(options, true); }}}},
+                  argc, argv);
+}

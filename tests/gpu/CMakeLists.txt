@@ -1,0 +1,24 @@
+# What only a real GPU can show. verify.sh runs these and every other test that needs one.
+
+streams_add_test(verify_script COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/verify_test.sh")
+
+if(NOT STREAMS_BACKEND STREQUAL "gpu" OR NOT STREAMS_TOOLS)
+  streams_add_test(gpu.recorder LABELS gpu
+                   COMMAND sh -c "echo 'Skipped: recording a real program needs BACKEND=gpu' && exit 77")
+  return()
+endif()
+
+streams_add_cuda_program(recorder_subject SOURCES subject.cu LIBRARIES streams::lab)
+streams_add_tool(recorder_check SOURCES recorder_check.cpp LIBRARIES streams::record)
+streams_add_test(gpu.recorder DEVICE LABELS gpu COMMAND recorder_check $<TARGET_FILE:recorder_subject>)
+
+foreach(framework torch cupy)
+  streams_add_test(gpu.frameworks.${framework} DEVICE LABELS gpu slow
+                   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/frameworks.py" $<TARGET_FILE:streamscope> ${framework})
+endforeach()
+
+# The headline's target is for an H100 or H200.
+foreach(figure headline overhead)
+  streams_add_test(gpu.${figure} DEVICE LABELS gpu slow
+                   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/figures.py" "${PROJECT_BINARY_DIR}" ${figure})
+endforeach()

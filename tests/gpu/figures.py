@@ -1,0 +1,57 @@
+#!/usr/bin/env python3
+"""Measures a figure that the project has a target for, and fails if it is missed.
+
+Usage: figures.py BUILD headline|overhead
+"""
+import json
+import statistics
+import subprocess
+import sys
+
+PAIRS = 7
+
+
+def lesson_06(build, prefix=()):
+    """The median time of each variant of lesson 06, and the link's floor in the same run."""
+    run = subprocess.run([*prefix, build + "/bin/06_copy_compute_overlap", "--json"],
+                         stdout=subprocess.PIPE, check=False)
+    results = json.loads(run.stdout)
+    if results["simulated"] or results["status"] in (1, 2, 77):
+        sys.exit(f"lesson 06 did not run on a GPU: {results['reason'] or 'it is simulated'}")
+    variants = results["variants"]
+    floor = min(v["median_ms"] for v in variants if v["name"].startswith("both directions"))
+    return {v["name"]: v["median_ms"] for v in variants if v["role"] == "normal"}, floor
+
+
+def within(what, value, most):
+    print(f"{'ok    ' if value <= most else 'FAILED'} {what}: {value:.3f} (at most {most})")
+    return value <= most
+
+
+def headline(build):
+    times, floor = lesson_06(build)
+    best = min(times, key=times.get)
+    speed_up = times["pageable, default stream"] / times[best]
+    print(f"'{best}' takes {times[best]:.3f} ms, {speed_up:.1f} times faster than from pageable memory")
+    return within("the best variant over the floor", times[best] / floor, 1.08)
+
+
+def overhead(build):
+    """Plain and recorded runs take turns; a figure is the median over the pairs."""
+    recorded = (build + "/bin/streamscope", "run", "--quiet", "--")
+    launches = (build + "/test-bin/recorder_subject", "launch-cost")
+    added, raw, relative = [], [], []
+    for _ in range(PAIRS):
+        plain = float(subprocess.check_output(launches))
+        added.append(float(subprocess.check_output(recorded + launches)) - plain)
+        (before, floor_before), (after, floor_after) = lesson_06(build), lesson_06(build, recorded)
+        raw.append(after["pinned, 20 streams"] / before["pinned, 20 streams"])
+        # The link's speed drifts from process to process by more than the recorder costs.
+        relative.append(raw[-1] * floor_before / floor_after)
+    print(f"the pipeline, recorded over plain, with the link's drift left in: {statistics.median(raw):.3f}")
+    return all([within("the same, each over its own run's floor", statistics.median(relative), 1.05),
+                within("microseconds added to a launch", statistics.median(added), 3)])
+
+
+if __name__ == "__main__":
+    sys.exit(0 if {"headline": headline, "overhead": overhead}[sys.argv[2]](sys.argv[1]) else 1)
