@@ -32,6 +32,16 @@ CASE(the_link_is_full_duplex_and_each_direction_is_a_queue) {
   EXPECT_SPAN(3.25, send(device, host, streams[0]); send(host + ints, device + ints, streams[1], 3));
 }
 
+CASE(a_copy_engine_serves_the_oldest_call_first) {
+  int* host = new_pinned(3 * ints);
+  int* device = new_device(3 * ints);
+  const auto streams = new_streams(2);
+  send(device, host, streams[0]);
+  send(device + ints, host + ints, streams[0]);
+  send(device + (2 * ints), host + (2 * ints), streams[1]);
+  EXPECT_TAKES(2, CUDA_CHECK(cudaStreamSynchronize(streams[0])));
+}
+
 CASE(a_copy_overlaps_a_kernel_of_another_stream_only) {
   int* host = new_pinned(ints);
   int* device = new_device(ints);

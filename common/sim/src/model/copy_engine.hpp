@@ -2,36 +2,37 @@
 /// An engine that does one transfer at a time.
 #pragma once
 
-#include <deque>
 #include <functional>
+#include <map>
 #include <utility>
+
+#include "host/scheduler.hpp"
 
 namespace streams::sim {
 
-/// Serves jobs in the order in which they became ready.
+/// Of the jobs that are ready, serves the one that was issued first.
 class CopyEngine {
  public:
   /// Starts `job` once the engine is free. The job calls release() when it ends.
-  void acquire(std::function<void()> job) {
+  void acquire(trace::CallId call, std::function<void()> job) {
     if (std::exchange(busy_, true)) {
-      waiting_.push_back(std::move(job));
+      waiting_.emplace(call, std::move(job));
     } else {
       job();
     }
   }
 
-  /// Starts the next job, if there is one.
+  /// Starts the next job, once work that was waiting for the last one has had time to ask.
   void release() {
-    busy_ = !waiting_.empty();
-    if (!busy_) return;
-    const std::function<void()> job = std::move(waiting_.front());
-    waiting_.pop_front();
-    job();
+    scheduler().at(scheduler().now(), [this] {
+      busy_ = !waiting_.empty();
+      if (busy_) waiting_.extract(waiting_.begin()).mapped()();
+    });
   }
 
  private:
   bool busy_ = false;
-  std::deque<std::function<void()>> waiting_;
+  std::multimap<trace::CallId, std::function<void()>> waiting_;
 };
 
 }  // namespace streams::sim

@@ -108,7 +108,7 @@ void Multiprocessors::move_faulted_pages(const WavePtr& wave, std::uint64_t byte
   const Route route{wave->kernel->work->device, Engine::Migration, Engine::Upload,
                     machine().managed.fault_to_device};
   CopyEngine& engine = gpu(route.device).copy_engines.at(Gpu::index_of(route.engine));
-  engine.acquire([this, wave, route, bytes, &engine, since = scheduler().now()] {
+  engine.acquire(wave->kernel->work->call, [this, wave, route, bytes, &engine, since = scheduler().now()] {
     gpu(route.device).link.carry(route, bytes, [this, wave, bytes, &engine, since] {
       const Time stall = scheduler().now() - since;
       trace::PageFaults& faults = wave->kernel->page_faults;

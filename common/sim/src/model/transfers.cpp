@@ -100,8 +100,8 @@ void run_transfer(const WorkPtr& work, Load load, CopyEngine& engine) {
     gpu(load.route.device).link.carry(load.route, bytes, [work, load, bytes, &engine] {
       move_bytes(work->task, early_bytes(bytes), bytes);
       record_transfer(*work, load);
-      engine.release();
       finish(work);
+      engine.release();
     });
   });
 }
@@ -111,7 +111,7 @@ void run_transfer(const WorkPtr& work, Load load, CopyEngine& engine) {
 void start_transfer(const WorkPtr& work) {
   const Load load = load_of(*work);
   CopyEngine& engine = gpu(load.route.device).copy_engines.at(Gpu::index_of(load.route.engine));
-  engine.acquire([work, load, &engine] { run_transfer(work, load, engine); });
+  engine.acquire(work->call, [work, load, &engine] { run_transfer(work, load, engine); });
 }
 
 void stage_source(CopyTask& copy) {

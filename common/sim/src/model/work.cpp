@@ -32,6 +32,7 @@ Time handover_delay(const Work& from, const Work& to) {
   const profile::Latency& latency = machine().latency;
   if (from.engine == Engine::None || std::holds_alternative<Marker>(to.task)) return {};
   if (from.engine != to.engine) return ticks(latency.cross_engine);
+  if (to.engine != Engine::Compute) return {};  // Its own overhead covers the gap.
   return ticks(from.node && to.node ? latency.graph_edge : latency.same_engine);
 }
 

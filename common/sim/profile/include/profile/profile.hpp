@@ -68,8 +68,8 @@ struct Kernel {
 /// The device's delays between operations.
 struct Latency {
   Duration submit{};         ///< From a call's return to the earliest start of its work.
-  Duration same_engine{};    ///< From an operation's end to the start of a dependent of its kind.
-  Duration cross_engine{};   ///< The same, where the dependent needs another engine.
+  Duration same_engine{};    ///< From a kernel's end to the start of a kernel that waits for it.
+  Duration cross_engine{};   ///< The same, between operations on different engines.
   Duration graph_edge{};     ///< The same, between two kernels of a graph.
   Duration event{};          ///< Taking a timing event's timestamp.
   Duration host_function{};  ///< From a host function's turn to its start.
