@@ -82,6 +82,7 @@ void compare(lab::Lesson& lesson, const Job& pageable, const Job& pinned,
         .checks(poison_device)
         .checks(lab::expect_on_host(job.host.c, expected));
   };
+  lesson.share_warm_up();
   const auto naive =
       add("pageable, default stream", pageable, [&] { all_at_once(pageable, nullptr); });
   const auto serial =
@@ -90,7 +91,7 @@ void compare(lab::Lesson& lesson, const Job& pageable, const Job& pinned,
       add("pinned, 20 streams", pinned, [&] { depth_first(pinned, streams, 20); });
   add("20 streams, breadth-first", pinned, [&] { breadth_first(pinned, streams); });
 
-  lesson.section("How many chunks? Depth-first, on up to 20 streams");
+  lesson.section("Fewer or more than 20 chunks, depth-first");
   std::vector<lab::Variant> sweep{overlapped};
   for (const std::size_t pieces : {4U, 80U, 2560U}) {
     const auto run = [&, pieces] { depth_first(pinned, streams, pieces); };

@@ -131,6 +131,20 @@ TEST_F(Measuring, OneRoundDecidesAClaimOnlyOnTheSimulator) {
   EXPECT_EQ(results.claims.at(1).rounds, 10U);
 }
 
+TEST_F(Measuring, AWarmUpIsSharedOnlyOnTheSimulator) {
+  options.repeat = 1;
+  for (const char* device : {"Simulated reference", "A real GPU"}) {
+    results.device.name = device;
+    auto& lesson = start();
+    lesson.share_warm_up();
+    taking("a", {1});
+    taking("b", {1});
+    lesson.measure();
+    order += ' ';
+  }
+  EXPECT_EQ(order, "aab abab ");
+}
+
 TEST_F(Measuring, AShortRunLeavesOutSweepsAndClaims) {
   options.mode = lab::Mode::once;
   auto& lesson = start();
@@ -155,7 +169,9 @@ TEST_F(Measuring, AnAuthorsMistakesAreRefused) {
   EXPECT_EQ(stop_reason([&] { lesson.variant("v", [] {}); }), "1: two variants are named \"v\"");
   EXPECT_THAT(stop_reason([&] { lesson.finish(); }), testing::HasSubstr("\"v\" never ran"));
   EXPECT_EQ(stop_reason([&] { lesson.measure(); }), "1: nothing checks the result of \"v\"");
-  EXPECT_THAT(stop_reason([&] { lesson.table({"t", {"a", "b"}, {{"1"}}}); }),
+  EXPECT_THAT(stop_reason([&] {
+                lesson.table({"t", {"a", "b"}, {{"1"}}});
+              }),
               testing::HasSubstr("does not fit"));
 }
 

@@ -68,6 +68,12 @@ TEST(Text, GivesNoSpeedUpBetweenDifferentReadings) {
   EXPECT_THAT(lab::to_text(results, false), HasSubstr("2.000       -         CPU time\n"));
 }
 
+TEST(Text, ALabelledRowIsNoBaseline) {
+  lab::Results results = example("Some GPU");
+  results.variants[0].role = lab::Role::expected_in_flight;
+  EXPECT_THAT(lab::to_text(results, false), HasSubstr("2.000       -  1.00x\n"));
+}
+
 // Stored results depend on these names: a change here needs a new format version.
 TEST(Json, Version1) {
   lab::Results results = example("Simulated reference");

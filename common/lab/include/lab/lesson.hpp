@@ -60,6 +60,10 @@ class Lesson {
     });
   }
 
+  /// Promises that the first variant launches every kernel that the others do. The simulator, where
+  /// nothing else is ever cold, then warms up only that one. A GPU still warms up all of them.
+  virtual void share_warm_up() = 0;
+
   /// Runs the variants that have not run yet.
   virtual void measure() = 0;
 

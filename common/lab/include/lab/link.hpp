@@ -36,11 +36,11 @@ class Link {
     const std::string prefix = label.empty() ? label : label + ", ";
     lesson.section("The link alone: the same bytes, no kernel");
     const bool mostly_up = total(uploads_) >= total(downloads_);
-    references_.push_back(add(prefix + "larger direction only", 1, mostly_up, !mostly_up));
+    references_.push_back(add(prefix + "hard bound: larger direction", 1, mostly_up, !mostly_up));
     // One shape is easily measured too high, which would flatter every variant compared with it.
     for (const std::size_t pieces : {1U, 4U, 16U}) {
       references_.push_back(
-          add(prefix + "both directions, " + count_of(pieces, "piece"), pieces, true, true));
+          add(prefix + "floor: both, in " + count_of(pieces, "piece"), pieces, true, true));
     }
   }
 

@@ -35,6 +35,8 @@ class MeasuredLesson final : public Lesson {
 
   void check_after_each_run(const Check& check) override { checks_.push_back(check); }
 
+  void share_warm_up() override { shared_warm_up_ = device().simulated(); }
+
   void measure() override {
     Group group;
     for (; measured_ < variants_.size(); ++measured_) {
@@ -47,7 +49,7 @@ class MeasuredLesson final : public Lesson {
       return;
     }
     const bool one_is_enough = device().simulated() || options_.mode == Mode::once;
-    rounds_.warm_up(group);
+    rounds_.warm_up(shared_warm_up_ && !group.empty() ? Group{group.front()} : group);
     rounds_.sample(group, options_.repeat.value_or(one_is_enough ? 1 : standard_rounds));
   }
 
@@ -151,6 +153,7 @@ class MeasuredLesson final : public Lesson {
   std::list<VariantState> storage_;  // A list, so that handles stay valid.
   Group variants_;
   std::size_t measured_ = 0;
+  bool shared_warm_up_ = false;
   std::string section_;
   std::vector<Check> checks_;
 };

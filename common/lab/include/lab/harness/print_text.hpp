@@ -51,16 +51,16 @@ inline std::string remark(const VariantResult& variant) {
   return variant.reading;
 }
 
-/// A rate where the variant gave its bytes; else its speed-up, if `first` measures the same thing.
-inline std::string speed(const VariantResult& variant, const VariantResult& first) {
+/// A rate where the variant gave its bytes; else its speed-up, if `baseline` measures the same.
+inline std::string speed(const VariantResult& variant, const VariantResult& baseline) {
   const double time = variant.times().median();
   if (time <= 0) return "";
   if (variant.bytes != 0) {
     return fixed(static_cast<double>(variant.bytes) / time / 1e6, 1).append(" GB/s");
   }
-  const auto does_the_job = [](const VariantResult& one) { return one.role == Role::normal; };
-  if (!does_the_job(variant) || !does_the_job(first) || variant.reading != first.reading) return "";
-  return fixed(first.times().median() / time).append("x");
+  if (variant.role != Role::normal || variant.reading != baseline.reading) return "";
+  const double speed_up = baseline.times().median() / time;
+  return speed_up > 1000 ? ">1000x" : fixed(speed_up).append("x");
 }
 
 /// One table for each section.
@@ -70,15 +70,17 @@ inline std::string variant_tables(const Results& results) {
   for (std::size_t next = 0; next < variants.size();) {
     const VariantResult& first = variants[next];
     const char* const unit = results.device.simulated() ? "simulated ms" : "median ms";
+    const VariantResult* baseline = &first;  // The first row that does the job by the rules.
     std::vector<Row> rows;
     rows.push_back({"variant", unit, "spread", "speed", ""});
     for (; next < variants.size() && variants[next].section == first.section; ++next) {
       const VariantResult& variant = variants[next];
+      if (baseline->role != Role::normal) baseline = &variant;
       const Distribution times = variant.times();
       const std::string spread =
           variant.samples.size() > 1 ? fixed(100 * times.spread(), 1).append("%") : "-";
-      rows.push_back(
-          {variant.name, fixed(times.median(), 3), spread, speed(variant, first), remark(variant)});
+      rows.push_back({variant.name, fixed(times.median(), 3), spread, speed(variant, *baseline),
+                      remark(variant)});
     }
     text += '\n';
     if (!first.section.empty()) text.append(first.section).append("\n");
