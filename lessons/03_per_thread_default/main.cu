@@ -1,10 +1,8 @@
 /// @file
 /// Lesson 03: can a compiler flag make eight threads overlap?
 /// Run both lines. The first program starts the second, and shows the whole comparison.
-// clang-format off
 /// Build: nvcc -O2 -Icommon/lab/include lessons/03_per_thread_default/main.cu -o lesson03
 /// Build: nvcc -O2 --default-stream per-thread -Icommon/lab/include lessons/03_per_thread_default/main.cu -o lesson03_per_thread
-// clang-format on
 
 #include <pthread.h>
 
@@ -93,10 +91,11 @@ void teach(lab::Lesson& lesson) {
 
 }  // namespace
 
+// The kernels are long, so that starting eight threads takes next to no time beside them.
 int main(int argc, char** argv) {
   return lab::run_lesson(
       argc, argv,
       {"03_per_thread_default", "Can a compiler flag make eight threads overlap?",
-       lab::kernel_microseconds(2000)},
+       lab::kernel_microseconds(10'000)},
       teach);
 }

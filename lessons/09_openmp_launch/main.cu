@@ -1,8 +1,6 @@
 /// @file
 /// Lesson 09: does each stream need a host thread of its own?
-// clang-format off
 /// Build: nvcc -O2 -Xcompiler -fopenmp -Icommon/lab/include lessons/09_openmp_launch/main.cu -o lesson09
-// clang-format on
 
 #include <lab/lab.hpp>
 

@@ -31,6 +31,7 @@ endfunction()
 
 add_usage_test(zero_size "--size needs a whole number from 1 up, not \"0\"" --size 0)
 add_usage_test(unknown_option "unknown option \"--fast\"" --fast)
+add_usage_test(worker_without_parent "--worker is for a lesson" --worker)
 add_usage_test(unwritable_json "cannot write .*No such file" --json-file no/such/folder.json)
 streams_add_test(lab.usage.larger_than_memory DEVICE LABELS lab STATUS 2
                  COMMAND faulty_lesson --size 18446744073709551615 MATCHES "do not fit in host memory")

@@ -3,7 +3,7 @@ lesson_sizes(503)
 lesson_mutant(blocking_streams "create_streams(cudaStreamNonBlocking)" "create_streams(0)"
               STATUS 3 MATCHES "FAILS +non-blocking streams ignore it")
 
-lesson_finding("default stream" same-stream)
+lesson_finding("default stream" default-stream)
 lesson_finding("8 blocking streams" clean)
 lesson_finding("blocking + empty kernel" default-stream)
 lesson_finding("non-blocking + empty kernel" clean)

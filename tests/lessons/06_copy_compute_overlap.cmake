@@ -8,6 +8,6 @@ lesson_mutant(one_stream "streams[i % streams.size()].get()" "streams[0].get()"
               STATUS 3 MATCHES "FAILS +20 streams beat one" LABELS slow)
 
 lesson_findings_size(8388608)
-lesson_finding("pageable, default stream" pageable-copy)
+lesson_finding("pageable, default stream" pageable-copy default-stream)
 lesson_finding("pinned, 1 stream" same-stream)
 lesson_finding("pinned, 20 streams" clean)

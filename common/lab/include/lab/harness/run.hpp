@@ -81,6 +81,7 @@ inline int run(int argc, char** argv, const About& about, Teach teach) {
       std::fputs(help_text(about).c_str(), stdout);
       return 0;
     }
+    if (options.worker) require_parent();
     // Find a bad path now, not after the run. Appending nothing keeps what the file holds.
     if (options.json_file) write_file(*options.json_file, "a", "", Status::usage);
     const Results results = gather(about, options, teach);

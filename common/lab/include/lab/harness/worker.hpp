@@ -8,6 +8,7 @@
 
 #include <spawn.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -54,6 +55,13 @@ bool receive_message(int socket, Message& message) {
     const ssize_t received = ::recv(socket, &message, sizeof message, MSG_WAITALL);
     if (received >= 0 || errno != EINTR) return received == static_cast<ssize_t>(sizeof message);
   }
+}
+
+/// Throws Stop unless a lesson started this process. On its own it would succeed at nothing.
+inline void require_parent() {
+  struct stat input {};
+  if (::fstat(STDIN_FILENO, &input) == 0 && S_ISSOCK(input.st_mode)) return;
+  throw Stop(Status::usage, "--worker is for a lesson that starts itself; try --help");
 }
 
 /// In a worker: tells the lesson why this process cannot go on.
