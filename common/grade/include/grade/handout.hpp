@@ -1,0 +1,24 @@
+/// @file
+/// Copies of the course that hold no solution: for students, and for Gradescope.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <vector>
+
+#include "grade/grader.hpp"
+
+namespace streams::grade {
+
+/// Writes the folder `out`: the lessons, the tools' sources and `assignments`, each with its
+/// reference's simulated trace in place of the reference.
+/// @throws support::UsageError if `out` holds anything but an untouched earlier handout, or if a
+/// starter scores 50 or more, as one that was solved in place would.
+void write_handout(const std::vector<Assignment>& assignments, const Settings& settings,
+                   const std::filesystem::path& out, std::size_t jobs);
+
+/// Writes the zip file `out`, which Gradescope takes as the autograder of `assignment`.
+void write_autograder(const Assignment& assignment, const Settings& settings,
+                      const std::filesystem::path& out);
+
+}  // namespace streams::grade

@@ -1,0 +1,219 @@
+/// @file
+/// What each stage gives marks for, and what it says when it does not.
+#include "checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace streams::grade {
+namespace {
+
+/// Below this share of the reference's kernel time, the kernels cannot have done the work.
+constexpr double least_kernel_share = 0.1;
+
+std::string format_measure(const std::string& name, double value) {
+  if (support::ends_with(name, "_share")) return fmt::format("{:.1f}%", 100 * value);
+  if (support::ends_with(name, "_ms")) return fmt::format("{:.3f} ms", value);
+  return fmt::format("{:.3g}", value);
+}
+
+struct Judgement {
+  bool met = false;
+  std::string observed;
+};
+
+Judgement judge(const Requirement& requirement, const Evidence& evidence) {
+  if (const auto* id = std::get_if<analyze::FindingId>(&requirement.condition)) {
+    const analyze::Finding* finding = evidence.timed.find(*id);
+    if (finding == nullptr || finding->severity == analyze::Severity::Note) return {true, {}};
+    return {false, fmt::format("streamscope reports {}.", name(*id))};
+  }
+  const auto& bound = std::get<Bound>(requirement.condition);
+  const auto found = evidence.measures.find(bound.measure);
+  if (found == evidence.measures.end()) {
+    throw support::UsageError(
+        fmt::format("the rubric names the measure '{}', which neither the grader nor the "
+                    "assignment's driver reports",
+                    support::printable(bound.measure)));
+  }
+  const double value = found->second;
+  return {value >= bound.at_least.value_or(value) && value <= bound.at_most.value_or(value),
+          fmt::format("Yours: {} (simulated).", format_measure(bound.measure, value))};
+}
+
+std::string describe_input(const Rubric& rubric, const TrialPlan& trial) {
+  return fmt::format("{} = {}", rubric.inputs.unit, trial.size);
+}
+
+std::string describe_unfinished(const trace::Trace& trace,
+                                const std::vector<const trace::Operation*>& unfinished) {
+  const trace::Operation& first = *unfinished.front();
+  const std::string place = location(trace, trace[*first.call].site);
+  return fmt::format(
+      "Nothing waited for {} of your operations before the caller went on; the first is the {}{}. "
+      "They may even have ended in time, but only by luck. Every stream that you use must be "
+      "waited for, not just the one that you used last.",
+      unfinished.size(),
+      first.kind == trace::OperationKind::Kernel ? "kernel " + label(first) : label(first),
+      place.empty() ? "" : " issued at " + place);
+}
+
+std::string describe_scale(const SpeedScale& scale) {
+  return fmt::format("Full marks up to {:.2f} times, none from {:.2f}.", scale.full_at,
+                     scale.zero_at);
+}
+
+void award_speed(Check& check, const SpeedScale& scale, double ratio) {
+  award(check, speed_marks(scale, ratio));
+  if (check.verdict != Verdict::passed) check.notes.push_back(describe_scale(scale));
+}
+
+}  // namespace
+
+std::vector<Check> blank_checks(const Rubric& rubric) {
+  std::vector<Check> checks{{Stage::build, "It builds", rubric.build_marks},
+                            {Stage::results, "The results are right", rubric.result_marks},
+                            {Stage::races, "It has no race", rubric.race_marks}};
+  for (const Requirement& requirement : rubric.structure) {
+    checks.push_back({Stage::structure, requirement.goal, requirement.marks});
+  }
+  checks.push_back({Stage::speed, "It is as fast as the reference", rubric.speed.marks});
+  return checks;
+}
+
+void award(Check& check, int marks) {
+  check.marks = marks;
+  if (marks == check.out_of) {
+    check.verdict = Verdict::passed;
+  } else {
+    check.verdict = marks > 0 ? Verdict::partial : Verdict::failed;
+  }
+}
+
+void refuse(Check& check, const std::string& reason) {
+  check.marks = 0;
+  check.verdict = Verdict::failed;
+  check.notes.insert(check.notes.begin(), reason);
+}
+
+void mark_results(Check& check, const Rubric& rubric, const RunPlan& plan, const RunResult& run,
+                  const std::string& where) {
+  constexpr std::size_t most_notes = 2;
+  check.notes.clear();
+  check.transcript = excerpt(run.output);
+  std::vector<std::string> right;
+  for (std::size_t i = 0; i < run.trials.size(); ++i) {
+    const std::vector<std::string>& faults = run.trials[i].faults;
+    if (faults.empty()) {
+      right.push_back(std::to_string(plan.trials[i].size));
+    } else if (check.notes.size() < most_notes) {
+      check.notes.push_back(fmt::format("With {}{}: {}", describe_input(rubric, plan.trials[i]),
+                                        where, faults.front()));
+    }
+  }
+  if (!run.failure.empty()) {
+    const bool in_trial = !run.device.empty() && run.trials.size() < plan.trials.size();
+    const std::string input =
+        in_trial ? describe_input(rubric, plan.trials[run.trials.size()]) : "";
+    refuse(check, in_trial ? fmt::format("With {}{}: {}", input, where, run.failure) : run.failure);
+    return;
+  }
+  award(check, static_cast<int>(check.out_of * right.size() / plan.trials.size()));
+  if (right.size() == plan.trials.size()) return;
+  check.verdict = check.marks > 0 ? Verdict::partial : Verdict::failed;
+  if (!right.empty() && !plan.race) {
+    check.notes.push_back(fmt::format("Right on {} of {} inputs, with {} = {}.", right.size(),
+                                      plan.trials.size(), rubric.inputs.unit,
+                                      support::join(right, ", ")));
+  }
+}
+
+std::optional<std::string> broken_rule(const Rubric& rubric, const RunPlan& plan,
+                                       const Evidence& evidence, const Measures& target) {
+  for (std::size_t i = evidence.windows.size(); i-- > 0;) {
+    const auto unfinished = unfinished_work(evidence.trace, evidence.windows[i]);
+    if (unfinished.empty()) continue;
+    return fmt::format("With {}: {}", describe_input(rubric, plan.trials[i]),
+                       describe_unfinished(evidence.trace, unfinished));
+  }
+  const double kernel_ms = evidence.measures.at("kernel_ms");
+  if (kernel_ms < least_kernel_share * target.at("kernel_ms")) {
+    return fmt::format(
+        "The GPU did not do the work: your kernels ran for {:.3f} ms in all, and the reference's "
+        "for {:.3f} ms (simulated). Results must come from the given kernels, in every call.",
+        kernel_ms, target.at("kernel_ms"));
+  }
+  for (const Requirement& rule : rubric.rules) {
+    const Judgement judgement = judge(rule, evidence);
+    if (judgement.met) continue;
+    return fmt::format("This rule is broken: {}. {} {}", rule.goal, judgement.observed,
+                       rule.advice);
+  }
+  return std::nullopt;
+}
+
+bool is_fault(const analyze::Finding& finding) {
+  // A race that is only a warning is hidden by a wait that CUDA does not promise.
+  const bool race =
+      finding.id == analyze::FindingId::Race || finding.id == analyze::FindingId::HostRace;
+  return finding.severity >= (race ? analyze::Severity::Warning : analyze::Severity::Error);
+}
+
+void mark_races(Check& check, const Evidence& evidence, bool results_right) {
+  const std::vector<analyze::Finding>& findings = evidence.whole.findings;
+  const auto fault = std::find_if(findings.begin(), findings.end(), is_fault);
+  if (fault != findings.end()) {
+    refuse(check,
+           fmt::format("streamscope reports {}; its finding below says where.{}", name(fault->id),
+                       results_right ? " The results were right this time, but CUDA does not "
+                                       "promise that they will be."
+                                     : ""));
+  } else if (!evidence.whole.complete) {
+    refuse(check,
+           "Races could not be ruled out: " + support::join(evidence.whole.gaps, "; ") + '.');
+  } else if (results_right) {
+    award(check, check.out_of);
+  }
+}
+
+void mark_structure(Check& check, const Requirement& requirement, const Evidence& evidence) {
+  const Judgement judgement = judge(requirement, evidence);
+  if (judgement.met) {
+    award(check, check.out_of);
+  } else {
+    refuse(check, judgement.observed + ' ' + requirement.advice);
+  }
+}
+
+void mark_simulated_speed(Check& check, const SpeedScale& scale, double submission_ms,
+                          double reference_ms) {
+  const double ratio = submission_ms / reference_ms;
+  check.notes.push_back(
+      fmt::format("{:.2f} times the reference's time: {:.3f} ms against {:.3f} ms (simulated).",
+                  ratio, submission_ms, reference_ms));
+  award_speed(check, scale, ratio);
+}
+
+void mark_raced_speed(Check& check, const SpeedScale& scale, const Comparison& comparison,
+                      std::size_t rounds, const std::string& device) {
+  if (!comparison.conclusive) {
+    check.verdict = Verdict::inconclusive;
+    check.notes.push_back(fmt::format(
+        "{} is too noisy to judge speed: in {} rounds the reference differed from itself by up to "
+        "{:.0f}%. This is not about your code. Try again when the machine is quiet, or use "
+        "BACKEND=sim.",
+        device, rounds, 100 * comparison.noise));
+    return;
+  }
+  check.notes.push_back(fmt::format(
+      "{:.2f} times the reference's time on {} (the median of {} rounds; marked as {:.2f}, the "
+      "best that the noise allows).",
+      comparison.ratio, device, rounds, comparison.best_ratio));
+  award_speed(check, scale, comparison.best_ratio);
+}
+
+}  // namespace streams::grade

@@ -1,0 +1,136 @@
+/// @file
+/// The Grader's set-up: toolchains, the conditions of a run, and the reference's simulated trace.
+#include "grade/grader.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "grading.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "trace/reader.hpp"
+#include "trace/writer.hpp"
+
+namespace streams::grade {
+namespace {
+
+/// Raise this when a change to the marking must make stored reports out of date.
+constexpr int marking_revision = 1;
+
+/// What the grade would otherwise inherit from whoever runs the grader.
+std::map<std::string, std::string> fixed_environment() {
+  return {{"CUDA_DEVICE_MAX_CONNECTIONS", "8"},
+          {"CUDA_LAUNCH_BLOCKING", "0"},
+          {"CUDA_MODULE_LOADING", "LAZY"},
+          {"OMP_NUM_THREADS", "4"},
+          {"OMP_DYNAMIC", "false"},
+          {"OMP_THREAD_LIMIT", "64"}};
+}
+
+/// Leaves what a timeline needs, and nothing of the reference's source or of this machine.
+trace::Trace for_students(trace::Trace target) {
+  target.host_actions.clear();
+  for (trace::Process& process : target.processes)
+    process = {process.id, 0, "", process.connections};
+  for (trace::Site& site : target.sites) site = {site.id};
+  int number = 0;
+  for (trace::Stream& stream : target.streams) {
+    if (stream.kind != trace::StreamKind::Legacy) stream.name = fmt::format("stream {}", ++number);
+  }
+  return target;
+}
+
+}  // namespace
+
+Grader::Grader(Assignment assignment, Settings settings)
+    : assignment_(std::move(assignment)),
+      settings_(std::move(settings)),
+      simulator_(Backend::sim, assignment_, settings_.cache) {
+  const bool has_reference = exists(assignment_.reference());
+  if (!has_reference && !exists(assignment_.target())) {
+    throw support::UsageError(fmt::format("assignment {} has no reference solution: write {}",
+                                          assignment_.number(), assignment_.reference().string()));
+  }
+  // A handout has no reference to race on a GPU, so there the simulator judges speed too.
+  if (settings_.backend == Backend::gpu && has_reference) {
+    gpu_.emplace(Backend::gpu, assignment_, settings_.cache);
+  }
+  identity_ = fingerprint(
+      {simulator_.identity(), support::read_file(assignment_.folder() / "rubric.json"),
+       support::read_file(has_reference ? assignment_.reference() : assignment_.target())});
+  target_ = load_target();
+  if (graded_windows(target_).size() != 1) {
+    throw support::UsageError(fmt::format("{} is not an assignment's target: get the handout again",
+                                          assignment_.target().string()));
+  }
+}
+
+Report Grader::grade(const Submission& submission) const {
+  return Grading(*this, submission).run();
+}
+
+std::string Grader::fingerprint_of(const Submission& submission) const {
+  return fingerprint({identity_, submission.file, submission.source, submission.problem,
+                      fmt::format("{} {} {} {}", marking_revision, gpu_ ? "gpu" : "sim",
+                                  settings_.cpu_time.count(), settings_.memory_bytes)});
+}
+
+RunPlan Grader::plan_for(Backend backend, const std::filesystem::path& program) const {
+  constexpr std::size_t output_bytes = std::size_t{1} << 20U;
+  // A real driver spins while it waits and maps a lot of memory, and a race has many rounds.
+  const int allowance = backend == Backend::gpu ? 12 : 1;
+  const std::chrono::seconds cpu_time = allowance * settings_.cpu_time;
+  RunPlan plan{program, {}, fixed_environment()};
+  plan.limits = {6 * settings_.cpu_time + (backend == Backend::gpu ? cpu_time : cpu_time.zero()),
+                 cpu_time, allowance * settings_.memory_bytes, output_bytes};
+  for (const auto& [name, value] : assignment_.rubric.environment) plan.environment[name] = value;
+  if (backend == Backend::sim) {
+    plan.environment.insert({{"STREAMSCOPE_TRACE", trace_path(program)},
+                             {"STREAMSCOPE_DEVICE", "reference"},
+                             {"STREAMSCOPE_SEED", "0"},
+                             {"CUDA_VISIBLE_DEVICES", "0"}});
+  }
+
+  const InputPlan& inputs = assignment_.rubric.inputs;
+  std::vector<std::uint64_t> sizes = inputs.sizes;
+  if (backend == Backend::sim) sizes.push_back(inputs.timed);
+  constexpr std::uint64_t seeds_each = 1'000'003;
+  for (const std::uint64_t size : sizes) {
+    plan.trials.push_back({size, inputs.seed * seeds_each + plan.trials.size()});
+  }
+  return plan;
+}
+
+trace::Trace Grader::load_target() const {
+  if (!exists(assignment_.reference())) return trace::read_trace(assignment_.target());
+  const std::filesystem::path cached = settings_.cache / ("target-" + identity_ + ".json");
+  if (!exists(cached)) {
+    // Written aside first: other processes may be filling the same cache.
+    const support::TemporaryFolder folder;
+    trace::write_trace(folder.path() / "target.json", simulate_reference());
+    support::write_file(cached, support::read_file(folder.path() / "target.json"));
+  }
+  return trace::read_trace(cached);
+}
+
+trace::Trace Grader::simulate_reference() const {
+  const auto broken = [&](const std::string& cause) {
+    return support::Error(fmt::format("the reference solution of assignment {} fails: {}",
+                                      assignment_.number(), cause));
+  };
+  const support::TemporaryFolder folder;
+  support::write_file(folder.path() / "reference.cu", support::read_text(assignment_.reference()));
+  const support::ProcessResult built = simulator_.build(folder.path(), "reference.cu", "simulated");
+  if (!built.succeeded()) throw broken(first_error(built, compiler_limits(Backend::sim)));
+
+  const RunPlan plan = plan_for(Backend::sim, folder.path() / "simulated");
+  const RunResult run = run_program(plan);
+  Check results;
+  mark_results(results, assignment_.rubric, plan, run);
+  if (results.verdict != Verdict::passed) throw broken(results.notes.front());
+  const Evidence evidence = gather_evidence(plan, run);
+  return for_students(trace::slice(evidence.trace, {evidence.windows.back()}));
+}
+
+}  // namespace streams::grade

@@ -1,0 +1,125 @@
+/// @file
+/// Copies the course by a list of what belongs in it, so that no stray solution goes along.
+#include "grade/handout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "grade/batch.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "trace/writer.hpp"
+
+namespace streams::grade {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* seal_name = ".handout";
+constexpr int solved_from = 50;
+
+void copy_files(const fs::path& from, const fs::path& to,
+                std::initializer_list<const char*> names) {
+  create_directories(to);
+  for (const char* name : names) {
+    if (exists(from / name)) copy(from / name, to / name, fs::copy_options::recursive);
+  }
+}
+
+void copy_course(const fs::path& course, const fs::path& to) {
+  copy_files(course, to,
+             {"CMakeLists.txt", "Makefile", "README.md", "LICENSE", ".clang-format", ".clang-tidy",
+              ".gitignore", "common", "docs"});
+  for (const auto& lesson : fs::directory_iterator(course / "lessons")) {
+    if (!lesson.is_directory()) continue;
+    const fs::path copied = to / "lessons" / lesson.path().filename();
+    copy_files(lesson.path(), copied, {"main.cu"});
+    for (const auto& file : fs::directory_iterator(lesson.path())) {
+      const fs::path kind = file.path().extension();
+      if (kind == ".md" || kind == ".svg" || kind == ".hpp") copy(file.path(), copied);
+    }
+  }
+}
+
+void copy_assignment(const Assignment& assignment, Settings settings, const fs::path& to) {
+  settings.backend = Backend::sim;
+  const Grader grader(assignment, settings);
+  const int score = grader.grade(load_submission(assignment.starter(), assignment)).score();
+  if (score >= solved_from) {
+    throw support::UsageError(
+        fmt::format("lessons/{}/assignment/starter.cu scores {}, so it would give the solution "
+                    "away; restore it first",
+                    assignment.lesson, score));
+  }
+  Assignment copied = assignment;
+  copied.course = to;
+  copy_files(assignment.folder(), copied.folder(),
+             {"README.md", "task.hpp", "starter.cu", "driver.cu", "hints.md", "rubric.json"});
+  trace::write_trace(copied.target(), grader.target());
+}
+
+/// Stands for all that a person may have put into a handout; what make puts there is left out.
+std::string seal_of(const fs::path& handout) {
+  std::vector<std::string> files;
+  for (fs::recursive_directory_iterator it(handout), end; it != end; ++it) {
+    const std::string name = it->path().lexically_relative(handout);
+    if (name == "build" || name == ".deps" || name == ".progress") {
+      it.disable_recursion_pending();
+    } else if (name != seal_name && it->is_regular_file()) {
+      files.push_back(name + fingerprint({support::read_file(it->path())}));
+    }
+  }
+  std::sort(files.begin(), files.end());
+  return fingerprint(files) + '\n';
+}
+
+void require_replaceable(const fs::path& out) {
+  if (!exists(out) || (is_directory(out) && fs::is_empty(out))) return;
+  if (exists(out / seal_name) && support::read_file(out / seal_name) == seal_of(out)) return;
+  throw support::UsageError(fmt::format(
+      "{} holds something other than an untouched handout; remove it, or choose another OUT",
+      support::printable(out.string())));
+}
+
+}  // namespace
+
+void write_handout(const std::vector<Assignment>& assignments, const Settings& settings,
+                   const fs::path& out, std::size_t jobs) {
+  require_replaceable(out);
+  const support::TemporaryFolder draft;
+  copy_course(assignments.front().course, draft.path());
+  for_each_in_parallel(assignments.size(), jobs, [&](std::size_t i) {
+    copy_assignment(assignments[i], settings, draft.path());
+  });
+  support::write_file(draft.path() / seal_name, seal_of(draft.path()));
+
+  create_directories(out);
+  for (const auto& old : fs::directory_iterator(out)) remove_all(old.path());
+  copy(draft.path(), out, fs::copy_options::recursive);
+}
+
+void write_autograder(const Assignment& assignment, const Settings& settings, const fs::path& out) {
+  const support::TemporaryFolder draft;
+  const fs::path root = draft.path() / "autograder";
+  copy_files(assignment.course / "common" / "grade" / "gradescope", root, {"setup.sh"});
+  copy(assignment.course / "common" / "grade" / "gradescope" / "run_autograder.sh",
+       root / "run_autograder");
+  support::write_file(root / "lesson", assignment.lesson + '\n');
+  write_handout({assignment}, settings, root / "course", 1);
+
+  const support::ProcessResult zipped =
+      support::run({{"cmake", "-E", "tar", "cf", "../autograder.zip", "--format=zip", "setup.sh",
+                     "run_autograder", "lesson", "course"},
+                    support::Output::capture_merged,
+                    {},
+                    root});
+  if (!zipped.succeeded()) {
+    throw support::Error("cmake could not write the zip file: " +
+                         support::printable(zipped.output));
+  }
+  support::write_file(out, support::read_file(draft.path() / "autograder.zip"));
+}
+
+}  // namespace streams::grade

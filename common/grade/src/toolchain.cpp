@@ -1,0 +1,159 @@
+/// @file
+/// Drives nvcc or the simulator's compiler, which take the same flags.
+#include "grade/toolchain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "grade/run.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace streams::grade {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path find_compiler(Backend backend) {
+  if (backend == Backend::sim) {
+    const fs::path simcc = support::install_root() / "bin" / "streamscope-simcc";
+    if (exists(simcc)) return simcc;
+    throw support::Unavailable("the simulator is not built: run make first");
+  }
+  const char* chosen = std::getenv("CUDACXX");
+  if (chosen != nullptr && exists(fs::path(chosen))) return fs::absolute(chosen);
+  if (const auto nvcc = support::find_program("nvcc")) return *nvcc;
+  if (const fs::path nvcc = "/usr/local/cuda/bin/nvcc"; exists(nvcc)) return nvcc;
+  throw support::Unavailable("nvcc is not on PATH; to grade without it, use BACKEND=sim");
+}
+
+/// The files at or under `path`, in order.
+std::vector<fs::path> files_under(const fs::path& path) {
+  if (!is_directory(path)) return exists(path) ? std::vector{path} : std::vector<fs::path>{};
+  std::vector<fs::path> files;
+  for (const auto& entry :
+       fs::recursive_directory_iterator(path, fs::directory_options::follow_directory_symlink)) {
+    if (entry.is_regular_file()) files.push_back(entry.path());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+/// For tools, which are large and never edited: their sizes and dates stand for their contents.
+std::string stamp_of(const std::vector<fs::path>& paths) {
+  std::string stamp;
+  for (const fs::path& path : paths) {
+    for (const fs::path& file : files_under(path)) {
+      stamp += fmt::format("{} {} {}\n", file.filename().string(), file_size(file),
+                           last_write_time(file).time_since_epoch().count());
+    }
+  }
+  return stamp;
+}
+
+/// `-arch=native` makes other objects on a node with another GPU, and nodes may share a cache.
+std::string installed_gpus() {
+  if (!support::find_program("nvidia-smi")) return {};
+  return support::run({{"nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"},
+                       support::Output::capture})
+      .output;
+}
+
+std::string tools_stamp(Backend backend, const fs::path& compiler) {
+  if (backend == Backend::gpu) return stamp_of({compiler}) + installed_gpus();
+  const fs::path root = support::install_root();
+  return stamp_of({compiler, root / "include" / "streamscope", root / "lib" / "streamscope",
+                   root / "share" / "streamscope"});
+}
+
+}  // namespace
+
+std::string fingerprint(const std::vector<std::string>& parts) {
+  constexpr std::uint64_t fnv_prime = 0x100000001b3;
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const std::string& part : parts) {
+    for (const char byte : part) hash = (hash ^ static_cast<unsigned char>(byte)) * fnv_prime;
+    hash = (hash ^ part.size()) * fnv_prime;
+  }
+  return fmt::format("{:016x}", hash);
+}
+
+support::Limits compiler_limits(Backend backend) {
+  using namespace std::chrono_literals;
+  constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+  return {180s, 45s, (backend == Backend::sim ? 600 : 2048) * mebibyte, mebibyte};
+}
+
+Toolchain::Toolchain(Backend backend, Assignment assignment, fs::path cache)
+    : backend_(backend),
+      assignment_(std::move(assignment)),
+      cache_(std::move(cache)),
+      compiler_(find_compiler(backend)) {
+  const fs::path common = assignment_.course / "common";
+  std::vector<std::string> shared{tools_stamp(backend, compiler_)};
+  for (const char* header : {"grade/include/grade/student.hpp", "grade/include/grade/driver.hpp",
+                             "grade/include/grade/protocol.hpp", "lab/include/lab/spin.hpp"}) {
+    shared.push_back(support::read_file(common / header));
+  }
+  add_object(common / "grade" / "harness" / "harness.cu", fingerprint(shared), {});
+
+  shared.push_back(support::read_file(assignment_.folder() / "task.hpp"));
+  add_object(assignment_.folder() / "driver.cu", fingerprint(shared), assignment_.rubric.flags);
+  if (backend == Backend::gpu) {
+    std::vector<std::string> flags = assignment_.rubric.flags;
+    flags.emplace_back("-Dsolve=reference_solve");
+    add_object(assignment_.reference(), fingerprint(shared), flags);
+  }
+}
+
+support::ProcessResult Toolchain::build(const fs::path& folder, const std::string& file,
+                                        const std::string& program) const {
+  std::vector<std::string> arguments = assignment_.rubric.flags;
+  arguments.insert(arguments.end(), objects_.begin(), objects_.end());
+  arguments.insert(arguments.end(), {file, "-o", program, "-lpthread", "-ldl"});
+  return compile(folder, arguments);
+}
+
+support::ProcessResult Toolchain::compile(const fs::path& folder,
+                                          const std::vector<std::string>& arguments) const {
+  const fs::path common = assignment_.course / "common";
+  support::Process process{{compiler_, "-std=c++17", "-O2"}, support::Output::capture_merged};
+  if (backend_ == Backend::gpu) process.arguments.emplace_back("-arch=native");
+  for (const fs::path& include :
+       {assignment_.folder(), common / "grade" / "include", common / "lab" / "include"}) {
+    process.arguments.push_back("-I" + include.string());
+  }
+  process.arguments.insert(process.arguments.end(), arguments.begin(), arguments.end());
+  // A compiler that is stopped leaves its scratch files behind; here they go with the folder.
+  process.environment = {{"TMPDIR", folder}, {"LC_ALL", "C"}};
+  process.directory = folder;
+  process.limits = compiler_limits(backend_);
+  return support::run(process);
+}
+
+void Toolchain::add_object(const fs::path& source, const std::string& context,
+                           std::vector<std::string> flags) {
+  const std::string text = support::read_text(source);
+  std::vector<std::string> parts = flags;
+  parts.insert(parts.end(), {context, text});
+  const std::string key = fingerprint(parts);
+  identity_ = fingerprint({identity_, key});
+  const fs::path object = absolute(cache_) / fmt::format("{}-{}.o", source.stem().string(), key);
+  objects_.push_back(object);
+  if (exists(object)) return;
+
+  const support::TemporaryFolder folder;
+  support::write_file(folder.path() / source.filename(), text);
+  flags.insert(flags.end(), {"-c", source.filename(), "-o", "part.o"});
+  const support::ProcessResult result = compile(folder.path(), flags);
+  if (!result.succeeded()) {
+    throw support::Error(fmt::format("{} does not compile: {}", source.string(),
+                                     first_error(result, compiler_limits(backend_))));
+  }
+  support::write_file(object, support::read_file(folder.path() / "part.o"));
+}
+
+}  // namespace streams::grade

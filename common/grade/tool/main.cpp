@@ -1,0 +1,11 @@
+/// @file
+/// streams-grade: grades the course's assignments.
+#include "cli/command.hpp"
+
+int main(int argc, char** argv) {
+  namespace cli = streams::cli;
+  return cli::run({"streams-grade",
+                   "Grades the course's assignments. It runs students' code and is not a sandbox.",
+                   cli::registered_commands()},
+                  argc, argv);
+}

@@ -1,0 +1,85 @@
+/// @file
+/// streams-grade grade, hint and progress.
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <memory>
+
+#include "grade/feedback.hpp"
+#include "grade/progress.hpp"
+#include "options.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace streams::grade {
+namespace {
+
+Submission own_submission(const Options& options, const Assignment& assignment) {
+  const std::filesystem::path file =
+      options.input.empty() ? assignment.starter() : std::filesystem::path(options.input);
+  if (!is_regular_file(file) || file.extension() != ".cu") {
+    throw support::UsageError(support::printable(file.string()) +
+                              (exists(file) ? " is not a .cu file" : " does not exist"));
+  }
+  Submission submission = load_submission(canonical(file), assignment);
+  submission.student.clear();
+  return submission;
+}
+
+int grade_own(const Options& options) {
+  const Assignment assignment = options.assignment();
+  const Submission submission = own_submission(options, assignment);
+  const Report report = Grader(assignment, options.settings()).grade(submission);
+  try {
+    if (!report.inconclusive()) record_score(options.progress_folder(), assignment, report.score());
+  } catch (const support::Error& error) {
+    fmt::print(stderr, "This attempt was not counted: {}\n", error.what());
+  }
+  fmt::print("{}", options.json ? to_json(report)
+                                : to_text(report, render::detect_terminal(STDOUT_FILENO)));
+  return report.inconclusive() ? inconclusive_status : 0;
+}
+
+cli::Parameter progress_option(Options& options) {
+  return cli::option("--progress", "DIR", &options.progress,
+                     "where attempts and hints are counted (default: .progress)");
+}
+
+cli::Command grade_command() {
+  const auto options = std::make_shared<Options>();
+  return {"grade", "grade one file, and say how to improve it",
+          options->with_settings(
+              {cli::optional_positional("LESSON", &options->lesson, "such as 06"),
+               cli::optional_positional("FILE", &options->input, "default: its starter.cu"),
+               cli::flag("--json", options->json, "print the report as JSON"),
+               progress_option(*options)}),
+          [options] { return grade_own(*options); }};
+}
+
+cli::Command hint_command() {
+  const auto options = std::make_shared<Options>();
+  return {"hint", "show an assignment's next hint",
+          options->with_course({cli::optional_positional("LESSON", &options->lesson, "such as 06"),
+                                progress_option(*options)}),
+          [options] {
+            fmt::print("{}", reveal_hint(options->progress_folder(), options->assignment()));
+            return 0;
+          }};
+}
+
+cli::Command progress_command() {
+  const auto options = std::make_shared<Options>();
+  return {"progress", "show your scores so far", options->with_course({progress_option(*options)}),
+          [options] {
+            fmt::print("{}", progress_table(options->progress_folder(),
+                                            list_assignments(options->course)));
+            return 0;
+          }};
+}
+
+const cli::Registration grade_registration{grade_command};
+const cli::Registration hint_registration{hint_command};
+const cli::Registration progress_registration{progress_command};
+
+}  // namespace
+}  // namespace streams::grade

@@ -1,0 +1,21 @@
+/// @file
+/// Assignment 09: Name that tune. The task is in README.md.
+
+#include "task.hpp"
+
+void tunes::solve(const Job& job) {
+  for (std::size_t clip = 0; clip < job.clips; ++clip) {
+    cudaStream_t stream = job.streams[clip % max_fetches];
+    Word* audio = job.audio + clip * clip_words;
+    Word* device_audio = job.device_audio + clip * clip_words;
+    Word* device_print = job.device_prints + clip * print_words;
+
+    fetch(clip, audio);
+    CUDA_CHECK(cudaMemcpyAsync(device_audio, audio, clip_words * sizeof(Word),
+                               cudaMemcpyHostToDevice, stream));
+    fingerprint<<<1, print_words, 0, stream>>>(device_audio, device_print);
+    CUDA_CHECK(cudaMemcpyAsync(job.prints + clip * print_words, device_print,
+                               print_words * sizeof(Word), cudaMemcpyDeviceToHost, stream));
+  }
+  CUDA_CHECK(cudaDeviceSynchronize());
+}

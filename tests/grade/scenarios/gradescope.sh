@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# The autograder zip, unpacked and run in the layout that Gradescope gives it.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/common.sh"
+
+if ! dpkg --status ninja-build nlohmann-json3-dev libcli11-dev libfmt-dev libboost-context-dev \
+  >/dev/null 2>&1; then
+  echo "Skipped: setup.sh would install packages on this machine"
+  exit 77
+fi
+
+expect 0 "$grader" gradescope 06 --course "$course" --out zips
+export AUTOGRADER=$work/autograder
+mkdir -p autograder/{source,submission}
+unzip -q zips/06_copy_compute_overlap.zip -d autograder/source
+! find autograder -name 'reference.cu' | grep . || fail "the zip has a solution"
+expect 0 bash autograder/source/setup.sh
+cp -p autograder/source/run_autograder autograder/
+
+# results_satisfy FILTER: runs the autograder, and tests its results.json with jq.
+results_satisfy() {
+  (cd autograder && ./run_autograder)
+  jq -e "($1) and .score == ([.tests[].score] | add) and ([.tests[].max_score] | add) == 100" \
+    autograder/results/results.json || fail "results.json does not satisfy: $1"
+}
+results_satisfy '.score == 0 and (.tests[0].output | contains("No .cu file"))'
+cp "$course/tests/grade/cheats/06_copy_compute_overlap/prints_success.cu" autograder/submission/my.cu
+results_satisfy '.score == 5'
+cp "$course/tests/grade/solutions/06_copy_compute_overlap/reference.cu" autograder/submission/my.cu
+results_satisfy '.score == 100 and (.tests[-1].output | contains("target"))'

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# A student's day: grading, hints, progress and slips of the hand.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/common.sh"
+
+own=(--course "$course" --progress progress)
+
+expect 0 "$grader" grade 2 "${own[@]}"
+has '^Assignment 02: Election night \(starter.cu\)'
+has 'yours'
+has 'target'
+has 'default-stream'
+has 'simulated'
+[[ $(tail -n 1 output) == 'score: 40/100' ]] || fail "the score is not the last line"
+
+# The score does not depend on the student's environment, or on a header beside the file.
+mv output first
+expect 0 env STREAMSCOPE_DEVICE=slow-link STREAMSCOPE_SEED=7 CUDA_DEVICE_MAX_CONNECTIONS=1 \
+  "$grader" grade 02_default_stream "${own[@]}"
+cmp output first || fail "two gradings differ"
+odd="my \$(touch injected) é.cu"
+cp "$reference" "$odd"
+echo '#error not this one' >task.hpp
+expect 0 "$grader" grade 02 "$odd" --json "${own[@]}"
+jq -e '.version == 1 and .score == 100 and .ratio < 1.01 and .timed_on == "Simulated reference"' output
+
+# A failed call is named with the student's own line.
+solve_with 'CUDA_CHECK(cudaSetDevice(99));' >slip.cu
+expect 0 "$grader" grade 02 slip.cu "${own[@]}"
+has 'slip.cu:5: cudaSetDevice\(99\) failed'
+
+expect 0 "$grader" hint 02 "${own[@]}"
+has 'Hint 1 of 3'
+lacks 'Hint 2'
+for _ in 2 3; do expect 0 "$grader" hint 02 "${own[@]}"; done
+has 'Hint 3 of 3'
+lacks 'no more hints'
+expect 0 "$grader" hint 02 "${own[@]}"
+has 'no more hints'
+
+expect 0 "$grader" progress "${own[@]}"
+has '^02 +Election night +100 +5 +4 +3$'
+has '^Next: lessons/03_'
+
+refused() {
+  expect 2 "$grader" "${@:2}" "${own[@]}"
+  has "$1"
+  (($(wc -l <output) == 1)) || fail "more than one line"
+}
+refused "lesson '07' has no assignment; the assignments are 02, 03" grade 07
+refused 'name the lesson' hint
+refused 'missing.cu does not exist' grade 02 missing.cu
+refused 'task.hpp is not a .cu file' grade 02 task.hpp
+refused 'cpu-limit must be from' grade 02 --cpu-limit 0
+echo '{"version": 2}' >progress/02_default_stream.json
+refused 'format version 2' progress
