@@ -1,0 +1,270 @@
+/// @file
+/// Programs that lose time for one reason, each with its fixed twin.
+#include <algorithm>
+#include <thread>
+
+#include "cases.hpp"
+
+namespace cases {
+namespace {
+
+constexpr unsigned block_size = 256;
+
+__global__ void never_launched_before(lab::WorkTime length) { lab::spin_for(length); }
+
+__global__ void increment(const int4* in, int4* out) {
+  const std::size_t i = (std::size_t{blockIdx.x} * blockDim.x) + threadIdx.x;
+  int4 value = in[i];
+  ++value.x;
+  out[i] = value;
+}
+
+void load_kernels() { lab::load(increment); }
+
+void launch_increment(const int* in, int* out, std::size_t bytes, cudaStream_t stream) {
+  increment<<<static_cast<unsigned>(bytes / sizeof(int4) / block_size), block_size, 0, stream>>>(
+      reinterpret_cast<const int4*>(in), reinterpret_cast<int4*>(out));
+}
+
+/// How many one-thread blocks of `spin` the device holds at once.
+unsigned one_wave() {
+  int multiprocessors = 0;
+  int blocks = 0;
+  CUDA_CHECK(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
+  CUDA_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, spin, 1, 0));
+  return static_cast<unsigned>(multiprocessors * blocks);
+}
+
+void pageable_download(bool fixed) {
+  constexpr std::size_t count = mebibyte / sizeof(int);
+  const auto two = streams(2, cudaStreamDefault);
+  std::vector<int> pageable(2 * count);
+  int* host = fixed ? pinned(2 * mebibyte) : pageable.data();
+  int* data = on_device(2 * mebibyte);
+  const Job job;
+  for (std::size_t i = 0; i < two.size(); ++i) {
+    spin_and_write<<<1, 1, 0, two[i]>>>(10ms, data + (i * count));
+    download(host + (i * count), data + (i * count), mebibyte, two[i]);
+  }
+  finish();
+}
+
+template <typename Between>
+void between_two_spins(bool fixed, Between between) {
+  const auto three = streams(3, cudaStreamDefault);
+  int* data = on_device(1024);
+  const Job job;
+  spin<<<1, 1, 0, three[0]>>>(10ms);
+  between(data, fixed ? three[2] : nullptr);
+  spin<<<1, 1, 0, three[1]>>>(10ms);
+  finish();
+}
+
+void launch_with_no_stream(bool fixed) {
+  between_two_spins(fixed, [](int* data, cudaStream_t in) { spin_and_write<<<1, 1, 0, in>>>(1us, data); });
+}
+
+void memset_with_no_stream(bool fixed) {
+  between_two_spins(fixed, [](int* data, cudaStream_t in) {
+    CUDA_CHECK(in != nullptr ? cudaMemsetAsync(data, 0, 1024, in) : cudaMemset(data, 0, 1024));
+  });
+}
+
+void device_sync_in_other_thread(bool fixed) {
+  const auto two = streams(2);
+  const Job job;
+  spin<<<1, 1, 0, two[0]>>>(100ms);
+  std::thread other([&] {
+    for (int i = 0; i < 10; ++i) {
+      spin<<<1, 1, 0, two[1]>>>(1ms);
+      CUDA_CHECK(fixed ? cudaStreamSynchronize(two[1]) : cudaDeviceSynchronize());
+    }
+  });
+  CUDA_CHECK(cudaStreamSynchronize(two[0]));
+  other.join();
+}
+
+void sync_in_loop(bool fixed) {
+  const auto four = streams(4);
+  const Job job;
+  for (cudaStream_t each : four) {
+    spin<<<1, 1, 0, each>>>(5ms);
+    if (!fixed) CUDA_CHECK(cudaStreamSynchronize(each));
+  }
+  finish();
+}
+
+void free_in_loop(bool fixed) {
+  const auto four = streams(4);
+  const Job job;
+  for (cudaStream_t each : four) {
+    int* scratch = nullptr;
+    CUDA_CHECK(fixed ? cudaMallocAsync(&scratch, mebibyte, each) : cudaMalloc(&scratch, mebibyte));
+    spin<<<1, 1, 0, each>>>(20ms);
+    CUDA_CHECK(fixed ? cudaFreeAsync(scratch, each) : cudaFree(scratch));
+  }
+  finish();
+}
+
+void one_stream(bool fixed) {
+  const auto four = streams(4);
+  int* out = on_device(4 * sizeof(int));
+  const Job job;
+  for (std::size_t i = 0; i < four.size(); ++i) {
+    spin_and_write<<<1, 1, 0, four[fixed ? i : 0]>>>(5ms, out + i);
+  }
+  finish();
+}
+
+// The link is the limit here, and it slows down when both directions copy.
+void whole_job(bool fixed) {
+  constexpr std::size_t bytes = 64 * mebibyte;
+  const std::size_t chunks = fixed ? 16 : 1;
+  const auto each = streams(chunks);
+  int* host_in = pinned(bytes);
+  int* host_out = pinned(bytes);
+  int* in = on_device(bytes);
+  int* out = on_device(bytes);
+  const Job job;
+  for (std::size_t i = 0; i < chunks; ++i) {
+    const std::size_t at = i * bytes / chunks / sizeof(int);
+    upload(in + at, host_in + at, bytes / chunks, each[i]);
+    launch_increment(in + at, out + at, bytes / chunks, each[i]);
+    download(host_out + at, out + at, bytes / chunks, each[i]);
+  }
+  finish();
+}
+
+void needless_wait(bool fixed) {
+  const auto two = streams(2);
+  int* first = on_device(sizeof(int));
+  int* second = on_device(sizeof(int));
+  const Job job;
+  spin_and_write<<<1, 1, 0, two[0]>>>(10ms, first);
+  if (!fixed) order(two[0], two[1]);
+  spin_and_write<<<1, 1, 0, two[1]>>>(10ms, second);
+  finish();
+}
+
+// Its test sets CUDA_DEVICE_MAX_CONNECTIONS=2.
+void depth_first_chains(bool fixed) {
+  constexpr std::size_t length = 4;
+  const auto eight = streams(8);
+  const Job job;
+  for (std::size_t i = 0; i < length * eight.size(); ++i) {
+    spin<<<1, 1, 0, eight[fixed ? i % eight.size() : i / length]>>>(1ms);
+  }
+  finish();
+}
+
+void first_launch(bool fixed) {
+  const auto two = streams(2);
+  if (fixed) lab::load(never_launched_before);
+  const Job job;
+  spin<<<1, 1, 0, two[0]>>>(20ms);
+  never_launched_before<<<1, 1, 0, two[1]>>>(20ms);
+  finish();
+}
+
+void slow_host_functions(bool fixed) {
+  const auto work = [](void* /*unused*/) { std::this_thread::sleep_for(20ms); };
+  const auto hand_over = [](void* worker) {
+    *static_cast<std::thread*>(worker) = std::thread([] { std::this_thread::sleep_for(20ms); });
+  };
+  const auto four = streams(4);
+  std::vector<std::thread> workers(fixed ? four.size() : 0);
+  {
+    const Job job;
+    for (std::size_t i = 0; i < four.size(); ++i) {
+      CUDA_CHECK(cudaLaunchHostFunc(four[i], fixed ? +hand_over : +work, fixed ? &workers[i] : nullptr));
+      spin<<<1, 1, 0, four[i]>>>(20ms);
+    }
+    finish();
+  }
+  for (std::thread& worker : workers) worker.join();
+}
+
+void tiny_kernels(bool fixed) {
+  const auto four = streams(4);
+  const auto launch_all = [&] {
+    for (std::size_t i = 0; i < 1000; ++i) spin<<<1, 1, 0, four[i % four.size()]>>>(0us);
+  };
+  cudaGraphExec_t executable = nullptr;
+  if (fixed) {
+    cudaGraph_t graph = nullptr;
+    CUDA_CHECK(cudaStreamBeginCapture(four[0], cudaStreamCaptureModeRelaxed));
+    for (std::size_t i = 1; i < four.size(); ++i) order(four[0], four[i]);
+    launch_all();
+    for (std::size_t i = 1; i < four.size(); ++i) order(four[i], four[0]);
+    CUDA_CHECK(cudaStreamEndCapture(four[0], &graph));
+    CUDA_CHECK(cudaGraphInstantiate(&executable, graph, 0));
+  }
+  const Job job;
+  if (fixed) CUDA_CHECK(cudaGraphLaunch(executable, four[0]));
+  if (!fixed) launch_all();
+  finish();
+}
+
+void host_work_between_launches(bool fixed) {
+  const auto eight = streams(8);
+  const auto prepare = [] { std::this_thread::sleep_for(2ms); };
+  for (std::size_t i = 0; fixed && i < eight.size(); ++i) prepare();
+  const Job job;
+  for (cudaStream_t each : eight) {
+    if (!fixed && each != eight.front()) prepare();
+    spin<<<1, 1, 0, each>>>(2ms);
+  }
+  finish();
+}
+
+void on_demand_migration(bool fixed) {
+  constexpr std::size_t bytes = 16 * mebibyte;
+  cudaStream_t own = stream();
+  int* data = managed(bytes);
+  std::fill_n(reinterpret_cast<char*>(data), bytes, 0);
+  const Job job;
+#if CUDART_VERSION >= 13000
+  if (fixed) CUDA_CHECK(cudaMemPrefetchAsync(data, bytes, {cudaMemLocationTypeDevice, 0}, 0, own));
+#else
+  if (fixed) CUDA_CHECK(cudaMemPrefetchAsync(data, bytes, 0, own));
+#endif
+  launch_increment(data, data, bytes, own);
+  finish();
+}
+
+void filling_grids(bool fixed) {
+  const unsigned blocks = fixed ? 1 : 20 * one_wave();
+  for (cudaStream_t each : streams(2)) spin<<<blocks, 1, 0, each>>>(200us);
+}
+
+void urgent_kernel(bool fixed) {
+  int least = 0;
+  int greatest = 0;
+  CUDA_CHECK(cudaDeviceGetStreamPriorityRange(&least, &greatest));
+  cudaStream_t bulk = stream();
+  cudaStream_t urgent = nullptr;
+  CUDA_CHECK(cudaStreamCreateWithPriority(&urgent, cudaStreamNonBlocking, fixed ? greatest : least));
+  spin<<<40 * one_wave(), 1, 0, bulk>>>(200us);
+  spin<<<1, 1, 0, urgent>>>(50us);
+}
+
+void small_upload_behind_large(bool fixed) {
+  constexpr std::size_t large = 256 * mebibyte;
+  constexpr std::size_t small = std::size_t{64} << 10U;
+  const auto two = streams(2);
+  int* host = pinned(large);
+  int* first = on_device(large);
+  int* second = on_device(small);
+  if (fixed) upload(second, host, small, two[1]);
+  upload(first, host, large, two[0]);
+  if (!fixed) upload(second, host, small, two[1]);
+}
+
+}  // namespace
+}  // namespace cases
+
+int main(int argc, char** argv) {
+  using namespace cases;
+  return run(argc, argv, load_kernels,
+             {{"pageable_download", pageable_download}, {"launch_with_no_stream", launch_with_no_stream}, {"memset_with_no_stream", memset_with_no_stream}, {"device_sync_in_other_thread", device_sync_in_other_thread}, {"sync_in_loop", sync_in_loop}, {"free_in_loop", free_in_loop}, {"one_stream", one_stream}, {"whole_job", whole_job}, {"needless_wait", needless_wait}, {"depth_first_chains", depth_first_chains}, {"first_launch", first_launch}, {"slow_host_functions", slow_host_functions}, {"tiny_kernels", tiny_kernels}, {"host_work_between_launches", host_work_between_launches}, {"on_demand_migration", on_demand_migration}, {"filling_grids", filling_grids}, {"urgent_kernel", urgent_kernel}, {"small_upload_behind_large", small_upload_behind_large}});
+}
