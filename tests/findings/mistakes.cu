@@ -224,7 +224,7 @@ void hidden_by_free(bool fixed) {
   int* scratch = on_device(1024);
   CUDA_CHECK(cudaMemsetAsync(data, 0, 1024, two[0]));
   if (fixed) order(two[0], two[1]);
-  CUDA_CHECK(cudaFree(scratch));
+  if (!fixed) CUDA_CHECK(cudaFree(scratch));
   CUDA_CHECK(cudaMemsetAsync(data, 1, 1024, two[1]));
 }
 

@@ -68,7 +68,7 @@ std::string label(const Stream& stream) {
   if (text.empty() && stream.kind == StreamKind::Legacy) text = "default stream";
   if (text.empty()) {
     text = stream.kind == StreamKind::PerThread ? "per-thread stream " : "stream ";
-    text += std::to_string(index(stream.id));
+    text += std::to_string(stream.number > 0 ? stream.number : index(stream.id));
   }
   if (stream.device != DeviceId{}) text += " of GPU " + std::to_string(index(stream.device));
   return text;

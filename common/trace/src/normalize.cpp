@@ -213,6 +213,13 @@ void complete_operations(Trace& trace) {
   }
 }
 
+void number_streams(Trace& trace) {
+  std::vector<std::uint32_t> counts(trace.processes.size());
+  for (Stream& stream : trace.streams) {
+    if (stream.kind != StreamKind::Legacy) stream.number = ++counts[index(stream.process)];
+  }
+}
+
 void mark_module_loads(Trace& trace) {
   std::set<std::pair<ThreadId, Time>> loads;
   for (const Overhead& overhead : trace.overheads) {
@@ -257,6 +264,7 @@ void normalize(Trace& trace) {
   renumber_table(trace, trace.sites);
   renumber_table(trace, trace.threads);
   renumber_table(trace, trace.processes);
+  number_streams(trace);
   fill_devices(trace);
   renumber_calls(trace);
   check_contents(trace);

@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t most_involved = 1000;
 
-/// Template arguments can run to pages.
+}  // namespace
+
 std::string shortened(std::string name) {
   constexpr std::size_t longest = 80;
   if (name.size() <= longest) return name;
@@ -22,12 +23,10 @@ std::string shortened(std::string name) {
   return name.erase(cut) + "...";
 }
 
-}  // namespace
-
 std::string duration_text(Time time) {
   const auto count = static_cast<double>(time.count());
   if (std::abs(count) < 1e5) return fmt::format("{:.1f} us", count / 1e3);
-  return fmt::format("{:.{}f} ms", count / 1e6, std::abs(count) < 1e7 ? 2 : 1);
+  return fmt::format("{:.{}f} ms", count / 1e6, std::abs(count) < 9.995e6 ? 2 : 1);
 }
 
 std::string bytes_text(std::uint64_t bytes) {

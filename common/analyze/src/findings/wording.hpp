@@ -9,6 +9,9 @@
 
 namespace streams::analyze {
 
+/// A name cut to a readable length: template arguments can run to pages.
+[[nodiscard]] std::string shortened(std::string name);
+
 /// "12.3 ms" or "45.0 us".
 [[nodiscard]] std::string duration_text(Time time);
 

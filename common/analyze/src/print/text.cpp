@@ -13,6 +13,20 @@
 namespace streams::analyze {
 namespace {
 
+/// A number stays with the word after it, which is often its unit.
+std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words;
+  for (std::string& word : support::split(text, ' ')) {
+    if (!words.empty() && !words.back().empty() && words.back().back() != '.' &&
+        words.back().find_first_not_of("0123456789.") == std::string::npos) {
+      words.back() += " " + word;
+    } else {
+      words.push_back(std::move(word));
+    }
+  }
+  return words;
+}
+
 std::string summary_text(const Report& report, const TextStyle& style) {
   const Summary& summary = report.summary;
   if (summary.operations == 0) {
@@ -62,8 +76,9 @@ std::string path_text(const trace::Trace& trace, const Report& report, const Tex
       rest += time;
       continue;
     }
-    add_row(time, fmt::format("{} x {}, after waiting for {}", row.count,
-                              label(trace.operations[row.example]).substr(0, 60), describe(row.cause)));
+    add_row(time, fmt::format("{} x {}{}{}", row.count, shortened(label(trace.operations[row.example])),
+                              row.cause == WaitCause::Host ? "" : ", waited for ",
+                              row.cause == WaitCause::Host ? "" : describe(row.cause)));
   }
   if (shown > most_rows) add_row(rest, "other operations");
   if (idle > Time{}) add_row(idle, "host work and latency in between");
@@ -84,7 +99,7 @@ std::string verdict_text(const Report& report) {
 std::string paragraph(std::string_view lead, std::string_view text, const TextStyle& style) {
   std::string result(lead);
   std::size_t column = lead.size();
-  for (const std::string& word : support::split(support::printable(text), ' ')) {
+  for (const std::string& word : words_of(support::printable(text))) {
     if (column > lead.size() && column + 1 + word.size() > style.width) {
       result.append("\n").append(lead.size(), ' ');
       column = lead.size();

@@ -52,37 +52,64 @@ void mark_main_part(Script& script) {
 }
 
 /// Splits the time between a thread's calls into work and waiting, which a replay must not keep.
-void measure_gaps(Script& script) {
+class GapMeter {
+ public:
+  explicit GapMeter(Script& script) : script_(script), analysis_(script.analysis) {}
+
+  void measure(std::size_t i) {
+    Step& step = script_.steps[i];
+    const trace::Call& call = *step.call;
+    const trace::Call* before = std::exchange(previous_[call.thread], &call);
+    if (step.in_main_part && !first_launch_) first_launch_ = i - 1;
+    const Wake start = start_of_work(i, before);
+    step.woken_by_step = start.step;
+    step.woken_by_node = start.node;
+    const bool polling = before != nullptr && before->outcome == trace::Outcome::NotReady &&
+                         before->kind == call.kind;
+    if (!polling) step.gap = std::max(0.0, nanos(call.time.start - start.time));
+
+    if (analysis_.observed.calls[index(call.id)].waited_for != no_node) wakes_[call.time.end] = after(i);
+    if (call.kind == CallKind::HostFunction && enqueues(call)) {
+      const NodeIndex node = analysis_.graph.first_node(call.id);
+      const Time end = analysis_.observed.nodes[node].end;
+      wakes_[end] = {end, std::nullopt, node};
+    }
+  }
+
+ private:
   struct Wake {
+    Time time{};
     std::optional<std::size_t> step;
     NodeIndex node = no_node;
   };
-  const Analysis& analysis = script.analysis;
-  std::map<Time, Wake> wakes;
-  std::unordered_map<trace::ThreadId, const trace::Call*> previous;
-  for (std::size_t i = 0; i < script.steps.size(); ++i) {
-    Step& step = script.steps[i];
-    const trace::Call& call = *step.call;
-    const trace::Call* before = std::exchange(previous[call.thread], &call);
-    Time since = before != nullptr ? before->time.end : script.steps.front().call->time.start;
-    if (const auto next = wakes.upper_bound(call.time.start); next != wakes.begin()) {
-      const auto& [time, wake] = *std::prev(next);
-      if (time > since && (before == nullptr || call.time.start - time < std::min(wake_time, time - since))) {
-        since = time;
-        step.woken_by_step = wake.step;
-        step.woken_by_node = wake.node;
-      }
+
+  [[nodiscard]] Wake after(std::size_t step) const { return {script_.steps[step].call->time.end, step}; }
+
+  /// A new thread starts from the call before its first, and an idle one from the first launch.
+  [[nodiscard]] Wake start_of_work(std::size_t i, const trace::Call* before) const {
+    const Time entry = script_.steps[i].call->time.start;
+    Wake start{before != nullptr ? before->time.end : Time{}};
+    const auto prefer = [&](const Wake& wake) {
+      if (wake.time > start.time && wake.time <= entry) start = wake;
+    };
+    if (first_launch_ && start.time < after(*first_launch_).time) {
+      start = {std::min(entry, after(*first_launch_).time)};
+      start.step = after(*first_launch_).time <= entry ? first_launch_ : std::nullopt;
     }
-    const bool polling = before != nullptr && before->outcome == trace::Outcome::NotReady &&
-                         before->kind == call.kind;
-    if (!polling) step.gap = std::max(0.0, nanos(call.time.start - since));
-    if (analysis.observed.calls[index(call.id)].waited_for != no_node) wakes[call.time.end] = {i};
-    const NodeIndex node = analysis.graph.first_node(call.id);
-    if (call.kind == CallKind::HostFunction && node != analysis.graph.end_node(call.id)) {
-      wakes[analysis.observed.nodes[node].end] = {std::nullopt, node};
+    if (before == nullptr && i > 0) prefer(after(i - 1));
+    if (const auto next = wakes_.upper_bound(entry); next != wakes_.begin()) {
+      const Wake& wake = std::prev(next)->second;
+      if (entry - wake.time < std::min(wake_time, wake.time - start.time)) prefer(wake);
     }
+    return start;
   }
-}
+
+  Script& script_;
+  const Analysis& analysis_;
+  std::optional<std::size_t> first_launch_;
+  std::map<Time, Wake> wakes_;  ///< When waits and host functions ended.
+  std::unordered_map<trace::ThreadId, const trace::Call*> previous_;
+};
 
 /// A long pause that happens once or twice is a phase of the program, not a cost of launching.
 void find_repeated_host_time(Script& script) {
@@ -192,7 +219,8 @@ Script::Script(const Analysis& source, Span<const trace::Call*> calls) : analysi
   }
   if (steps.empty()) return;
   mark_main_part(*this);
-  measure_gaps(*this);
+  GapMeter gaps(*this);
+  for (std::size_t i = 0; i < steps.size(); ++i) gaps.measure(i);
   find_repeated_host_time(*this);
   find_chunkable(*this);
   find_feeding_host_functions(*this);

@@ -60,6 +60,8 @@ struct Stream {
   StreamKind kind = StreamKind::Blocking;
   std::int32_t priority = 0;  ///< Lower is more urgent.
   std::string name;           ///< Given through NVTX; usually empty.
+  /// What people call it, set by normalize(): from 1 in each process, since 0 means the default.
+  std::uint32_t number = 0;
 };
 
 /// One event. Declaring it is optional.
