@@ -12,11 +12,14 @@ using Milliseconds = std::chrono::duration<double, std::milli>;
 /// Reads the host's clock. It knows nothing of the GPU and waits for nothing.
 class Stopwatch {
  public:
+  /// Starts it.
+  Stopwatch() : start_(std::chrono::steady_clock::now()) {}
+
   /// The time since construction.
   [[nodiscard]] Milliseconds elapsed() const { return std::chrono::steady_clock::now() - start_; }
 
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point start_;
 };
 
 /// Stands for "some work on the CPU": keeps the calling thread busy for `length`.
