@@ -7,7 +7,7 @@ endif()
 streams_add_library(course
   SOURCES src/blocks.cpp src/lesson_results.cpp src/lesson_timelines.cpp src/pages.cpp
   LIBRARIES streams::render streams::support
-  PRIVATE_LIBRARIES streams::analyze streams::trace_reader streams::fmt streams::json)
+  PRIVATE_LIBRARIES streams::analyze streams::record streams::trace_reader streams::fmt streams::json)
 
 # It serves only this repository's make targets, so it stays out of bin/.
 streams_add_tool(streams-course SOURCES main.cpp LIBRARIES streams::course streams::cli)

@@ -27,14 +27,14 @@ struct Arguments {
 
 void say(const std::string& line) { std::puts(support::printable(line).c_str()); }
 
-LessonTrace record(const Arguments& arguments) {
+LessonTrace record_once(const Arguments& arguments) {
   std::vector<std::string> command = arguments.lesson_arguments;
   command.insert(command.begin(), arguments.program);
   return record_lesson(command, read_lesson_results(arguments.json));
 }
 
 int draw_timelines(const Arguments& arguments) {
-  const LessonTrace recorded = record(arguments);
+  const LessonTrace recorded = record_once(arguments);
   const render::TerminalStyle style = render::detect_terminal(STDOUT_FILENO);
   std::fputs(render::to_terminal(timelines_of(recorded), style).c_str(), stdout);
   trace::write_trace(arguments.destination, recorded.trace);
@@ -43,7 +43,7 @@ int draw_timelines(const Arguments& arguments) {
 
 int store_results(const Arguments& arguments) {
   const std::vector<std::string> left_out =
-      store(arguments.json, support::read_text(arguments.output), record(arguments),
+      store(arguments.json, support::read_text(arguments.output), record_once(arguments),
             arguments.destination);
   say("Stored under " + arguments.destination + "/.");
   for (const std::string& variant : left_out) {

@@ -19,8 +19,8 @@ string(CONFIGURE "${page}" PAGE @ONLY)
 configure_file(page/page_text.hpp.in page_text.hpp @ONLY)
 
 streams_add_library(render
-  SOURCES src/format.cpp src/html.cpp src/layout.cpp src/svg.cpp src/terminal.cpp
-          src/terminal_cells.cpp src/timeline.cpp
+  SOURCES src/format.cpp src/html.cpp src/layout.cpp src/svg.cpp src/svg_bars.cpp
+          src/terminal.cpp src/terminal_cells.cpp src/timeline.cpp
   LIBRARIES streams::trace
   PRIVATE_LIBRARIES streams::support streams::fmt)
 target_include_directories(streams_render PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

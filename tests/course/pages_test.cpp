@@ -93,6 +93,12 @@ TEST_F(Pages, CodeCanComeFromAnyFile) {
   EXPECT_THAT(updated("docs/a.md"), HasSubstr("\nstep();\n"));
 }
 
+TEST_F(Pages, TheFidelityBlockIsLeftToItsOwnCommand) {
+  const std::string page = "<!-- fidelity -->\nfigures\n<!-- end -->\n";
+  write("docs/a.md", page);
+  EXPECT_EQ(updated("docs/a.md"), page);
+}
+
 TEST_F(Pages, AnErrorNamesThePageAndTheLine) {
   write("docs/a.md", "\n<!-- outptu -->\n<!-- end -->\n");
   EXPECT_EQ(error(), "docs/a.md:2: there is no kind of block called 'outptu'");

@@ -28,9 +28,9 @@ TEST(Svg, PlacesBarsOnOneScale) {
   half.kernel(1, 250, 500);
   const std::string svg =
       to_svg({make_timeline(whole.finish(), "whole"), make_timeline(half.finish(), "half")});
-  // The plot runs from x = 128 to 840, and a wide bar stops one pixel short.
-  EXPECT_THAT(svg, testing::ContainsRegex("d=\"M128 [0-9.]+H839\""));
-  EXPECT_THAT(svg, testing::ContainsRegex("d=\"M306 [0-9.]+H483\""));
+  // The plot runs from x = 148 to 840, and a wide bar stops one pixel short.
+  EXPECT_THAT(svg, testing::ContainsRegex("d=\"M148 [0-9.]+H839\""));
+  EXPECT_THAT(svg, testing::ContainsRegex("d=\"M321 [0-9.]+H493\""));
 }
 
 TEST(Svg, HasALegendOfWhatOccursAndSaysThatItIsSimulated) {
@@ -46,6 +46,20 @@ TEST(Svg, BarsThatNoPixelCouldTellApartAreMerged) {
   Sketch sketch(10);
   for (int i = 0; i < 20'000; ++i) sketch.kernel(1 + (i % 10), i, i + 5);
   EXPECT_LT(to_svg({make_timeline(sketch.finish(), "")}).size(), 10'000U);
+}
+
+TEST(Svg, AStreamThatMostlyIdlesBetweenTinyKernelsIsPale) {
+  const auto kernels_of = [](int length) {
+    Sketch sketch(1);
+    for (int i = 0; i < 2000; ++i) {
+      sketch.host_at(10 * i);
+      sketch.kernel(1, 10 * i, (10 * i) + length);
+    }
+    return to_svg({make_timeline(sketch.finish(), "")});
+  };
+  const std::string pale_kernels = R"(stroke="#1fb286" stroke-width="16" opacity)";
+  EXPECT_THAT(kernels_of(2), HasSubstr(pale_kernels));
+  EXPECT_THAT(kernels_of(9), Not(HasSubstr(pale_kernels)));
 }
 
 TEST(Svg, NamesStayText) {

@@ -51,7 +51,17 @@ TEST(Terminal, DrawsAPipeline) {
             "           0         1 ms      2 ms      3 ms   4 ms\n"
             "  A note.\n"
             "  > upload  # kernel  < download  o host calls CUDA\n"
-            "  . host waits  [simulated, profile reference]\n");
+            "  . host waits  - host outside CUDA\n"
+            "  [simulated, profile reference]\n");
+}
+
+TEST(Terminal, TheHostsOwnWorkShowsUpToTheEndOfItsRange) {
+  Sketch sketch(1);
+  sketch.range("a", 0, 2000);
+  sketch.kernel(1, 0, 1000);
+  sketch.sync(1000);
+  EXPECT_THAT(to_terminal({make_range_timeline(sketch.finish(), "a"), one_kernel("b", 4000)}, forty_cells),
+              HasSubstr("|o.........----------\n"));
 }
 
 TEST(Terminal, TimelinesShareOneScale) {

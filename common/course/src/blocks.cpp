@@ -77,10 +77,11 @@ std::string fill_blocks(std::string_view page, const BlockText& text_of) {
   Fences fences;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     filled += lines[i] + '\n';
-    const std::optional<Marker> marker = fences.marker_on(lines[i]);
+    std::optional<Marker> marker = fences.marker_on(lines[i]);
     if (!marker) continue;
     if (marker->kind == "end") throw error_on_line(i, "<!-- end --> closes no block");
     const std::size_t end = find_end(lines, i);
+    for (std::size_t inner = i + 1; inner < end; ++inner) marker->current_text += lines[inner] + '\n';
     try {
       filled += text_of(*marker) + lines[end] + '\n';
     } catch (const support::Error& error) {

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "analyze/explain.hpp"
+#include "record/source_lines.hpp"
 #include "render/format.hpp"
 #include "render/svg.hpp"
 #include "render/terminal.hpp"
@@ -108,6 +109,7 @@ LessonTrace record_lesson(std::vector<std::string> command, const LessonResults&
   if (!trace) throw support::Error("no timeline: the recorded run wrote no trace");
   LessonTrace recorded{std::move(*trace), results.timeline_variants};
   keep_only_variants(recorded);
+  record::resolve_sites(recorded.trace);
   return recorded;
 }
 

@@ -73,6 +73,7 @@ class PageBlocks {
     if (marker.kind == "terminal") {
       return fenced(support::read_text(run_of(marker).terminal()), "text");
     }
+    if (marker.kind == "fidelity") return marker.current_text;  // `make fidelity` fills this one.
     throw support::Error("there is no kind of block called '" + marker.kind + "'");
   }
 

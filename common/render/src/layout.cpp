@@ -107,6 +107,7 @@ std::vector<Look> legend(const std::vector<Timeline>& timelines) {
   std::array<bool, looks.size()> occurs{};
   for (const Timeline& timeline : timelines) {
     for (const Row& row : timeline.rows) {
+      if (row.kind == RowKind::Thread) occurs[trace::index(Activity::HostWork)] = true;
       for (const Bar& bar : row.bars) occurs[trace::index(bar.activity)] = true;
     }
   }

@@ -21,7 +21,7 @@ struct Look {
 };
 
 /// In the order of Activity, which is also the order of legends.
-inline constexpr std::array<Look, 9> looks{{
+inline constexpr std::array<Look, 10> looks{{
     {Activity::Upload, "upload", ">", "▲", "34", "#4a94fa"},
     {Activity::Kernel, "kernel", "#", "■", "32", "#1fb286"},
     {Activity::Download, "download", "<", "▼", "33", "#f5a524"},
@@ -31,6 +31,7 @@ inline constexpr std::array<Look, 9> looks{{
     {Activity::HostFunction, "host function", "f", "ƒ", "35", "#e879bb"},
     {Activity::HostCall, "host calls CUDA", "o", "•", "39", "#7c8998"},
     {Activity::HostWait, "host waits", ".", "·", "2", "#8c99a84d"},
+    {Activity::HostWork, "host outside CUDA", "-", "─", "2", "#8c99a8"},
 }};
 
 /// The look of `activity`.

@@ -6,18 +6,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "layout.hpp"
 #include "render/format.hpp"
 #include "support/text.hpp"
+#include "svg_bars.hpp"
 
 namespace streams::render {
 namespace {
 
 constexpr double image_width = 860;
 constexpr double padding = 20;
-constexpr double plot_left = 128;
+constexpr double plot_left = 148;
 constexpr double plot_width = image_width - padding - plot_left;
 constexpr double full_pitch = 20;     ///< From one row to the next, while there are few.
 constexpr double letter_width = 6.6;  ///< Of 11-pixel text, on the wide side: fonts differ.
@@ -32,55 +32,12 @@ constexpr std::string_view svg_style =
     "@media(prefers-color-scheme:dark){.card{fill:#0d1117;stroke:#3d444d}.title{fill:#f0f6fc}"
     "text,.caption{fill:#9ba5b0}}";
 
-std::string number(double value) { return fmt::format("{:g}", std::round(value * 10) / 10); }
-
 std::size_t letters_in(double pixels) {
   return static_cast<std::size_t>(std::max(pixels, 0.0) / letter_width);
 }
 
 std::string markup(std::string_view text, double pixels) {
   return support::escape_markup(clip(text, letters_in(pixels)));
-}
-
-/// Maps times to pixels.
-struct Plot {
-  double left;
-  double pixels_per_ns;
-
-  [[nodiscard]] double x(trace::Time time) const {
-    return left + static_cast<double>(time.count()) * pixels_per_ns;
-  }
-};
-
-/// Where a band is drawn.
-struct Slot {
-  double top;
-  double pitch;
-
-  [[nodiscard]] double middle() const { return top + pitch / 2; }
-};
-
-using Segment = std::pair<double, double>;
-
-/// The stretches of `band` that `activity` takes. Wide bars stand a pixel apart, so that they can
-/// be counted; narrow ones are widened until they show, and merged where they then touch.
-std::vector<Segment> segments_of(const Band& band, Activity activity, const Plot& plot) {
-  std::vector<Segment> bars;
-  for (const Row* row : band.rows) {
-    for (const Bar& bar : row->bars) {
-      if (bar.activity != activity) continue;
-      const double left = plot.x(bar.time.start);
-      const double width = plot.x(bar.time.end) - left;
-      bars.emplace_back(left, left + (width > 6 ? width - 1 : std::max(width, 1.2)));
-    }
-  }
-  std::sort(bars.begin(), bars.end());
-  std::vector<Segment> merged;
-  for (const Segment& bar : bars) {
-    if (merged.empty() || bar.first > merged.back().second + 0.6) merged.push_back(bar);
-    merged.back().second = std::max(merged.back().second, bar.second);
-  }
-  return merged;
 }
 
 std::vector<Slot> slots_for(const std::vector<Band>& bands, double top) {
@@ -134,7 +91,7 @@ class SvgPicture {
                          markup(caption(timeline, bands, timelines_), 420)));
     y_ += 22;
     if (!bands.empty()) add_rows(timeline, bands);
-    for (const std::string& line : wrap(timeline.note, letters_in(plot_width) + 8)) {
+    for (const std::string& line : wrap(timeline.note, letters_in(plot_width) + 14)) {
       add_text(plot_left, y_ + 11, "", support::escape_markup(line));
       y_ += 15;
     }
@@ -154,7 +111,7 @@ class SvgPicture {
     const double inset = plot_left + Scale::inset_start * plot_width;
     const bool magnified = scale_.magnifies(timeline);
     add_axis(plot, magnified ? inset - 40 : plot_left + plot_width, bottom);
-    add_bars(bands, slots, plot);
+    add_bars(timeline, bands, slots, plot);
     if (magnified) {
       const Plot lens{inset, plot.pixels_per_ns * scale_.magnification()};
       const double right = plot_left + plot_width;
@@ -164,7 +121,7 @@ class SvgPicture {
                            number(bottom - y_ + 22));
       add_text(right + 6, y_ - 9, "end", fmt::format("magnified {}×", scale_.magnification()));
       add_axis(lens, right, bottom);
-      add_bars(bands, slots, lens);
+      add_bars(timeline, bands, slots, lens);
     }
     y_ = bottom + 22;
   }
@@ -176,30 +133,14 @@ class SvgPicture {
       const double x = plot.x(tick.time);
       if (x > right + 0.5) break;
       lines += fmt::format("M{} {}V{}", number(x), number(y_), number(bottom + 2));
-      add_text(x, bottom + 14, x > image_width - padding - 14 ? "end" : "mid", tick.label);
+      add_text(x, bottom + 14, "mid", tick.label);
     }
     body_ += fmt::format("<path class=\"grid\" d=\"{}\"/>\n", lines);
   }
 
-  /// All bars of one colour and height are a single path of thick lines, which keeps files small.
-  void add_bars(const std::vector<Band>& bands, const std::vector<Slot>& slots, const Plot& plot) {
-    // Long work goes first, so that a short kernel or call between two waits or copies is on top.
-    for (const Activity activity :
-         {Activity::HostWait, Activity::Upload, Activity::Download, Activity::LocalCopy,
-          Activity::PageFaults, Activity::HostFunction, Activity::Memset, Activity::Kernel,
-          Activity::HostCall}) {
-      std::string path;
-      for (std::size_t i = 0; i < bands.size(); ++i) {
-        for (const auto& [left, right] : segments_of(bands[i], activity, plot)) {
-          path += fmt::format("M{} {}H{}", number(left), number(slots[i].middle()), number(right));
-        }
-        const double pitch = slots[i].pitch;
-        if (path.empty() || (i + 1 < bands.size() && slots[i + 1].pitch == pitch)) continue;
-        body_ += fmt::format("<path stroke=\"{}\" stroke-width=\"{}\" d=\"{}\"/>\n",
-                             look_of(activity).colour, number(pitch - (pitch > 10 ? 4 : 1)),
-                             std::exchange(path, ""));
-      }
-    }
+  void add_bars(const Timeline& timeline, const std::vector<Band>& bands,
+                const std::vector<Slot>& slots, const Plot& plot) {
+    body_ += bar_paths(bands, slots, plot, timeline.span);
     for (std::size_t i = 0; i < bands.size(); ++i) {
       if (slots[i].pitch >= 16 && bands[i].rows.size() == 1) add_names(bands[i], slots[i], plot);
     }
@@ -224,8 +165,12 @@ class SvgPicture {
     double x = padding;
     y_ += 4;
     for (const Look& look : legend(timelines_)) {
-      body_ += fmt::format("<rect x=\"{}\" y=\"{}\" width=\"10\" height=\"10\" rx=\"2\" fill=\"{}\"/>",
-                           number(x), number(y_ - 9), look.colour);
+      if (x + 14 + letter_width * static_cast<double>(look.name.size()) > image_width - padding) {
+        x = padding;
+        y_ += 18;
+      }
+      body_ += fmt::format(R"(<path stroke="{}" stroke-width="{}" d="M{} {}h10"/>)", look.colour,
+                           look.activity == Activity::HostWork ? 1 : 10, number(x), number(y_ - 4));
       add_text(x + 14, y_, "", look.name);
       x += 30 + 5.8 * static_cast<double>(look.name.size());
     }

@@ -66,7 +66,7 @@ class TextPicture {
     for (std::size_t i = 0; i < timelines_.size(); ++i) {
       if (i > 0) text += '\n';
       text += heading(timelines_[i], bands_[i]);
-      for (const Band& band : bands_[i]) text += line(band, scale_.magnifies(timelines_[i]));
+      for (const Band& band : bands_[i]) text += line(timelines_[i], band);
       any_rows = any_rows || !bands_[i].empty();
       if (i + 1 == timelines_.size() && any_rows) text += axis();
       for (const std::string& part : wrap(timelines_[i].note, width_ - 2)) {
@@ -116,12 +116,13 @@ class TextPicture {
     return text;
   }
 
-  [[nodiscard]] std::string line(const Band& band, bool magnified) const {
+  [[nodiscard]] std::string line(const Timeline& timeline, const Band& band) const {
+    const bool magnified = scale_.magnifies(timeline);
     const std::string label = clip(band.label, label_width_);
     std::string text = "  " + label + std::string(label_width_ - columns_of(label) + 1, ' ');
-    text += strip(rasterize(band, cell_ns_, magnified ? inset_ - 1 : cells_));
+    text += strip(rasterize(band, timeline.span, cell_ns_, magnified ? inset_ - 1 : cells_));
     if (magnified) {
-      text += strip(rasterize(band, cell_ns_ / scale_.magnification(), cells_ - inset_));
+      text += strip(rasterize(band, timeline.span, cell_ns_ / scale_.magnification(), cells_ - inset_));
     }
     text.erase(text.find_last_not_of(' ') + 1);
     return text + '\n';

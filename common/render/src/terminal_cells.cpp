@@ -36,7 +36,7 @@ bool shown_beside(const std::vector<Cell>& cells, std::size_t i, Activity activi
 
 }  // namespace
 
-std::vector<Cell> rasterize(const Band& band, double cell_ns, std::size_t count) {
+std::vector<Cell> rasterize(const Band& band, trace::Time span, double cell_ns, std::size_t count) {
   std::vector<Cell> cells(count);
   if (count == 0) return cells;
   const std::vector<Coverage> coverage = measure(band, cell_ns, count);
@@ -52,6 +52,10 @@ std::vector<Cell> rasterize(const Band& band, double cell_ns, std::size_t count)
                           cells[i] != look.activity && !shown_beside(cells, i, look.activity);
       if (hidden && (!cells[i] || shown_beside(cells, i, *cells[i]))) cells[i] = look.activity;
     }
+  }
+  const double end = band.kind == RowKind::Thread ? static_cast<double>(span.count()) / cell_ns : 0;
+  for (std::size_t i = 0; i < count && static_cast<double>(i) + 0.5 <= end; ++i) {
+    if (!cells[i]) cells[i] = Activity::HostWork;
   }
   return cells;
 }

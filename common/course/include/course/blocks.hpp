@@ -12,6 +12,7 @@ namespace streams::course {
 struct Marker {
   std::string kind;
   std::string argument;
+  std::string current_text;  ///< What the block holds now.
 };
 
 /// Gives the text of a block, ending in a newline; throws support::Error if it cannot.

@@ -25,6 +25,7 @@ enum class Activity : std::uint8_t {
   HostFunction,
   HostCall,  ///< A CUDA call that does not wait.
   HostWait,  ///< A CUDA call that holds its thread up.
+  HostWork,  ///< The time between a thread's calls. It has no bars: pictures fill it in.
 };
 
 /// Names an operation by its index in Trace::operations.
