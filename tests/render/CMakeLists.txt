@@ -12,3 +12,5 @@ foreach(script show browse)
   streams_add_test(render.${script} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh"
                    $<TARGET_FILE:streamscope> $<TARGET_FILE:write_sample_trace>)
 endforeach()
+streams_add_test(render.command_reference COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/reference.sh"
+                 $<TARGET_FILE:streamscope>)
