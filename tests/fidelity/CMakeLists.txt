@@ -17,6 +17,4 @@ streams_add_test(fidelity_can_fail COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/made_up.
                  LABELS fidelity)
 
 add_custom_target(fidelity_page COMMAND fidelity update ${arguments} USES_TERMINAL VERBATIM)
-if(TARGET random_streams)
-  add_dependencies(fidelity_page ${lessons} random_streams)
-endif()
+add_dependencies(fidelity_page ${lessons} random_streams)

@@ -99,9 +99,9 @@ TEST(Recording, GivesEachThreadItsOwnDefaultStream) {
   std::multiset<std::pair<StreamKind, int>> counts;
   for (const auto& [stream, count] : launches) counts.emplace(run.trace[stream].kind, count);
   EXPECT_THAT(counts,
-              ElementsAre(std::pair(StreamKind::Legacy, 3), std::pair(StreamKind::PerThread, 3001),
-                          std::pair(StreamKind::PerThread, 3001)));
-  EXPECT_EQ(run.trace.operations.size(), 6005U);
+              ElementsAre(std::pair(StreamKind::Legacy, 3), std::pair(StreamKind::PerThread, 5001),
+                          std::pair(StreamKind::PerThread, 5001)));
+  EXPECT_EQ(run.trace.operations.size(), 10005U);
   EXPECT_EQ(run.gaps(), "");
 }
 
@@ -210,6 +210,10 @@ TEST(Recording, NamesErrorsAndExcusesProbes) {
   EXPECT_THAT(failures, ElementsAre("cudaLaunchKernel cudaErrorInvalidConfiguration",
                                     "cuLaunchKernel CUDA_ERROR_INVALID_VALUE",
                                     "cudaPointerGetAttributes probe"));
+}
+
+TEST(Recording, CountsADeviceResetAsASync) {
+  EXPECT_EQ(Recorded("reset").calls(CallKind::DeviceSync).size(), 1U);
 }
 
 TEST(Recording, FoldsAPollingLoop) {

@@ -16,6 +16,13 @@ TEST(Gaps, DroppedRecordsAreCounted) {
                                                 HasSubstr("no times for 2 operations")));
 }
 
+TEST(Gaps, AFullJournalCostsRecordsAndNotTheProgram) {
+  const Recorded run("no-room");
+  EXPECT_EQ(run.result.status, 0);
+  EXPECT_THAT(run.gaps(), AllOf(HasSubstr("the recorder lost"), Not(HasSubstr("killed"))));
+  EXPECT_GT(run.calls(trace::CallKind::Launch).size(), 1000U);
+}
+
 TEST(Gaps, WorkInFlightAtExitHasNoTimes) {
   const Recorded run("polling");
   EXPECT_THAT(run.gaps(), HasSubstr("no times for 1 operation:"));

@@ -105,7 +105,7 @@ void handles() {
 
 void threads() {
   const auto work = [] {
-    for (int i = 0; i < 3000; ++i) cuLaunchKernel_ptsz(&idle, 1, 1, 1, 1, 1, 1, 0, {}, {}, {});
+    for (int i = 0; i < 5000; ++i) cuLaunchKernel_ptsz(&idle, 1, 1, 1, 1, 1, 1, 0, {}, {}, {});
     cuLaunchKernel(&idle, 1, 1, 1, 1, 1, 1, 0, CU_STREAM_PER_THREAD, {}, {});
     cuLaunchKernel_ptsz(&idle, 1, 1, 1, 1, 1, 1, 0, CU_STREAM_LEGACY, {}, {});
   };
@@ -143,7 +143,7 @@ void memory() {
   const CUdeviceptr first = device_memory();
   RUNTIME(cudaMemcpy_v3020, cuMemcpyHtoD(first, pageable, sizeof pageable));
   RUNTIME(cudaMemsetAsync_v3020, cuMemsetD32Async(first, 0, 100, stream));
-  CUDA_MEMCPY3D box{};
+  CUDA_MEMCPY3D box{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   box.srcMemoryType = box.dstMemoryType = CU_MEMORYTYPE_DEVICE;
   box.srcDevice = first;
   box.dstDevice = first + 65536;
@@ -346,12 +346,16 @@ int main(int argc, char** argv) {
       {"children", children},
       {"launch-cost", launch_cost},
       {"dropped", [] { mock::tools().records_to_drop = 2, pipeline(); }},
+      {"no-room", threads},
+      {"reset", [] { launch(idle, nullptr), RUNTIME(cudaDeviceReset_v3020, CUDA_SUCCESS); }},
       {"crash", die<SIGSEGV>},
       {"killed", die<SIGKILL>},
       {"interrupt-parent", interrupt_parent},
       {"own-handler", own_handler}};
   const std::string name = argc > 1 ? argv[1] : "";
   if (name == "own-handler") std::signal(SIGTERM, [](int) {});
+  const rlimit small_files{mebibyte, mebibyte};
+  if (name == "no-room") setrlimit(RLIMIT_FSIZE, &small_files);
   if (name == "ranges") nvtxRangePushA("before CUDA, never closed");
   RUNTIME(cudaSetDevice_v3020, cuInit(0));
   scenarios.at(name)();

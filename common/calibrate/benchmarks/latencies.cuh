@@ -90,8 +90,8 @@ inline void measure_latencies(const Bench& bench, double upload_speed, Seconds l
   print_time("latency.graph_edge", graph_step - overhead);
 
   const Seconds kernel_step = bench.per_step(stream, kernel);
-  const Seconds same_engine = print_time("latency.same_engine", kernel_step - overhead);
-  const Seconds one_upload = bench.per_step(stream, upload) - same_engine;
+  print_time("latency.same_engine", kernel_step - overhead);
+  const Seconds one_upload = bench.per_step(stream, upload);
   print_time("link.copy_overhead", one_upload - Seconds(bytes / upload_speed));
   const Seconds cross_engine =
       print_time("latency.cross_engine", (after_kernel(upload) - overhead - one_upload) / 2);

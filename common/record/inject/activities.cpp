@@ -195,11 +195,12 @@ CUptiResult enable_activities() {
   if (result == CUPTI_SUCCESS) result = cuptiActivityRegisterCallbacks(supply_buffer, take_buffer);
   // CUPTI_ACTIVITY_KIND_KERNEL would run the kernels one at a time.
   for (const CUpti_ActivityKind kind :
-       {CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-        CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET,
-        CUPTI_ACTIVITY_KIND_OVERHEAD}) {
+       {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+        CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_OVERHEAD}) {
     if (result == CUPTI_SUCCESS) result = cuptiActivityEnable(kind);
   }
+  // Without this one, the trace only lacks the card's name and size.
+  if (result == CUPTI_SUCCESS) cuptiActivityEnable(CUPTI_ACTIVITY_KIND_DEVICE);
   return result;
 }
 

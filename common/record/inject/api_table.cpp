@@ -32,11 +32,15 @@ void classify_runtime(ApiFunction& function) {
   function.recorded =
       !is_one_of(function.name, {"cudaGetLastError", "cudaPeekAtLastError", "cudaGetDevice",
                                  "cudaGetErrorString", "cudaGetErrorName"});
-  function.orders = is_one_of(
-      function.name,
-      {"cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize", "cudaStreamQuery",
-       "cudaEventQuery", "cudaEventRecord", "cudaEventRecordWithFlags", "cudaStreamWaitEvent",
-       "cudaLaunchHostFunc", "cudaStreamAddCallback", "cudaStreamBeginCapture"});
+  if (is_one_of(function.name, {"cudaDeviceSynchronize", "cudaDeviceReset"})) {
+    function.decoder.verb = Verb::SyncDevice;
+  } else if (is_one_of(function.name,
+                       {"cudaStreamSynchronize", "cudaEventSynchronize", "cudaStreamQuery",
+                        "cudaEventQuery", "cudaEventRecord", "cudaEventRecordWithFlags",
+                        "cudaStreamWaitEvent", "cudaLaunchHostFunc", "cudaStreamAddCallback",
+                        "cudaStreamBeginCapture"})) {
+    function.decoder.verb = Verb::Unmodelled;
+  }
 }
 
 void classify_driver(ApiFunction& function, const DecoderTable& table, const std::string& symbol) {

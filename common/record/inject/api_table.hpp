@@ -15,9 +15,9 @@ namespace streams::record {
 struct ApiFunction {
   std::string name;  ///< As a program spells it: no version, no `_ptsz`.
   bool recorded = false;
-  bool per_thread = false;        ///< Compiled for per-thread default streams.
-  bool orders = false;            ///< A runtime call that a trace is wrong without.
-  Decoder decoder;                ///< Of a driver function.
+  bool per_thread = false;  ///< Compiled for per-thread default streams.
+  /// A runtime function has only a verb: what it counts as if no driver call is seen inside it.
+  Decoder decoder;
   std::atomic<NameId> name_id{};  ///< Given out at the first call.
 };
 

@@ -54,14 +54,13 @@ class ThreadCalls {
       if (runtime_depth_++ == 0) runtime_begin_ = now();
       return;
     }
-    // Recording starts inside the program's first call, whose entry was not seen.
-    if (runtime_depth_ == 0 || --runtime_depth_ > 0) return;
+    if (!leaves_outermost(runtime_depth_)) return;
     const Timestamp end = now();
     const std::uint32_t status = status_of(data);
     if (!held_) {
-      const bool missed = function.orders && status == CUDA_SUCCESS;
-      if (!missed && !worth_keeping(status, end - runtime_begin_)) return;
-      start(data, missed ? Verb::Unmodelled : Verb::Other);
+      const Verb verb = status == CUDA_SUCCESS ? function.decoder.verb : Verb::Other;
+      if (verb == Verb::Other && !worth_keeping(status, end - runtime_begin_)) return;
+      start(data, verb);
     }
     CallEntry& entry = call_.entry;
     entry.name = name_of(function);
@@ -81,13 +80,14 @@ class ThreadCalls {
       driver_begin_ = now();
       return;
     }
-    if (driver_depth_ == 0 || --driver_depth_ > 0) return;
+    if (!leaves_outermost(driver_depth_)) return;
     const Timestamp end = now();
     const std::uint32_t status = status_of(data);
     const bool answered = status == CUDA_SUCCESS || status == CUDA_ERROR_NOT_READY;
-    // A capture ends even when it was invalidated, which is the only failure with an effect.
-    const bool has_effect = answered || (decoder.verb == Verb::EndCapture &&
-                                         status == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+    // A faulty capture ends all the same: the only failure with an effect.
+    const bool is_faulty = status == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
+                           status == CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
+    const bool has_effect = answered || (decoder.verb == Verb::EndCapture && is_faulty);
     // The runtime reports what went wrong inside it, if anything did, in its own result.
     if (runtime_depth_ > 0 && (!has_effect || decoder.verb == Verb::Other)) return;
 
@@ -107,6 +107,12 @@ class ThreadCalls {
   bool busy = false;
 
  private:
+  /// Recording starts inside the program's first call, so one exit comes without an entry.
+  static bool leaves_outermost(int& depth) {
+    if (depth == 0) return false;
+    return --depth == 0;
+  }
+
   static bool worth_keeping(std::uint32_t status, Timestamp duration) {
     return status != CUDA_SUCCESS || duration >= noticeable || running_host_function() != 0;
   }

@@ -92,7 +92,7 @@ class GraphWalk {
       node.entry.kernel =
           copy_arguments(function, launch.kernelParams, launch.extra, node.operands);
     } else if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
-      CUDA_MEMCPY3D copy{};
+      CUDA_MEMCPY3D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization)
       if (cuda_.copy_node(handle, &copy) != CUDA_SUCCESS) return false;
       node.entry.kind = NodeKind::Copy;
       add_pitched_copy(node.operands, copy);

@@ -5,9 +5,11 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -38,16 +40,20 @@ struct JournalFile {
 JournalFile journal;
 thread_local std::uint32_t cached_thread_id = 0;
 
-/// Reserves disk blocks first: touching a mapped page that a full disk cannot back is SIGBUS.
+/// Reserves a step's disk blocks: touching a mapped page that a full disk cannot back is SIGBUS,
+/// and growing a file past the process's limit is SIGXFSZ. @return an error number, or 0.
+int reserve_step(std::size_t from) noexcept {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  if (from + growth_step > std::min<rlim_t>(largest_journal, limit.rlim_cur)) return EFBIG;
+  return posix_fallocate(journal.descriptor, static_cast<off_t>(from), growth_step);
+}
+
 bool back_up_to(std::size_t end) noexcept {
   const std::lock_guard lock(journal.mutex);
   while (journal.backed < end && !journal.full) {
-    const std::size_t from = journal.backed;
-    const int error = from + growth_step > largest_journal
-                          ? EFBIG
-                          : posix_fallocate(journal.descriptor, static_cast<off_t>(from),
-                                            static_cast<off_t>(growth_step));
-    if (error == 0) journal.backed = from + growth_step;
+    const int error = reserve_step(journal.backed);
+    if (error == 0) journal.backed += growth_step;
     journal.full = error != 0 && error != EINTR;
   }
   return journal.backed >= end;
@@ -62,7 +68,7 @@ char* map_new_journal(const char* folder) {
   std::string path = std::string(folder) + "/" + std::to_string(getpid()) + "-XXXXXX";
   journal.descriptor = mkostemp(path.data(), O_CLOEXEC);
   if (journal.descriptor < 0) return nullptr;
-  errno = posix_fallocate(journal.descriptor, 0, growth_step);
+  errno = reserve_step(0);
   if (errno != 0) return nullptr;
   void* const base =
       mmap(nullptr, largest_journal, PROT_READ | PROT_WRITE, MAP_SHARED, journal.descriptor, 0);

@@ -19,7 +19,7 @@ namespace {
 class HandleNames {
  public:
   template <typename NvtxHandle>
-  NvtxHandle add(std::string text) {
+  NvtxHandle add(const std::string& text) {
     const std::lock_guard lock(mutex_);
     return reinterpret_cast<NvtxHandle>(const_cast<std::string*>(&*names_.insert(text).first));
   }
@@ -35,7 +35,7 @@ std::string text_of(const char* text) { return text == nullptr ? "" : text; }
 std::string text_of(const wchar_t* text) {
   std::string bytes;
   for (; text != nullptr && *text != 0; ++text) {
-    const auto code = static_cast<unsigned>(*text);
+    const auto code = static_cast<unsigned>(std::char_traits<wchar_t>::to_int_type(*text));
     const unsigned more =
         unsigned{code >= 0x80} + unsigned{code >= 0x800} + unsigned{code > 0xffff};
     bytes += static_cast<char>((more == 0 ? 0 : 0xff80U >> more) | (code >> (6 * more)));

@@ -49,7 +49,7 @@ void add_notices(const Journal& journal, trace::Trace& trace) {
     add_gap(trace, GapKind::Interrupted,
             process + " was ended by signal " + std::to_string(signal) + " (" + strsignal(signal) +
                 ")");
-  } else if (journal.find(Notice::Finished) == nullptr) {
+  } else if (journal.find(Notice::Finished) == nullptr && journal.lost_entries == 0) {
     add_gap(trace, GapKind::Interrupted,
             process + " was killed, left through _exit or exec, or is still running");
   }

@@ -38,7 +38,10 @@ void GraphTable::instantiate(const CallEntry& call) {
   graph.nodes = description(call);
   if (graph.nodes == nullptr) return;
   for (std::uint32_t i = 0; i < graph.nodes->size(); ++i) {
-    if (work_of((*graph.nodes)[i].kind)) graph.index_of[(*graph.nodes)[i].id] = i;
+    const GraphNodeEntry& node = (*graph.nodes)[i];
+    if (!work_of(node.kind)) continue;
+    graph.index_of[node.id] = i;
+    graph.at_position.emplace(node.id & position_mask, i);
   }
 }
 
@@ -69,13 +72,9 @@ std::optional<std::uint32_t> GraphTable::node_of(const Executable& graph,
     if (original == journal_.originals.end()) break;
     id = original->second;
   }
-  std::optional<std::uint32_t> match;
-  for (const auto& [node_id, index] : graph.index_of) {
-    if (((node_id ^ record.node) & position_mask) != 0) continue;
-    if (match || work_of((*graph.nodes)[index].kind) != record.kind) return std::nullopt;
-    match = index;
-  }
-  return match;
+  if (graph.at_position.count(record.node & position_mask) != 1) return std::nullopt;
+  const std::uint32_t index = graph.at_position.find(record.node & position_mask)->second;
+  return work_of((*graph.nodes)[index].kind) == record.kind ? std::optional(index) : std::nullopt;
 }
 
 trace::GraphId GraphTable::declare(const Executable& graph, const Activities& records) {

@@ -33,6 +33,7 @@ class GraphTable {
   struct Executable {
     const Nodes* nodes = nullptr;  ///< Null if the graph was not described.
     std::unordered_map<std::uint64_t, std::uint32_t> index_of;  ///< By CUPTI's node id.
+    std::unordered_multimap<std::uint64_t, std::uint32_t> at_position;
     std::optional<trace::GraphId> id;  ///< Declared at the first launch, when names are known.
     bool changed = false;
   };

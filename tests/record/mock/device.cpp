@@ -84,7 +84,7 @@ void load(CUfunction kernel) {
 
 CUresult flat_copy(CUmemorytype to_type, CUdeviceptr to, CUmemorytype from_type, CUdeviceptr from,
                    std::size_t bytes, CUstream stream) {
-  CUDA_MEMCPY3D what{};
+  CUDA_MEMCPY3D what{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   what.dstMemoryType = to_type;
   what.srcMemoryType = from_type;
   what.dstHost = reinterpret_cast<void*>(what.dstDevice = to);

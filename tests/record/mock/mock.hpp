@@ -33,7 +33,7 @@ struct CUgraphNode_st {
   CUfunction kernel = nullptr;
   std::vector<std::string> arguments;
   std::vector<void*> argument_pointers;
-  CUDA_MEMCPY3D copy{};
+  CUDA_MEMCPY3D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   CUgraph child = nullptr;
 };
 

@@ -193,7 +193,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
 }
 
 CUresult cuCtxSynchronize() {
-  CUcontext current = nullptr;
+  streams::record::ContextSynchronizeParameters current{nullptr};
 #if CUDA_VERSION >= 13000
   constexpr CUpti_CallbackId id = CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize_v2;
 #else

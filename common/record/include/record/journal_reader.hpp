@@ -2,7 +2,6 @@
 /// Reads a journal back, whole or as a killed process left it.
 #pragma once
 
-#include <cstring>
 #include <optional>
 #include <string_view>
 #include <unordered_map>
@@ -22,8 +21,7 @@ struct Tailed : Entry {
 template <typename Element>
 [[nodiscard]] std::vector<Element> elements_of(std::string_view tail) {
   std::vector<Element> elements(tail.size() / sizeof(Element));
-  if (!elements.empty())
-    std::memcpy(elements.data(), tail.data(), elements.size() * sizeof(Element));
+  tail.copy(reinterpret_cast<char*>(elements.data()), elements.size() * sizeof(Element));
   return elements;
 }
 
