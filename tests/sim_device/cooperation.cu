@@ -2,6 +2,7 @@
 /// Threads that work together: shared memory, barriers, atomics and warps. These hold on a GPU too.
 
 #include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 
 #include "cases.cuh"
 
@@ -149,7 +150,8 @@ __global__ void sum_by_tiles(int* sums) {
   const cg::thread_block_tile<16> tile = cg::tiled_partition<16>(block);
   int value = static_cast<int>(cg::this_grid().thread_rank());
   for (unsigned step = tile.size() / 2; step > 0; step /= 2) value += tile.shfl_down(value, step);
-  if (tile.thread_rank() == 0) partial[tile.meta_group_rank()] = value;
+  const int members = cg::reduce(tile, 1, cg::plus<int>());
+  if (tile.thread_rank() == 0) partial[tile.meta_group_rank()] = value + members - 16;
   cg::sync(block);
   if (block.thread_rank() != 0) return;
   for (const int part : partial) sums[block.group_index().x] += part;
@@ -160,6 +162,24 @@ static void groups() {
   sum_by_tiles<<<2, dim3(32, 4)>>>(sums);
   finish();
   REQUIRE(sums[0] == 127 * 64 && sums[1] == (127 * 64) + (128 * 128));
+}
+
+// Older tutorials end a reduction so. CUDA no longer promises that it works.
+__global__ void sum_without_syncwarp(int* sum) {
+  __shared__ volatile int partial[64];
+  const unsigned rank = threadIdx.x;
+  partial[rank] = static_cast<int>(rank);
+  __syncthreads();
+  if (rank >= 32) return;
+  for (unsigned step = 32; step > 0; step /= 2) partial[rank] = partial[rank] + partial[rank + step];
+  if (rank == 0) *sum = partial[0];
+}
+
+static void lanes_in_step() {
+  int* sum = zeroed<int>(1);
+  sum_without_syncwarp<<<1, 64>>>(sum);
+  finish();
+  REQUIRE(*sum == 63 * 32);
 }
 
 __global__ void hand_backwards(int* order) {
@@ -185,5 +205,5 @@ static void waiting_for_a_later_thread() {
 int main(int argc, char** argv) {
   return cases::run(argc, argv,
                     {CASE(static_shared), CASE(dynamic_shared), CASE(barriers), CASE(atomics),
-                     CASE(warps), CASE(groups), CASE(waiting_for_a_later_thread)});
+                     CASE(warps), CASE(groups), CASE(lanes_in_step), CASE(waiting_for_a_later_thread)});
 }

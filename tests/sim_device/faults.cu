@@ -98,6 +98,18 @@ static void shared_size_in_elements() {
   REQUIRE(*out == 1);
 }
 
+__global__ void use_static_shared(int* out) {
+  __shared__ int staged[10];
+  staged[threadIdx.x * 12] = 1;
+  __syncthreads();
+  *out = staged[0];
+}
+
+static void past_static_shared() {
+  use_static_shared<<<1, 2>>>(on_device(1));
+  expect(cudaErrorIllegalAddress);
+}
+
 __global__ void insist([[maybe_unused]] unsigned limit) { assert(threadIdx.x < limit); }
 
 static void assertion() {
@@ -130,6 +142,6 @@ int main(int argc, char** argv) {
       argc, argv,
       {CASE(past_the_end), CASE(strided_past_the_end), CASE(before_the_start), CASE(after_free),
        CASE(null_pointer), CASE(host_heap), CASE(host_stack), CASE(host_global), CASE(misaligned),
-       CASE(bulk_past_the_end), CASE(shared_size_in_elements), CASE(assertion), CASE(endless_wait),
+       CASE(bulk_past_the_end), CASE(shared_size_in_elements), CASE(past_static_shared), CASE(assertion), CASE(endless_wait),
        CASE(mask_names_absent_lanes)});
 }

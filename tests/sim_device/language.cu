@@ -175,6 +175,44 @@ static void math() {
   for (int i = 0; i < 8; ++i) REQUIRE(whole[i] == expected_whole[i]);
 }
 
+struct Shape {
+  __device__ virtual int area() const { return 0; }
+};
+
+struct Square : Shape {
+  __device__ explicit Square(int length) : side(length) {}
+  __device__ int area() const override { return side * side; }
+  int side;
+};
+
+__host__ __device__ constexpr int common_divisor(int a, int b) {
+  while (b != 0) {
+    const int rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
+__device__ __noinline__ int area_of(const Shape& shape) { return shape.area(); }
+__device__ int (*measure)(const Shape&) = area_of;
+
+// Tables of functions, literals and locals whose address is taken are all legal to read.
+__global__ void use_objects(int* out, Box<int> box) {
+  const char* const letters = "abcdef";
+  out[0] = measure(Square(box.first));
+  out[1] = common_divisor(box.first, box.second);
+  out[2] = letters[box.first] - 'a';
+}
+
+static void objects() {
+  static_assert(common_divisor(12, 18) == 6);
+  int* out = zeroed<int>(3);
+  use_objects<<<1, 1>>>(out, {4, 6});
+  finish();
+  REQUIRE(out[0] == 16 && out[1] == 2 && out[2] == 4);
+}
+
 __global__ void greet() { printf("%s says <<<%u>>> %.1f\n", __func__, threadIdx.x, 0.5); }
 
 static void printing() {
@@ -185,5 +223,5 @@ static void printing() {
 int main(int argc, char** argv) {
   return cases::run(argc, argv,
                     {CASE(declarations), CASE(launches), CASE(geometry), CASE(variables),
-                     CASE(math), CASE(printing)});
+                     CASE(math), CASE(objects), CASE(printing)});
 }

@@ -85,9 +85,19 @@ static void std_copy_reaches_upload() {
   finish();
 }
 
+__device__ __managed__ int managed_counter;
+
+__global__ void set_managed_counter() { managed_counter = 1; }
+
+static void host_reads_managed_variable() {
+  set_managed_counter<<<1, 1>>>();
+  std::printf("%d\n", managed_counter);
+  finish();
+}
+
 int main(int argc, char** argv) {
   return cases::run(argc, argv,
                     {CASE(even_and_odd), CASE(even_and_one_even), CASE(atomics_in_two_streams),
                      CASE(host_writes_beside_upload), CASE(host_loop_reaches_upload),
-                     CASE(small_memset_reaches_upload), CASE(std_copy_reaches_upload)});
+                     CASE(small_memset_reaches_upload), CASE(std_copy_reaches_upload), CASE(host_reads_managed_variable)});
 }

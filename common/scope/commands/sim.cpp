@@ -60,7 +60,7 @@ int run_simulated(const SimOptions& options) {
 
   const support::TemporaryFolder folder;
   const std::string parts = (folder.path() / "trace.json").string();
-  // A program may print its own name, or look for files beside itself.
+  // It is named after its source, since programs print their name.
   build.output = (folder.path() / "bin" / std::filesystem::path(build.inputs.front()).stem()).string();
   std::filesystem::create_directory(folder.path() / "bin");
 

@@ -164,7 +164,7 @@ class Builder {
     Words command{compiler_, "-c", "-g1", "-fsanitize=thread", "-Wno-tsan",
                   "--param=tsan-instrument-func-entry-exit=0", "--param=tsan-distinguish-volatile=1",
                   "-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset",
-                  "-fno-builtin-memcmp", "-finline-small-functions", "-fno-stack-protector"};
+                  "-fno-builtin-memcmp", "-fno-stack-protector"};
     append(command, common_flags(language));
     // These two read comments and layout, which preprocessing has changed.
     append(command, {"-Wno-implicit-fallthrough", "-Wno-misleading-indentation", file, "-o", object});

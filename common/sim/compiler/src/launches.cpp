@@ -58,12 +58,8 @@ Position closing_brackets(const Source& source, Position open) {
   return *found;
 }
 
-// Returns the position after the launch.
-Position rewrite_launch(Source& source, Position open, Position previous_launch_end) {
+void rewrite_launch(Source& source, Position open) {
   const Span callee{callee_start(source, open), open};
-  if (callee.begin < previous_launch_end && open >= previous_launch_end) {
-    source.fail(open, "expected a kernel before '<<<'");
-  }
   const Position close = closing_brackets(source, open);
   const Token& first = source[callee.begin];
 
@@ -77,20 +73,18 @@ Position rewrite_launch(Source& source, Position open, Position previous_launch_
   source.erase({close, close + 3});
   source.replace(close, "), " + call);
   source.insert_after(source.partner(close + 3), ")");
-  return source.after(close + 3);
 }
 
 }  // namespace
 
 void rewrite_launches(Source& source, const Outline& outline) {
-  Position previous_end = 0;
   for (Position at = 0; at < source.size(); ++at) {
     if (!opens_launch(source, at)) continue;
     if (is_device_only(outline.spaces[at])) {
       source.fail(at, "the simulator does not support launches from device code "
                       "(dynamic parallelism)");
     }
-    previous_end = rewrite_launch(source, at, previous_end);
+    rewrite_launch(source, at);
   }
 }
 

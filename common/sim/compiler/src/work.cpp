@@ -44,7 +44,7 @@ std::optional<Loop> read_loop(const Source& source, Position at) {
   return loop.body.empty() ? std::nullopt : std::optional(loop);
 }
 
-// The loops that begin in `span`, in order. The `while` that ends a `do` begins none.
+// Tells where loops begin, if asked in order. The `while` that ends a `do` begins none.
 class LoopFinder {
  public:
   explicit LoopFinder(const Source& source) : source_(source) {}

@@ -12,8 +12,6 @@
 #include <map>
 #include <string>
 
-#include "grid.hpp"
-
 namespace streams::sim {
 namespace {
 
