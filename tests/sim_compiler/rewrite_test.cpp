@@ -20,7 +20,8 @@ std::string rewritten(const std::string& text) { return rewrite("# 1 \"a.cu\"\n"
 
 // Without spaces, or the names of the simulator's namespace.
 std::string condensed(const std::string& text) {
-  return support::replace_all(support::replace_all(rewritten(text), " ", ""), "::streams::sim::", "");
+  return support::replace_all(support::replace_all(rewritten(text), " ", ""),
+                              "::streams::sim::", "");
 }
 
 std::string error_of(const std::string& text) {
@@ -44,9 +45,8 @@ TEST(Rewrite, LeavesWhatOnlyLooksLikeALaunch) {
 }
 
 TEST(Rewrite, FindsTheWholeCallee) {
-  for (const std::string callee :
-       {"k", "::a::b<c<int>>::k<(1>2),d<e<f>>>", "table.rows[i+1][2]", "p->k", "(*pointer)",
-        "choose<int>(3)", "größe"}) {
+  for (const std::string callee : {"k", "::a::b<c<int>>::k<(1>2),d<e<f>>>", "table.rows[i+1][2]",
+                                   "p->k", "(*pointer)", "choose<int>(3)", "größe"}) {
     for (const std::string before : {"", "if(x)", "else ", "return ", "y=1,", "{}"}) {
       EXPECT_THAT(condensed(before + callee + "<<<g, b>>>(x);"),
                   HasSubstr(support::replace_all(before, " ", "") + "(configure(\"a.cu\",1,g,b)," +
@@ -71,8 +71,7 @@ TEST(Rewrite, KeepsEveryLineInPlace) {
   const std::string result = rewrite(text);
   EXPECT_EQ(std::count(result.begin(), result.end(), '\n'), 11);
   EXPECT_THAT(support::lines_of(result)[8], HasSubstr("device_printf"));
-  EXPECT_THAT(rewritten("\nk\n<<<1,\n1>>>\n(x);"),
-              HasSubstr("\n# 2 \"a.cu\"\nk\n# 4 \"a.cu\"\n"));
+  EXPECT_THAT(rewritten("\nk\n<<<1,\n1>>>\n(x);"), HasSubstr("\n# 2 \"a.cu\"\nk\n# 4 \"a.cu\"\n"));
 }
 
 TEST(Rewrite, CountsALoopsOperatorsButNotItsInnerLoops) {
@@ -95,8 +94,9 @@ TEST(Rewrite, OnlyLoopsWithoutACounterMayWait) {
 }
 
 TEST(Rewrite, RedirectsOnlyTheLibrarysFunctionsAndOnlyInDeviceCode) {
-  EXPECT_THAT(condensed("auto f = [=] __device__ (int i) { std::printf(\"\"); a.clock(); b::clock(); };"),
-              HasSubstr("{device_printf(\"\");a.clock();b::clock();}"));
+  EXPECT_THAT(
+      condensed("auto f = [=] __device__ (int i) { std::printf(\"\"); a.clock(); b::clock(); };"),
+      HasSubstr("{device_printf(\"\");a.clock();b::clock();}"));
   EXPECT_THAT(condensed("__host__ void f() { printf(\"\"); free(p); }"), Not(HasSubstr("device")));
 }
 
@@ -119,7 +119,8 @@ TEST(Rewrite, RefusesByNameAtTheUsersLine) {
 }
 
 TEST(Rewrite, SaysWhatIsMalformed) {
-  EXPECT_EQ(error_of("\nk<<<1, 1>>(x);"), "a.cu:2: error: expected '>>>(arguments)' after this '<<<'");
+  EXPECT_EQ(error_of("\nk<<<1, 1>>(x);"),
+            "a.cu:2: error: expected '>>>(arguments)' after this '<<<'");
   EXPECT_EQ(error_of("<<<1, 1>>>(x);"), "a.cu:1: error: expected a kernel before '<<<'");
   EXPECT_EQ(error_of("{\nf(x;\n}"), "a.cu:2: error: this '(' is never closed");
   EXPECT_EQ(error_of("{\nf x);\n}"), "a.cu:2: error: this ')' closes nothing");

@@ -171,7 +171,8 @@ __global__ void sum_without_syncwarp(int* sum) {
   partial[rank] = static_cast<int>(rank);
   __syncthreads();
   if (rank >= 32) return;
-  for (unsigned step = 32; step > 0; step /= 2) partial[rank] = partial[rank] + partial[rank + step];
+  for (unsigned step = 32; step > 0; step /= 2)
+    partial[rank] = partial[rank] + partial[rank + step];
   if (rank == 0) *sum = partial[0];
 }
 
@@ -203,7 +204,8 @@ static void waiting_for_a_later_thread() {
 }
 
 int main(int argc, char** argv) {
-  return cases::run(argc, argv,
-                    {CASE(static_shared), CASE(dynamic_shared), CASE(barriers), CASE(atomics),
-                     CASE(warps), CASE(groups), CASE(lanes_in_step), CASE(waiting_for_a_later_thread)});
+  return cases::run(
+      argc, argv,
+      {CASE(static_shared), CASE(dynamic_shared), CASE(barriers), CASE(atomics), CASE(warps),
+       CASE(groups), CASE(lanes_in_step), CASE(waiting_for_a_later_thread)});
 }

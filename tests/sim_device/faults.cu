@@ -142,6 +142,6 @@ int main(int argc, char** argv) {
       argc, argv,
       {CASE(past_the_end), CASE(strided_past_the_end), CASE(before_the_start), CASE(after_free),
        CASE(null_pointer), CASE(host_heap), CASE(host_stack), CASE(host_global), CASE(misaligned),
-       CASE(bulk_past_the_end), CASE(shared_size_in_elements), CASE(past_static_shared), CASE(assertion), CASE(endless_wait),
-       CASE(mask_names_absent_lanes)});
+       CASE(bulk_past_the_end), CASE(shared_size_in_elements), CASE(past_static_shared),
+       CASE(assertion), CASE(endless_wait), CASE(mask_names_absent_lanes)});
 }

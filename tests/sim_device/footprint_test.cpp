@@ -46,7 +46,10 @@ std::set<std::uint64_t> bytes_of(const std::vector<trace::Access>& accesses) {
 
 class Footprint : public testing::Test {
  protected:
-  Footprint() { current_sites = sites_.get(); sites_->grid_observer = &gatherer; }
+  Footprint() {
+    current_sites = sites_.get();
+    sites_->grid_observer = &gatherer;
+  }
   ~Footprint() override { current_sites = &host_sites; }
 
   template <std::size_t Bytes>

@@ -93,7 +93,9 @@ static void launches() {
   store_from_header(out);
   LAUNCH_ONE(::store<int>, out + 1, 8);
   table[1]<<<dim3(1, 1), dim3{1, 1, 1}>>>(out + 2, 9);
+  // clang-format off
   if (out != nullptr) (*table[0])<<<4 >> 2, sizeof(Box<Box<char>>) / 4>>>(out + 3, 10);
+  // clang-format on
   for (int i = 4; i < 6; ++i) [&] { store<<<1, 1>>>(out + i, 7 + i); }();
 
   int* last = out + 6;
@@ -157,9 +159,11 @@ __global__ void compute(float4* real, int4* whole) {
   __sincosf(0, &sine, &cosine);
   const float2 pair = make_float2(rsqrtf(4), __expf(0));
   real[0] = make_float4(pair.x, pair.y, cosine - sine, __saturatef(7));
-  real[1] = make_float4(min(1.5F, 2.F), __fdividef(1, 8), __int_as_float(0x40000000), fmaf(2, 3, 1));
+  real[1] =
+      make_float4(min(1.5F, 2.F), __fdividef(1, 8), __int_as_float(0x40000000), fmaf(2, 3, 1));
   whole[0] = make_int4(__popc(0xf0), __clz(1), __ffs(8), static_cast<int>(__brev(1U << 30U)));
-  whole[1] = make_int4(max(-3, 2), __mul24(-2, 0x1000003), __float2int_rn(2.5F), __ldg(weights + 2));
+  whole[1] =
+      make_int4(max(-3, 2), __mul24(-2, 0x1000003), __float2int_rn(2.5F), __ldg(weights + 2));
 }
 
 static void math() {

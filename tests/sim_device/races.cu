@@ -99,5 +99,6 @@ int main(int argc, char** argv) {
   return cases::run(argc, argv,
                     {CASE(even_and_odd), CASE(even_and_one_even), CASE(atomics_in_two_streams),
                      CASE(host_writes_beside_upload), CASE(host_loop_reaches_upload),
-                     CASE(small_memset_reaches_upload), CASE(std_copy_reaches_upload), CASE(host_reads_managed_variable)});
+                     CASE(small_memset_reaches_upload), CASE(std_copy_reaches_upload),
+                     CASE(host_reads_managed_variable)});
 }

@@ -62,8 +62,10 @@ __global__ void sleep_in_steps(int steps) {
 static void lengths() {
   int kilohertz = 0;
   cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, 0);
-  REQUIRE(is_just_over(milliseconds_of([&] { spin_on_cycles<<<1, 1>>>(60'000LL * kilohertz); }), 60'000));
-  REQUIRE(is_just_over(milliseconds_of([&] { spin_on_cycles<<<64, 1024>>>(20LL * kilohertz); }), 20));
+  REQUIRE(is_just_over(milliseconds_of([&] { spin_on_cycles<<<1, 1>>>(60'000LL * kilohertz); }),
+                       60'000));
+  REQUIRE(
+      is_just_over(milliseconds_of([&] { spin_on_cycles<<<64, 1024>>>(20LL * kilohertz); }), 20));
   REQUIRE(is_just_over(milliseconds_of([&] { spin_on_clock<<<1, 1>>>(20U * kilohertz); }), 20));
   REQUIRE(is_just_over(milliseconds_of([] { sleep_in_steps<<<1, 1>>>(9000); }), 900));
 }

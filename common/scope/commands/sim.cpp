@@ -44,8 +44,8 @@ std::string profile_file(std::string device, const std::filesystem::path& folder
   const char* const inherited = std::getenv("STREAMSCOPE_DEVICE");
   if (device.empty() && inherited != nullptr) device = inherited;
   const std::filesystem::path file = folder / "device.profile";
-  support::write_file(file,
-                      profile::to_text(device.empty() ? profile::reference() : profile::load(device)));
+  support::write_file(
+      file, profile::to_text(device.empty() ? profile::reference() : profile::load(device)));
   return file.string();
 }
 
@@ -61,11 +61,13 @@ int run_simulated(const SimOptions& options) {
   const support::TemporaryFolder folder;
   const std::string parts = (folder.path() / "trace.json").string();
   // It is named after its source, since programs print their name.
-  build.output = (folder.path() / "bin" / std::filesystem::path(build.inputs.front()).stem()).string();
+  build.output =
+      (folder.path() / "bin" / std::filesystem::path(build.inputs.front()).stem()).string();
   std::filesystem::create_directory(folder.path() / "bin");
 
   support::Process program{{build.output}};
-  program.arguments.insert(program.arguments.end(), options.arguments.begin(), options.arguments.end());
+  program.arguments.insert(program.arguments.end(), options.arguments.begin(),
+                           options.arguments.end());
   program.environment = {{"STREAMSCOPE_TRACE", parts},
                          {"STREAMSCOPE_DEVICE", profile_file(options.device, folder.path())}};
   if (!options.seed.empty()) program.environment["STREAMSCOPE_SEED"] = options.seed;

@@ -41,7 +41,8 @@ inline void require_writable(const std::filesystem::path& path) {
   } else if (access((folder / ".").c_str(), W_OK) == 0) {
     return;
   }
-  throw support::UsageError(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+  throw support::UsageError(
+      fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
 }
 
 }  // namespace streams::scope

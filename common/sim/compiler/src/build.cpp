@@ -82,8 +82,9 @@ class Builder {
     if (options_.all_inputs_are_cuda || extension == ".cu") return Language::Cuda;
     if (is_one_of(extension, {".cpp", ".cc", ".cxx"})) return Language::Cpp;
     if (extension == ".c") return Language::C;
-    throw support::UsageError(input + " is not a .cu, .cpp, .c, .o or .a file; to compile it as "
-                                      "CUDA, add -x cu");
+    throw support::UsageError(input +
+                              " is not a .cu, .cpp, .c, .o or .a file; to compile it as "
+                              "CUDA, add -x cu");
   }
 
   void check_input(const std::string& input) {
@@ -143,8 +144,8 @@ class Builder {
   bool preprocess(const std::string& input, const std::string& object, const std::string& output) {
     const Language language = language_of(input);
     const std::string headers = own_file("include/streamscope/sim");
-    Words command{compiler_, "-E", "-U_FORTIFY_SOURCE", "-isystem", headers,
-                  "-include", "sim/bulk_memory.h"};
+    Words command{compiler_, "-E",       "-U_FORTIFY_SOURCE", "-isystem",
+                  headers,   "-include", "sim/bulk_memory.h"};
     if (language == Language::Cuda) {
       append(command, {"-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13",
                        "-D__CUDACC_VER_MINOR__=0", "-include", "sim/prelude.h"});
@@ -161,13 +162,22 @@ class Builder {
 
   // ThreadSanitizer's instrumentation calls a hook for every access. The simulator defines those.
   bool compile_preprocessed(const std::string& file, Language language, const std::string& object) {
-    Words command{compiler_, "-c", "-g1", "-fsanitize=thread", "-Wno-tsan",
-                  "--param=tsan-instrument-func-entry-exit=0", "--param=tsan-distinguish-volatile=1",
-                  "-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset",
-                  "-fno-builtin-memcmp", "-fno-stack-protector"};
+    Words command{compiler_,
+                  "-c",
+                  "-g1",
+                  "-fsanitize=thread",
+                  "-Wno-tsan",
+                  "--param=tsan-instrument-func-entry-exit=0",
+                  "--param=tsan-distinguish-volatile=1",
+                  "-fno-builtin-memcpy",
+                  "-fno-builtin-memmove",
+                  "-fno-builtin-memset",
+                  "-fno-builtin-memcmp",
+                  "-fno-stack-protector"};
     append(command, common_flags(language));
     // These two read comments and layout, which preprocessing has changed.
-    append(command, {"-Wno-implicit-fallthrough", "-Wno-misleading-indentation", file, "-o", object});
+    append(command,
+           {"-Wno-implicit-fallthrough", "-Wno-misleading-indentation", file, "-o", object});
     const char* launcher = std::getenv("STREAMSCOPE_COMPILER_LAUNCHER");
     if (launcher != nullptr && *launcher != '\0') command.insert(command.begin(), launcher);
     return execute(command);
@@ -193,8 +203,9 @@ class Builder {
     for (const char* start : {"cuda", "cub", "cuf", "cur", "cus", "cudnn", "thrust/", "mma.h",
                               "nccl", "nvrtc", "npp", "cooperative_groups/"}) {
       if (messages_.find(std::string("fatal error: ") + start) == std::string::npos) continue;
-      messages_ += "note: the simulator does not support NVIDIA's libraries; it has the runtime "
-                   "API, NVTX and basic cooperative groups\n";
+      messages_ +=
+          "note: the simulator does not support NVIDIA's libraries; it has the runtime "
+          "API, NVTX and basic cooperative groups\n";
       return;
     }
   }

@@ -109,8 +109,9 @@ void translate_ptx(Source& source, Position keyword, Space space) {
     source.erase({keyword, source.after(open)});
     source.replace(keyword, "::__trap()");
   } else if (!ptx.empty() && is_device_only(space)) {
-    source.fail(keyword, "the simulator does not support inline PTX, except reading "
-                         "%globaltimer, %clock, %clock64, %laneid or %warpid");
+    source.fail(keyword,
+                "the simulator does not support inline PTX, except reading "
+                "%globaltimer, %clock, %clock64, %laneid or %warpid");
   }
 }
 

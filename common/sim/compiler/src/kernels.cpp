@@ -43,8 +43,10 @@ std::string own_template_arguments(Source& source, const DeviceFunction& kernel)
   while (keyword < kernel.specifier && !source.is(keyword, "template")) ++keyword;
   if (!source.is(keyword, "template") || !source.is(keyword + 1, "<")) return "";
   const auto end = after_angles(source, keyword + 1);
-  if (!end) source.fail(keyword, "cannot read this kernel's template parameters; put a "
-                                 "comparison among them in parentheses");
+  if (!end)
+    source.fail(keyword,
+                "cannot read this kernel's template parameters; put a "
+                "comparison among them in parentheses");
 
   std::vector<std::string> arguments;
   for (const Span item : split_list(source, {keyword + 2, *end - 1})) {
@@ -101,8 +103,8 @@ void rewrite_kernel(Source& source, const DeviceFunction& kernel) {
   source.insert_before(
       body,
       "{ struct __streams_kernel { static const void* __streams_address() { return "
-      "reinterpret_cast<const void*>(static_cast<decltype(&__streams_thread)>(&" + self +
-          ")); } __attribute__((noipa)) static void __streams_thread(" +
+      "reinterpret_cast<const void*>(static_cast<decltype(&__streams_thread)>(&" +
+          self + ")); } __attribute__((noipa)) static void __streams_thread(" +
           support::join(parameters.declarations, ", ") + ") ");
   source.insert_after(source.partner(body),
                       " }; ::streams::sim::enqueue<__streams_kernel, " + operations +

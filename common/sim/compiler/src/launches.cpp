@@ -28,8 +28,8 @@ Position callee_start(const Source& source, Position end) {
   for (Position at = end;;) {
     if (source.is_any(at - 1, {")", "]"})) {
       at = source.partner(at - 1);
-      const bool is_postfix = source.is(at, "[") || is_name(source, at - 1) ||
-                              source.is_any(at - 1, {"]", ">"});
+      const bool is_postfix =
+          source.is(at, "[") || is_name(source, at - 1) || source.is_any(at - 1, {"]", ">"});
       if (is_postfix) continue;
       return at;
     }
@@ -81,8 +81,9 @@ void rewrite_launches(Source& source, const Outline& outline) {
   for (Position at = 0; at < source.size(); ++at) {
     if (!opens_launch(source, at)) continue;
     if (is_device_only(outline.spaces[at])) {
-      source.fail(at, "the simulator does not support launches from device code "
-                      "(dynamic parallelism)");
+      source.fail(at,
+                  "the simulator does not support launches from device code "
+                  "(dynamic parallelism)");
     }
     rewrite_launch(source, at);
   }

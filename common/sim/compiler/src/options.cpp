@@ -23,7 +23,8 @@ using Value = const std::string&;
 
 void add_library(Options& options, Value name) {
   // The simulator is its own CUDA, NVTX and OpenMP runtime.
-  if (is_one_of(name, {"cudart", "cudart_static", "cudadevrt", "cuda", "nvToolsExt", "gomp"})) return;
+  if (is_one_of(name, {"cudart", "cudart_static", "cudadevrt", "cuda", "nvToolsExt", "gomp"}))
+    return;
   for (const char* family : {"cublas", "cufft", "curand", "cusparse", "cusolver", "cudnn", "nccl",
                              "nvrtc", "npp", "cupti"}) {
     if (starts_with(name, family)) refuse("the library -l" + name);
@@ -85,7 +86,8 @@ constexpr ValueFlag value_flags[] = {
     {"-include", "--pre-include",
      [](Options& o, Value v) { add_list(o.preprocessor_flags, "-include", v); }},
     {"-D", "--define-macro", [](Options& o, Value v) { o.preprocessor_flags.push_back("-D" + v); }},
-    {"-U", "--undefine-macro", [](Options& o, Value v) { add_list(o.preprocessor_flags, "-U", v); }},
+    {"-U", "--undefine-macro",
+     [](Options& o, Value v) { add_list(o.preprocessor_flags, "-U", v); }},
     {"-L", "--library-path", [](Options& o, Value v) { add_list(o.linker_flags, "-L", v); }},
     {"-l", "--library",
      [](Options& o, Value v) {
@@ -120,12 +122,11 @@ constexpr ValueFlag value_flags[] = {
 
 bool has_no_effect(std::string_view flag) {
   if (starts_with(flag, "--")) flag.remove_prefix(1);
-  return is_one_of(
-      flag, {"-g", "-debug", "-G", "-device-debug", "-lineinfo", "-generate-line-info", "-m64",
-             "-use_fast_math", "-extended-lambda", "-expt-extended-lambda",
-             "-expt-relaxed-constexpr", "-Wno-deprecated-gpu-targets", "-res-usage",
-             "-resource-usage", "-forward-unknown-to-host-compiler",
-             "-allow-unsupported-compiler"});
+  return is_one_of(flag, {"-g", "-debug", "-G", "-device-debug", "-lineinfo", "-generate-line-info",
+                          "-m64", "-use_fast_math", "-extended-lambda", "-expt-extended-lambda",
+                          "-expt-relaxed-constexpr", "-Wno-deprecated-gpu-targets", "-res-usage",
+                          "-resource-usage", "-forward-unknown-to-host-compiler",
+                          "-allow-unsupported-compiler"});
 }
 
 bool apply_switch(Options& options, Value flag) {

@@ -50,7 +50,8 @@ Position outline_declaration(const Source& source, Position specifier, Outline& 
 bool is_optimization_hint(const Source& source, Position at) {
   const std::string_view text = source[at].text;
   if (source[at].kind == TokenKind::Pragma) {
-    return support::starts_with(text, "#pragma unroll") || support::starts_with(text, "#pragma nv_");
+    return support::starts_with(text, "#pragma unroll") ||
+           support::starts_with(text, "#pragma nv_");
   }
   // The standard library uses the same word inside attributes.
   return text == "__noinline__" && !source.is_any(at - 1, {"(", ",", "::", "["});

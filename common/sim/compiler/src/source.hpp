@@ -68,7 +68,9 @@ class Source {
   /// Whether `at` closes a bracket or lies past the end, so that a forward scan must stop.
   [[nodiscard]] bool ends_group(Position at) const { return at >= size() || partners_[at] < at; }
   /// The position after the token at `at`, or after the whole group that it opens.
-  [[nodiscard]] Position after(Position at) const { return (ends_group(at) ? at : partner(at)) + 1; }
+  [[nodiscard]] Position after(Position at) const {
+    return (ends_group(at) ? at : partner(at)) + 1;
+  }
   /// What lies between the bracket at `open` and its partner.
   [[nodiscard]] Span inside(Position open) const { return {open + 1, partner(open)}; }
 

@@ -9,9 +9,9 @@ namespace streams::simcc {
 namespace {
 
 bool is_builtin_type(const Source& source, Position at) {
-  return source.is_any(at, {"void", "bool", "char", "wchar_t", "char8_t", "char16_t", "char32_t",
-                            "short", "int", "long", "signed", "unsigned", "float", "double", "auto",
-                            "__int128"});
+  return source.is_any(
+      at, {"void", "bool", "char", "wchar_t", "char8_t", "char16_t", "char32_t", "short", "int",
+           "long", "signed", "unsigned", "float", "double", "auto", "__int128"});
 }
 
 bool is_qualifier(const Source& source, Position at) {

@@ -110,9 +110,9 @@ class Declaration {
     const std::string owner = space_ == Space::Kernel ? "__streams_kernel" : "void";
     source_.insert_after(span_.end, " struct " + tag +
                                         " { static const volatile void* __streams_address() { "
-                                        "return __builtin_addressof(" + name +
-                                        "); } }; (void)::streams::sim::shared_variable<" + tag +
-                                        ", sizeof " + name + ", " + owner + ">;");
+                                        "return __builtin_addressof(" +
+                                        name + "); } }; (void)::streams::sim::shared_variable<" +
+                                        tag + ", sizeof " + name + ", " + owner + ">;");
   }
 
   Source& source_;

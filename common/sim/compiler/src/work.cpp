@@ -62,10 +62,10 @@ class LoopFinder {
 
 bool is_slow_function(std::string_view name) {
   const auto is_listed = [](std::string_view stem) {
-    return is_one_of(stem, {"sqrt", "rsqrt", "cbrt", "exp",  "exp2", "exp10", "expm1", "log",
-                            "log2", "log10", "log1p", "pow", "sin",  "cos",   "tan",   "sincos",
-                            "asin", "acos",  "atan", "atan2", "sinh", "cosh", "tanh",  "erf",
-                            "erfc", "hypot", "fmod", "sinpi", "cospi"});
+    return is_one_of(
+        stem, {"sqrt",  "rsqrt", "cbrt", "exp", "exp2", "exp10",  "expm1", "log",   "log2", "log10",
+               "log1p", "pow",   "sin",  "cos", "tan",  "sincos", "asin",  "acos",  "atan", "atan2",
+               "sinh",  "cosh",  "tanh", "erf", "erfc", "hypot",  "fmod",  "sinpi", "cospi"});
   };
   return is_listed(name) || (name.back() == 'f' && is_listed(name.substr(0, name.size() - 1)));
 }
@@ -79,9 +79,10 @@ std::uint32_t cost_of(const Source& source, Position at) {
   if (token.kind != TokenKind::Symbol) return 0;
   if (is_one_of(token.text, {"/", "%", "/=", "%="})) return slow_operation_cost;
   if (token.text == ">" && source.is(at - 1, ">")) return 0;  // the second half of a shift
-  const bool is_operator = is_one_of(
-      token.text, {"+",  "-",  "*",  "&",  "|",  "^",  "~",  "<",  ">",  "<<",  "<=", ">=",
-                   "==", "!=", "++", "--", "+=", "-=", "*=", "&=", "|=", "^=", "<<=", ">>="});
+  const bool is_operator =
+      is_one_of(token.text, {"+",  "-",  "*",  "&",  "|",  "^",  "~",   "<",
+                             ">",  "<<", "<=", ">=", "==", "!=", "++",  "--",
+                             "+=", "-=", "*=", "&=", "|=", "^=", "<<=", ">>="});
   return is_operator ? 1 : 0;
 }
 
@@ -133,7 +134,8 @@ void count_loop(Source& source, const Loop& loop, Space space) {
     const std::string state = "__streams_" + std::to_string(loop.whole.begin);
     source.insert_before(loop.whole.begin, "{ ::streams::sim::OpenLoop " + state + "{}; ");
     source.insert_after(loop.whole.end - 1, " }");
-    begin_body_with(source, loop.body, " " + state + ".round(" + std::to_string(operations) + "); ");
+    begin_body_with(source, loop.body,
+                    " " + state + ".round(" + std::to_string(operations) + "); ");
   } else if (!only_holds_a_loop(source, loop.body)) {
     begin_body_with(source, loop.body, counting(operations));
   }

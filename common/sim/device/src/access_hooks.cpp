@@ -64,8 +64,7 @@ void note_bulk(const void* address, std::size_t bytes, Mode mode, const void* ca
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
   if (current_sites->grid_observer != nullptr) {
     note_range(address, bytes, mode, caller);
-  } else if (!host_sites.is_muted && (is_watched(begin) || is_watched(begin + bytes - 1) ||
-                                      watched_window.begin - begin < bytes)) {
+  } else if (!host_sites.is_muted && is_watched_on_host(begin, bytes)) {
     host_access(begin, bytes, mode, caller);
   }
 }
@@ -78,35 +77,35 @@ void count_bulk(std::size_t bytes) {
 
 #define STREAMS_CALLER __builtin_return_address(0)
 
-#define STREAMS_ACCESS_HOOKS(bytes)                                                             \
-  void __tsan_read##bytes(void* address) {                                                      \
-    current_sites->note<Mode::Read, bytes>(address, STREAMS_CALLER); \
-  }                                                                                             \
-  void __tsan_write##bytes(void* address) {                                                     \
-    current_sites->note<Mode::Write, bytes>(address, STREAMS_CALLER); \
-  }                                                                                             \
-  void __tsan_volatile_read##bytes(void* address) {                                             \
-    before_shared_access<Mode::SynchronizingRead, bytes>(address, Sharing::Volatile,            \
-                         STREAMS_CALLER);                                                       \
-  }                                                                                             \
-  void __tsan_volatile_write##bytes(void* address) {                                            \
-    before_shared_access<Mode::SynchronizingWrite, bytes>(address, Sharing::Volatile,           \
-                         STREAMS_CALLER);                                                       \
+#define STREAMS_ACCESS_HOOKS(bytes)                                                   \
+  void __tsan_read##bytes(void* address) {                                            \
+    current_sites->note<Mode::Read, bytes>(address, STREAMS_CALLER);                  \
+  }                                                                                   \
+  void __tsan_write##bytes(void* address) {                                           \
+    current_sites->note<Mode::Write, bytes>(address, STREAMS_CALLER);                 \
+  }                                                                                   \
+  void __tsan_volatile_read##bytes(void* address) {                                   \
+    before_shared_access<Mode::SynchronizingRead, bytes>(address, Sharing::Volatile,  \
+                                                         STREAMS_CALLER);             \
+  }                                                                                   \
+  void __tsan_volatile_write##bytes(void* address) {                                  \
+    before_shared_access<Mode::SynchronizingWrite, bytes>(address, Sharing::Volatile, \
+                                                          STREAMS_CALLER);            \
   }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define STREAMS_UPDATE_HOOK(bits, T, name, builtin)                               \
-  T __tsan_atomic##bits##_##name(volatile T* address, T value, int /*order*/) {   \
-    before_atomic_update(address, STREAMS_CALLER);                                \
-    return builtin(address, value, __ATOMIC_SEQ_CST);                             \
+#define STREAMS_UPDATE_HOOK(bits, T, name, builtin)                             \
+  T __tsan_atomic##bits##_##name(volatile T* address, T value, int /*order*/) { \
+    before_atomic_update(address, STREAMS_CALLER);                              \
+    return builtin(address, value, __ATOMIC_SEQ_CST);                           \
   }
 
-#define STREAMS_EXCHANGE_HOOK(bits, T, strength)                                                \
-  bool __tsan_atomic##bits##_compare_exchange_##strength(volatile T* address, T* expected,      \
+#define STREAMS_EXCHANGE_HOOK(bits, T, strength)                                                 \
+  bool __tsan_atomic##bits##_compare_exchange_##strength(volatile T* address, T* expected,       \
                                                          T value, int /*order*/, int /*else*/) { \
-    before_atomic_update(address, STREAMS_CALLER);                                              \
-    return __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_SEQ_CST,       \
-                                       __ATOMIC_SEQ_CST);                                       \
+    before_atomic_update(address, STREAMS_CALLER);                                               \
+    return __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_SEQ_CST,        \
+                                       __ATOMIC_SEQ_CST);                                        \
   }
 
 #define STREAMS_ATOMIC_HOOKS(bits, T)                                             \

@@ -47,8 +47,16 @@ void SiteTable::open(Site& site, const Touch& touch) {
   } else if (open_count_ < open_.size()) {
     open_[open_count_++] = &site;
   }
-  site = {touch.caller,  touch.address + touch.bytes, region.end - touch.bytes, touch.bytes,
-          touch.address, region.begin, 0, static_cast<std::uint32_t>(touch.bytes), touch.mode, region.space};
+  site = {touch.caller,
+          touch.address + touch.bytes,
+          region.end - touch.bytes,
+          touch.bytes,
+          touch.address,
+          region.begin,
+          0,
+          static_cast<std::uint32_t>(touch.bytes),
+          touch.mode,
+          region.space};
 }
 
 void SiteTable::report(Site& site) {

@@ -86,6 +86,12 @@ class Observer {
   ~Observer() = default;
 };
 
+/// Whether the runtime should hear of the host touching any of these bytes.
+[[nodiscard]] bool is_watched_on_host(std::uintptr_t address, std::size_t bytes);
+
+/// Has the host's accesses of a `__managed__` or other device variable reported from now on.
+void watch_variable(Window variable);
+
 /// The Observer of all host threads.
 Observer& host_observer();
 
@@ -163,7 +169,8 @@ extern SiteTable host_sites;
 extern STREAMS_SIM_THREAD_LOCAL SiteTable* current_sites;
 
 template <Mode How, std::size_t Bytes>
-[[gnu::noinline]] void SiteTable::leave_run(std::uintptr_t address, const void* caller, Site& site) {
+[[gnu::noinline]] void SiteTable::leave_run(std::uintptr_t address, const void* caller,
+                                            Site& site) {
   // The compiler calls the 16-byte hook for a pair of doubles too, and a range hook for any access
   // that is less aligned than this.
   constexpr std::uint8_t alignment = Bytes < 8 ? Bytes : 8;

@@ -102,8 +102,8 @@ Context& Fibers::start(std::size_t index) {
 
 [[gnu::noinline, gnu::no_sanitize_address]] void Fibers::prepare(std::size_t index) {
   if (memory_.bytes == 0) {
-    void* const memory =
-        mmap(nullptr, most * slot_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* const memory = mmap(nullptr, most * slot_bytes, PROT_NONE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) fail_for_want_of_stacks();
     memory_ = {reinterpret_cast<std::uintptr_t>(memory), most * slot_bytes};
   }

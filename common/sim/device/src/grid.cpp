@@ -55,7 +55,8 @@ GridCall::GridCall() : grid_(grid_of_caller()) {
 
 Grid::Grid() : fibers_(&Grid::work) {}
 
-GridResult Grid::run(const Launch& launch, std::uint64_t first_block, std::uint64_t blocks, const GridEnvironment& environment) {
+GridResult Grid::run(const Launch& launch, std::uint64_t first_block, std::uint64_t blocks,
+                     const GridEnvironment& environment) {
   if (blocks == 0) return {};
   launch_ = &launch;
   environment_ = environment;
@@ -152,8 +153,8 @@ void Grid::add_up(std::uint64_t blocks) {
   work.longest_thread_operations = longest_operations_ + each;
   const double share = static_cast<double>(work.longest_thread_operations + 1) /
                        static_cast<double>(work.operations + threads);
-  work.longest_thread_accesses =
-      static_cast<std::uint64_t>(__builtin_ceil((share * static_cast<double>(work.accesses)) - 1e-6));
+  work.longest_thread_accesses = static_cast<std::uint64_t>(
+      __builtin_ceil((share * static_cast<double>(work.accesses)) - 1e-6));
 }
 
 void Grid::set_fault(cudaError_t error, const std::string& cause) {
@@ -169,7 +170,8 @@ void Grid::stop() {
 
 }  // namespace executor
 
-GridResult run_blocks(const Launch& request, std::uint64_t first_block, std::uint64_t count, const GridEnvironment& environment) {
+GridResult run_blocks(const Launch& request, std::uint64_t first_block, std::uint64_t count,
+                      const GridEnvironment& environment) {
   // A grid that waits lets others run, so several can be under way.
   static auto& spare = *new std::vector<std::unique_ptr<executor::Grid>>;
   std::unique_ptr<executor::Grid> grid;

@@ -48,7 +48,8 @@ class Grid {
   Grid();
 
   /// See run_blocks().
-  GridResult run(const Launch& launch, std::uint64_t first_block, std::uint64_t blocks, const GridEnvironment& environment);
+  GridResult run(const Launch& launch, std::uint64_t first_block, std::uint64_t blocks,
+                 const GridEnvironment& environment);
 
   /// @name For the running device thread; reach them through GridCall.
   /// @{

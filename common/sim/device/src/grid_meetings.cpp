@@ -72,7 +72,9 @@ void Grid::release_barrier() {
     latest = std::max(latest, parked->thread.clock.waited);
   }
   // In their order, so that their accesses form runs.
-  const auto by_rank = [](const Parked* a, const Parked* b) { return a->thread.rank < b->thread.rank; };
+  const auto by_rank = [](const Parked* a, const Parked* b) {
+    return a->thread.rank < b->thread.rank;
+  };
   if (!std::is_sorted(at_barrier_.begin(), at_barrier_.end(), by_rank)) {
     std::sort(at_barrier_.begin(), at_barrier_.end(), by_rank);
   }

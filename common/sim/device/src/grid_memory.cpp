@@ -32,7 +32,8 @@ Region region_of(const uint3& variable) {
 
 Region region_of(const DeviceVisible& visible) {
   if (visible.arena == Arena::Pinned) return region_of(visible.window, Space::Pinned);
-  return region_of(visible.window, visible.arena == Arena::Managed ? Space::Managed : Space::Device);
+  return region_of(visible.window,
+                   visible.arena == Arena::Managed ? Space::Managed : Space::Device);
 }
 
 bool is_near_shared_memory(std::uintptr_t address) {
@@ -129,7 +130,8 @@ Region GridMemory::locate(const Touch& touch) {
     return global;
   }
   // The compiler keeps a one-byte flag beside a static or shared variable that has a constructor.
-  const bool is_static = touch.address - number_of(__data_start) < number_of(_end) - number_of(__data_start);
+  const bool is_static =
+      touch.address - number_of(__data_start) < number_of(_end) - number_of(__data_start);
   const bool is_guard = touch.bytes == 1 && (is_static ? touch.mode == Mode::SynchronizingRead
                                                        : may_guard_shared(touch.address));
   if (is_guard) return {touch.address, touch.address + 1, Space::Private};

@@ -11,6 +11,8 @@ namespace streams::sim {
 namespace executor {
 namespace {
 
+Window variables;  // from the first of the program's device variables to the last
+
 class HostObserver final : public Observer {
  public:
   Region locate(const Touch& touch) override {
@@ -18,11 +20,13 @@ class HostObserver final : public Observer {
       host_access(touch.address, touch.bytes, touch.mode, touch.caller);
     }
     constexpr std::uintptr_t arena_bytes = std::uintptr_t{1} << arena_bits;
-    Region region{0, UINTPTR_MAX, is_watched(touch.address) ? Space::Watched : Space::Host};
+    Region region{0, UINTPTR_MAX,
+                  is_watched_on_host(touch.address, 1) ? Space::Watched : Space::Host};
     for (const std::uintptr_t border :
          {arenas_begin, arenas_begin + arena_bytes, arenas_begin + (2 * arena_bytes),
           arenas_begin + (3 * arena_bytes), watched_window.begin,
-          watched_window.begin + watched_window.bytes}) {
+          watched_window.begin + watched_window.bytes, variables.begin,
+          variables.begin + variables.bytes}) {
       if (border <= touch.address) region.begin = std::max(region.begin, border);
       if (border > touch.address) region.end = std::min(region.end, border);
     }
@@ -42,6 +46,21 @@ class HostObserver final : public Observer {
 HostObserver observer_of_host;
 
 }  // namespace
+
+bool is_watched_on_host(std::uintptr_t address, std::size_t bytes) {
+  const auto overlaps = [&](Window window) {
+    return address - window.begin < window.bytes || window.begin - address < bytes;
+  };
+  return arena_of(address) != Arena::None || overlaps(watched_window) || overlaps(variables);
+}
+
+void watch_variable(Window variable) {
+  if (variables.bytes == 0) variables = variable;
+  const std::uintptr_t end =
+      std::max(variables.begin + variables.bytes, variable.begin + variable.bytes);
+  variables.begin = std::min(variables.begin, variable.begin);
+  variables.bytes = end - variables.begin;
+}
 
 Observer& host_observer() { return observer_of_host; }
 

@@ -51,12 +51,18 @@ bool is_in_device_code() { return executor::running_grid != nullptr; }
 
 long long combined(long long a, long long b, Combine how) {
   switch (how) {
-    case Combine::Add: return a + b;
-    case Combine::Min: return std::min(a, b);
-    case Combine::Max: return std::max(a, b);
-    case Combine::And: return a & b;
-    case Combine::Xor: return a ^ b;
-    default: return a | b;
+    case Combine::Add:
+      return a + b;
+    case Combine::Min:
+      return std::min(a, b);
+    case Combine::Max:
+      return std::max(a, b);
+    case Combine::And:
+      return a & b;
+    case Combine::Xor:
+      return a ^ b;
+    default:
+      return a | b;
   }
 }
 
@@ -76,7 +82,8 @@ void next_thread() noexcept { GridCall()->next_thread(); }
 // CUDA leaves the value of a lane that is not there undefined; here it is the caller's own.
 long long warp_read(unsigned mask, long long value, unsigned source_lane) noexcept {
   const executor::Meeting meeting = GridCall()->meet_in_warp(mask, value);
-  const bool is_there = source_lane < executor::lanes && ((meeting.present >> source_lane) & 1U) != 0;
+  const bool is_there =
+      source_lane < executor::lanes && ((meeting.present >> source_lane) & 1U) != 0;
   return is_there ? (*meeting.values)[source_lane] : value;
 }
 

@@ -57,7 +57,9 @@ const Kernel* find_kernel(const void* function) {
 }
 
 KernelArguments::KernelArguments(const KernelCode& code, const void* const* arguments) {
-  const auto units_for = [](std::size_t bytes) { return (bytes + sizeof(Unit) - 1) / sizeof(Unit); };
+  const auto units_for = [](std::size_t bytes) {
+    return (bytes + sizeof(Unit) - 1) / sizeof(Unit);
+  };
   std::size_t units = 0;
   for (const std::size_t* bytes = code.parameter_bytes; *bytes != 0; ++bytes) {
     units += units_for(*bytes);
@@ -70,7 +72,8 @@ KernelArguments::KernelArguments(const KernelCode& code, const void* const* argu
   }
 }
 
-std::shared_ptr<const KernelArguments> copy_arguments(const Kernel& kernel, void* const* arguments) {
+std::shared_ptr<const KernelArguments> copy_arguments(const Kernel& kernel,
+                                                      void* const* arguments) {
   return std::make_shared<const KernelArguments>(*kernel.code, arguments);
 }
 
@@ -118,6 +121,7 @@ void Configuration::launch(const KernelCode& code, const void* const* arguments)
 
 bool declare_variable(const volatile void* address, size_t bytes) noexcept {
   const executor::Muted muted(*executor::current_sites);
+  executor::watch_variable({reinterpret_cast<std::uintptr_t>(address), bytes});
   return declare_symbol(address, bytes) != nullptr;
 }
 

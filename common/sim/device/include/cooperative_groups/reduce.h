@@ -7,15 +7,15 @@
 /// @cond CUDA
 namespace cooperative_groups {
 
-#define STREAMS_SIM_OPERATOR(name, result)              \
-  template <class T>                                    \
-  struct name {                                         \
-    T operator()(T a, T b) const { return (result); }   \
+#define STREAMS_SIM_OPERATOR(name, result)            \
+  template <class T>                                  \
+  struct name {                                       \
+    T operator()(T a, T b) const { return (result); } \
   };
 STREAMS_SIM_OPERATOR(plus, a + b)
 STREAMS_SIM_OPERATOR(less, b < a ? b : a)
 STREAMS_SIM_OPERATOR(greater, a < b ? b : a)
-STREAMS_SIM_OPERATOR(bit_and, a & b)
+STREAMS_SIM_OPERATOR(bit_and, a& b)
 STREAMS_SIM_OPERATOR(bit_or, a | b)
 STREAMS_SIM_OPERATOR(bit_xor, a ^ b)
 #undef STREAMS_SIM_OPERATOR

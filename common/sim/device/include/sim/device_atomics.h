@@ -24,24 +24,26 @@ T update(T* address, Change change) {
 }  // namespace streams::sim
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and expressions of `old`.
-#define STREAMS_SIM_ATOMIC(name, result)                                            \
-  template <class T>                                                                \
-  T name(T* address, streams::sim::Operand<T> value) {                              \
-    return streams::sim::update(address, [=]([[maybe_unused]] T old) { return static_cast<T>(result); }); \
+#define STREAMS_SIM_ATOMIC(name, result)                                                         \
+  template <class T>                                                                             \
+  T name(T* address, streams::sim::Operand<T> value) {                                           \
+    return streams::sim::update(address,                                                         \
+                                [=]([[maybe_unused]] T old) { return static_cast<T>(result); }); \
   }
-#define STREAMS_SIM_ATOMICS(scope)                                                            \
-  STREAMS_SIM_ATOMIC(atomicAdd##scope, old + value)                                           \
-  STREAMS_SIM_ATOMIC(atomicSub##scope, old - value)                                           \
-  STREAMS_SIM_ATOMIC(atomicExch##scope, value)                                                \
-  STREAMS_SIM_ATOMIC(atomicMin##scope, value < old ? value : old)                             \
-  STREAMS_SIM_ATOMIC(atomicMax##scope, value > old ? value : old)                             \
-  STREAMS_SIM_ATOMIC(atomicInc##scope, old >= value ? 0 : old + 1)                            \
-  STREAMS_SIM_ATOMIC(atomicDec##scope, old == 0 || old > value ? value : old - 1)             \
-  STREAMS_SIM_ATOMIC(atomicAnd##scope, old & value)                                           \
-  STREAMS_SIM_ATOMIC(atomicOr##scope, old | value)                                            \
-  STREAMS_SIM_ATOMIC(atomicXor##scope, old ^ value)                                           \
-  template <class T>                                                                          \
-  T atomicCAS##scope(T* address, streams::sim::Operand<T> expected, streams::sim::Operand<T> value) { \
+#define STREAMS_SIM_ATOMICS(scope)                                                              \
+  STREAMS_SIM_ATOMIC(atomicAdd##scope, old + value)                                             \
+  STREAMS_SIM_ATOMIC(atomicSub##scope, old - value)                                             \
+  STREAMS_SIM_ATOMIC(atomicExch##scope, value)                                                  \
+  STREAMS_SIM_ATOMIC(atomicMin##scope, value < old ? value : old)                               \
+  STREAMS_SIM_ATOMIC(atomicMax##scope, value > old ? value : old)                               \
+  STREAMS_SIM_ATOMIC(atomicInc##scope, old >= value ? 0 : old + 1)                              \
+  STREAMS_SIM_ATOMIC(atomicDec##scope, old == 0 || old > value ? value : old - 1)               \
+  STREAMS_SIM_ATOMIC(atomicAnd##scope, old& value)                                              \
+  STREAMS_SIM_ATOMIC(atomicOr##scope, old | value)                                              \
+  STREAMS_SIM_ATOMIC(atomicXor##scope, old ^ value)                                             \
+  template <class T>                                                                            \
+  T atomicCAS##scope(T* address, streams::sim::Operand<T> expected,                             \
+                     streams::sim::Operand<T> value) {                                          \
     return streams::sim::update(address, [=](T old) { return old == expected ? value : old; }); \
   }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -19,12 +19,12 @@
 #define __tanhf tanhf
 #define __sincosf sincosf
 
-#define STREAMS_SIM_MIN_MAX(T)                                      \
+#define STREAMS_SIM_MIN_MAX(T)                        \
   constexpr T min(T a, T b) { return b < a ? b : a; } \
   constexpr T max(T a, T b) { return a < b ? b : a; }
-#define STREAMS_SIM_SIGNS(T)                             \
-  STREAMS_SIM_MIN_MAX(T)                           \
-  STREAMS_SIM_MIN_MAX(unsigned T) \
+#define STREAMS_SIM_SIGNS(T)                                                                 \
+  STREAMS_SIM_MIN_MAX(T)                                                                     \
+  STREAMS_SIM_MIN_MAX(unsigned T)                                                            \
   constexpr unsigned T min(T a, unsigned T b) { return min(static_cast<unsigned T>(a), b); } \
   constexpr unsigned T min(unsigned T a, T b) { return min(b, a); }                          \
   constexpr unsigned T max(T a, unsigned T b) { return max(static_cast<unsigned T>(a), b); } \
@@ -128,10 +128,10 @@ constexpr unsigned long long __umul64hi(unsigned long long a, unsigned long long
   T name(const T* address) {   \
     return *address;           \
   }
-#define STREAMS_SIM_STORE(name)                                                  \
-  template <class T, class Value>                                                \
+#define STREAMS_SIM_STORE(name)                                                 \
+  template <class T, class Value>                                               \
   void name(T* address, Value value) { /* NOLINT(bugprone-macro-parentheses) */ \
-    *address = value;                                                            \
+    *address = value;                                                           \
   }
 STREAMS_SIM_LOAD(__ldg)
 STREAMS_SIM_LOAD(__ldca)

@@ -120,8 +120,8 @@ unsigned __match_all_sync(unsigned mask, T value, int* predicate) {
   return *predicate != 0 ? mask : 0;
 }
 
-#define STREAMS_SIM_REDUCE(name, T, how)                                                   \
-  inline T name(unsigned mask, T value) {                                                  \
+#define STREAMS_SIM_REDUCE(name, T, how)                                                        \
+  inline T name(unsigned mask, T value) {                                                       \
     return static_cast<T>(streams::sim::warp_combine(mask, value, streams::sim::Combine::how)); \
   }
 STREAMS_SIM_REDUCE(__reduce_add_sync, int, Add)

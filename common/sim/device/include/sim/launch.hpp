@@ -102,7 +102,7 @@ struct GridResult {
 /// moved touches global memory, so a write that follows a wait lands after it and a poll sees what
 /// others have done by then. A wait costs host CPU time in proportion to its logarithm.
 [[nodiscard]] GridResult run_blocks(const Launch& request, std::uint64_t first_block,
- std::uint64_t count, const GridEnvironment& environment);
+                                    std::uint64_t count, const GridEnvironment& environment);
 
 /// Reports the host accesses that the hooks have gathered, through host_work and host_access().
 ///
