@@ -1,5 +1,5 @@
 # The simulator does every copy and kernel on the CPU, so it gets smaller jobs.
-BENCH_MIB ?= $(if $(filter sim,$(BACKEND)),8,4096)
+BENCH_MIB ?= $(if $(filter sim,$(BACKEND)),4,4096)
 
 .PHONY: bench
 bench: configure ## the pipeline beside its baselines and the link's floor; BENCH_MIB=n caps the sizes

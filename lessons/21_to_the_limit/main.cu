@@ -94,9 +94,7 @@ struct Job {
 void compare(lab::Lesson& lesson, const Job& job, Arrays pinned, Arrays pageable,
              const std::vector<int>& expected, const lab::Check& poison_device) {
   pipeline::Pipeline pipe;
-  for (const Arrays host : {pinned, pageable}) {
-    while (!job.with(pipe, host).tuned) {  // The library learns from its first few runs.
-    }
+  while (!job.with(pipe, pinned).tuned) {  // The library learns from its first few runs.
   }
   lesson.section("From pinned memory");
   lesson.check_after_each_run(poison_device);

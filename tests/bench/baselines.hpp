@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <lab/lab.hpp>
@@ -156,24 +157,31 @@ inline lab::Milliseconds quick_median(const lab::Lesson& lesson,
   return lab::Milliseconds(lab::Distribution(times).median());
 }
 
+/// The serial version, and the shapes that tutorials use.
+inline constexpr std::array<Uniform, 4> usual_shapes{{{1, 1}, {4, 4}, {20, 20}, {64, 8}}};
+
 /// Sweeps 1, 2, 3, 4, 6, 8, 12... chunks, on up to 8 streams and on stage streams, until more
 /// chunks are clearly worse. The winner is timed afresh later, so that luck here does not count.
 template <class T>
 Uniform best_uniform(const lab::Lesson& lesson, const Job<T>& job) {
   Uniform best;
   lab::Milliseconds best_time = lab::Milliseconds::max();
+  const auto attempt = [&](Uniform shape) {
+    const lab::Milliseconds time = quick_median(lesson, [&] { job.run(shape); });
+    if (time < best_time) {
+      best = shape;
+      best_time = time;
+    }
+    return time;
+  };
   for (const bool by_stage : {false, true}) {
     for (const std::size_t chunks : {1U, 2U, 3U, 4U, 6U, 8U, 12U, 16U, 24U, 32U, 48U, 64U, 96U,
                                      128U, 192U, 256U, 384U, 512U}) {
-      const Uniform shape{chunks, by_stage ? 0 : std::min<std::size_t>(chunks, 8)};
-      const lab::Milliseconds time = quick_median(lesson, [&] { job.run(shape); });
-      if (time < best_time) {
-        best = shape;
-        best_time = time;
-      }
+      const auto time = attempt({chunks, by_stage ? 0 : std::min<std::size_t>(chunks, 8)});
       if (chunks > 2 * best.chunks && time > 1.3 * best_time) break;
     }
   }
+  attempt(Uniform{20, 20});  // The one usual shape that the sweep does not pass through.
   return best;
 }
 

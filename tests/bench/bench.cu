@@ -173,7 +173,7 @@ class Bench {
     const auto add = [&](const std::string& name, const std::function<void()>& run) {
       return rows.emplace_back(name, lesson_.variant(prefix + name, run)).second;
     };
-    for (const Uniform shape : {Uniform{1, 1}, Uniform{4, 4}, Uniform{20, 20}, Uniform{64, 8}}) {
+    for (const Uniform shape : bench::usual_shapes) {
       add(shape.chunks == 1 ? "serial" : shape.name(), [&, shape] {
         job.run(shape);
       }).without_timeline();
@@ -198,13 +198,14 @@ class Bench {
     for (const auto& [name, variant] : rows) {
       panel.bars.push_back({name, ratio(variant, yardstick), name == "pipeline"});
     }
+    const bool reduced = bytes_for(target) < target.input_bytes;
+    const std::string real_size = "the target is for " + size_text(target.input_bytes);
+    if (reduced) panel.title += " (" + real_size + ')';
     panels_.push_back(panel);
     summarise(title, ratio(piped, yardstick), panel, plan);
     const lab::Claim claim =
         kernel ? lab::within(piped, *kernel, target.ratio) : link.near_floor(piped, target.ratio);
-    lesson_.claim(prefix + "the pipeline meets its target",
-                  claim.only_if(bytes_for(target) == target.input_bytes,
-                                "the target is for " + size_text(target.input_bytes)));
+    lesson_.claim(prefix + "the pipeline meets its target", claim.only_if(!reduced, real_size));
     lesson_.claim(prefix + "nothing beats the hard bound",
                   lab::no_faster(piped, link.hard_bound(), 0.02)
                       .only_if(bytes_for(target) >= 8 * mebibyte, "too small to show the link"));

@@ -12,7 +12,7 @@
 namespace bench {
 namespace {
 
-constexpr double width = 860;
+constexpr double width = 880;
 constexpr double margin = 16;
 constexpr double axis = 300;  // Where the bars begin.
 constexpr double unit = 220;  // The length of a ratio of 1.

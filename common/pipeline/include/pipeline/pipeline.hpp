@@ -196,10 +196,11 @@ class Pipeline {
   void run_with_copies(detail::Job& job, const ChunkSizes& chunks, detail::Tuner& tuner) {
     const std::optional<std::size_t> timed =
         tuner.wants_stage_times() ? std::optional(chunk_to_time(chunks)) : std::nullopt;
-    const std::size_t slot_bytes =
-        detail::lay_out_slot(job, *std::max_element(chunks.begin(), chunks.end()));
-    stages_.begin(chunks.size(), slot_bytes, timed);
-    if (job.staged) staging().begin(chunks.size(), slot_bytes);
+    detail::SlotSize slot_size;
+    slot_size.most = detail::lay_out_slot(job, tuner.limits().largest);
+    slot_size.needed = detail::lay_out_slot(job, *std::max_element(chunks.begin(), chunks.end()));
+    stages_.begin(chunks.size(), slot_size, timed);
+    if (job.staged) staging().begin(chunks.size(), slot_size);
 
     const auto start = std::chrono::steady_clock::now();
     const std::vector<detail::Span> spans = detail::spans_of(chunks);

@@ -4,6 +4,7 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <type_traits>
@@ -49,23 +50,31 @@ struct PinnedMemory {
   void operator()(void* memory) const noexcept { cudaFreeHost(memory); }
 };
 
+/// The bytes in one slot of a Ring.
+struct SlotSize {
+  std::size_t needed = 0;  ///< For this run's largest chunk.
+  std::size_t most = 0;    ///< For the largest chunk that is allowed.
+};
+
 /// Equal slots that chunks use in turn. The memory only ever grows, because freeing it waits for
 /// the whole device.
 template <class Memory>
 class Ring {
  public:
-  /// Lays out `slots` slots of `slot_bytes` each. Nothing may be using the old ones.
-  void arrange(std::size_t slots, std::size_t slot_bytes) {
-    if (slots * slot_bytes > capacity_) {
+  /// Lays out `slots` slots. Nothing may be using the old ones.
+  void arrange(std::size_t slots, SlotSize size) {
+    if (slots * size.needed > capacity_) {
       memory_.reset();  // First, or old and new together could pass the budget.
       capacity_ = 0;
+      // With room to spare, a slightly different plan next time needs no new memory.
+      const std::size_t bytes = slots * std::min(size.needed + size.needed / 4, size.most);
       void* memory = nullptr;
-      Memory::allocate(&memory, slots * slot_bytes);
+      Memory::allocate(&memory, bytes);
       memory_.reset(memory);
-      capacity_ = slots * slot_bytes;
+      capacity_ = bytes;
     }
     slots_ = slots;
-    slot_bytes_ = slot_bytes;
+    slot_bytes_ = size.needed;
   }
 
   /// The slot of the chunk with this index.

@@ -46,8 +46,8 @@ class Stages {
   }
 
   /// Gets ready for `chunks` chunks, and to time the one with index `timed`, if any.
-  void begin(std::size_t chunks, std::size_t slot_bytes, std::optional<std::size_t> timed) {
-    ring_.arrange(std::min(chunks, device_slots), slot_bytes);
+  void begin(std::size_t chunks, SlotSize slot_size, std::optional<std::size_t> timed) {
+    ring_.arrange(std::min(chunks, device_slots), slot_size);
     one_stream_ = chunks == 1;  // Nothing could overlap, and crossing streams takes time.
     timed_ = timed;
   }

@@ -20,8 +20,8 @@ class Staging {
  public:
   explicit Staging(unsigned threads) : crew_(threads) {}
 
-  void begin(std::size_t chunks, std::size_t slot_bytes) {
-    ring_.arrange(std::min(chunks, slots), slot_bytes);
+  void begin(std::size_t chunks, SlotSize slot_size) {
+    ring_.arrange(std::min(chunks, slots), slot_size);
   }
 
   /// Runs every chunk. Each step starts to fill one slot, issues a chunk that was filled earlier,

@@ -58,6 +58,9 @@ class Tuner {
         shape_(best_shape(count, costs_, limits)),
         racing_(zero_copy_possible) {}
 
+  /// The chunk sizes that it plans within.
+  [[nodiscard]] const Limits& limits() const { return limits_; }
+
   /// The best shape known so far.
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
