@@ -9,4 +9,4 @@ lesson_mutant(never_launched "CUDA_CHECK(cudaGraphLaunch(graph.get(), stream));"
 lesson_findings_size(200)
 lesson_finding("200 tiny kernels, one by one" launch-bound)
 lesson_finding("200 tiny kernels, as a graph" clean)
-lesson_finding("captured from 1 stream" same-stream)
+lesson_finding("captured from 2 streams" clean)
