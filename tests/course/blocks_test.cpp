@@ -10,8 +10,8 @@ namespace streams::course {
 namespace {
 
 std::string echo(const Marker& marker) {
-  if (marker.kind == "broken") throw support::Error("it broke");
-  return marker.kind + '/' + marker.argument + '\n';
+  if (marker.argument == "broken") throw support::Error("it broke");
+  return (marker.kind == BlockKind::Code ? "code/" : "output/") + marker.argument + '\n';
 }
 
 std::string error_of(std::string_view page) {
@@ -23,15 +23,16 @@ std::string error_of(std::string_view page) {
 }
 
 TEST(Blocks, AreReplacedAndTheRestIsKept) {
-  EXPECT_EQ(fill_blocks("a\n<!-- code: x y -->\nold\n<!-- end -->\n\n<!-- output -->\n<!-- end -->\n",
-                        echo),
-            "a\n<!-- code: x y -->\ncode/x y\n<!-- end -->\n\n"
-            "<!-- output -->\noutput/\n<!-- end -->\n");
+  EXPECT_EQ(
+      fill_blocks("a\n<!-- code: x y -->\nold\n<!-- end -->\n\n<!-- output -->\n<!-- end -->\n",
+                  echo),
+      "a\n<!-- code: x y -->\ncode/x y\n<!-- end -->\n\n"
+      "<!-- output -->\noutput/\n<!-- end -->\n");
 }
 
 TEST(Blocks, OtherCommentsAndFencedMarkersAreText) {
   const std::string page =
-      "<!-- a remark -->\n<!-- -->\nsee <!-- output -->\n````md\n```\n<!-- output -->\n````\n";
+      "<!-- remark -->\n<!-- -->\nsee <!-- output -->\n````md\n```\n<!-- output -->\n````\n";
   EXPECT_EQ(fill_blocks(page, echo), page);
 }
 
@@ -48,8 +49,8 @@ TEST(Blocks, AMissingEndNeverSwallowsTheProse) {
 }
 
 TEST(Blocks, OtherErrorsNameTheirLine) {
-  EXPECT_EQ(error_of("a\n<!-- end -->\n"), "2: <!-- end --> closes no block");
-  EXPECT_EQ(error_of("\n\n<!-- broken -->\n<!-- end -->\n"), "3: it broke");
+  EXPECT_EQ(error_of("a\n<!-- end -->\n"), "2: <!-- end --> follows no known marker");
+  EXPECT_EQ(error_of("\n\n<!-- code: broken -->\n<!-- end -->\n"), "3: it broke");
 }
 
 TEST(Excerpt, LosesItsIndentAndInnerMarkers) {
@@ -66,9 +67,7 @@ TEST(Excerpt, NeedsExactlyTwoMarkers) {
   EXPECT_THROW((void)excerpt("//! [ab]\n//! [ab]\n", "a"), support::Error);
 }
 
-TEST(Markdown, NamesStayText) {
-  EXPECT_EQ(escape_markdown("<b>|[x]\n"), "\\<b\\>\\|\\[x\\]?");
-}
+TEST(Markdown, NamesStayText) { EXPECT_EQ(escape_markdown("<b>|[x]\n"), "\\<b\\>\\|\\[x\\]?"); }
 
 }  // namespace
 }  // namespace streams::course

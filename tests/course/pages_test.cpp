@@ -89,7 +89,8 @@ TEST_F(Pages, AChangedSourceOrResultMakesItsPageStale) {
 }
 
 TEST_F(Pages, CodeCanComeFromAnyFile) {
-  write("docs/a.md", "\xEF\xBB\xBF<!-- code: step from lessons/06_demo/main.cu -->\r\n<!-- end -->");
+  write("docs/a.md",
+        "\xEF\xBB\xBF<!-- code: step from lessons/06_demo/main.cu -->\r\n<!-- end -->");
   EXPECT_THAT(updated("docs/a.md"), HasSubstr("\nstep();\n"));
 }
 
@@ -101,7 +102,7 @@ TEST_F(Pages, TheFidelityBlockIsLeftToItsOwnCommand) {
 
 TEST_F(Pages, AnErrorNamesThePageAndTheLine) {
   write("docs/a.md", "\n<!-- outptu -->\n<!-- end -->\n");
-  EXPECT_EQ(error(), "docs/a.md:2: there is no kind of block called 'outptu'");
+  EXPECT_EQ(error(), "docs/a.md:3: <!-- end --> follows no known marker");
   write("docs/a.md", "<!-- table: 99 -->\n<!-- end -->\n");
   EXPECT_THAT(error(), HasSubstr("docs/a.md:1: this block needs a lesson's number"));
 }

@@ -20,7 +20,9 @@ class Sketch {
     trace.origin.simulated = true;
     trace.origin.profile = "reference";
     for (std::uint32_t i = 0; i <= streams; ++i) {
-      trace.streams.push_back({trace::StreamId{i}, {}, {},
+      trace.streams.push_back({trace::StreamId{i},
+                               {},
+                               {},
                                i == 0 ? trace::StreamKind::Legacy : trace::StreamKind::Blocking});
     }
   }

@@ -60,8 +60,9 @@ TEST(Terminal, TheHostsOwnWorkShowsUpToTheEndOfItsRange) {
   sketch.range("a", 0, 2000);
   sketch.kernel(1, 0, 1000);
   sketch.sync(1000);
-  EXPECT_THAT(to_terminal({make_range_timeline(sketch.finish(), "a"), one_kernel("b", 4000)}, forty_cells),
-              HasSubstr("|o.........----------\n"));
+  EXPECT_THAT(
+      to_terminal({make_range_timeline(sketch.finish(), "a"), one_kernel("b", 4000)}, forty_cells),
+      HasSubstr("|o.........----------\n"));
 }
 
 TEST(Terminal, TimelinesShareOneScale) {

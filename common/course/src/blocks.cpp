@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -17,37 +18,41 @@ namespace {
 using support::starts_with;
 using support::trim;
 
-/// A comment whose text is one lower-case word, or that and a colon and more.
-std::optional<Marker> parse_marker(std::string_view line) {
-  constexpr std::string_view open = "<!-- ";
-  constexpr std::string_view close = " -->";
-  line = trim(line);
-  if (line.size() <= open.size() + close.size() || !starts_with(line, open) ||
-      !support::ends_with(line, close)) {
-    return std::nullopt;
-  }
-  const std::string_view text = line.substr(open.size(), line.size() - open.size() - close.size());
-  const std::size_t stop = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz");
-  if (stop == std::string_view::npos) return Marker{std::string(text), ""};
-  if (text[stop] != ':') return std::nullopt;
-  return Marker{std::string(text.substr(0, stop)), std::string(trim(text.substr(stop + 1)))};
+/// The text of a comment that is alone on its line, or nothing.
+std::string_view comment_text(std::string_view line) {
+  constexpr std::string_view open = "<!--";
+  constexpr std::string_view close = "-->";
+  if (!starts_with(line, open)) return {};
+  line.remove_prefix(open.size());
+  if (!support::ends_with(line, close)) return {};
+  return trim(line.substr(0, line.size() - close.size()));
+}
+
+std::optional<Marker> parse_marker(std::string_view comment) {
+  // In the order of BlockKind.
+  constexpr std::array<std::string_view, 8> names{"code", "table", "timeline", "output", "terminal", "lessons", "results", "fidelity"};
+  const std::size_t colon = comment.find(':');
+  const auto* const name = std::find(names.begin(), names.end(), comment.substr(0, colon));
+  if (name == names.end()) return std::nullopt;
+  const std::string_view argument = colon == std::string_view::npos ? "" : comment.substr(colon + 1);
+  return Marker{static_cast<BlockKind>(name - names.begin()), std::string(trim(argument))};
 }
 
 /// Follows a page's fenced code, in which comments are only text.
 class Fences {
  public:
-  /// The marker on the page's next line, if it has one that counts.
-  std::optional<Marker> marker_on(std::string_view line) {
+  /// The text of the comment on the page's next line, if it has one that counts.
+  std::string_view comment_on(std::string_view line) {
     line = trim(line);
     if (!open_.empty()) {
       const bool only_fence = line.find_first_not_of(open_[0]) == std::string_view::npos;
       if (only_fence && starts_with(line, open_)) open_.clear();
-      return std::nullopt;
+      return {};
     }
     if (starts_with(line, "```") || starts_with(line, "~~~")) {
       open_ = line.substr(0, line.find_first_not_of(line[0]));
     }
-    return parse_marker(line);
+    return comment_text(line);
   }
 
  private:
@@ -62,9 +67,9 @@ support::UsageError error_on_line(std::size_t index, std::string_view message) {
 std::size_t find_end(const std::vector<std::string>& lines, std::size_t start) {
   Fences fences;
   for (std::size_t i = start + 1; i < lines.size(); ++i) {
-    const std::optional<Marker> marker = fences.marker_on(lines[i]);
-    if (marker && marker->kind == "end") return i;
-    if (marker) break;
+    const std::string_view comment = fences.comment_on(lines[i]);
+    if (comment == "end") return i;
+    if (parse_marker(comment)) break;
   }
   throw error_on_line(start, "this block has no <!-- end -->");
 }
@@ -77,11 +82,13 @@ std::string fill_blocks(std::string_view page, const BlockText& text_of) {
   Fences fences;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     filled += lines[i] + '\n';
-    std::optional<Marker> marker = fences.marker_on(lines[i]);
+    const std::string_view comment = fences.comment_on(lines[i]);
+    if (comment == "end") throw error_on_line(i, "<!-- end --> follows no known marker");
+    std::optional<Marker> marker = parse_marker(comment);
     if (!marker) continue;
-    if (marker->kind == "end") throw error_on_line(i, "<!-- end --> closes no block");
     const std::size_t end = find_end(lines, i);
-    for (std::size_t inner = i + 1; inner < end; ++inner) marker->current_text += lines[inner] + '\n';
+    for (std::size_t inner = i + 1; inner < end; ++inner)
+      marker->current_text += lines[inner] + '\n';
     try {
       filled += text_of(*marker) + lines[end] + '\n';
     } catch (const support::Error& error) {

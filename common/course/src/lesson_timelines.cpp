@@ -34,7 +34,8 @@ support::Process recording_of(std::vector<std::string> command, bool simulated,
     process.environment["STREAMSCOPE_TRACE"] = trace_path;
   } else {
     const fs::path streamscope = support::install_root() / "bin" / "streamscope";
-    command.insert(command.begin(), {streamscope.string(), "run", "--quiet", "-o", trace_path, "--"});
+    command.insert(command.begin(),
+                   {streamscope.string(), "run", "--quiet", "-o", trace_path, "--"});
   }
   process.arguments = std::move(command);
   return process;

@@ -61,20 +61,22 @@ class PageBlocks {
  public:
   /// `page` is a path from `root`.
   PageBlocks(fs::path root, const fs::path& page)
-      : root_(std::move(root)), folder_(root_ / page.parent_path()), lessons_(lesson_folders(root_)) {}
+      : root_(std::move(root)),
+        folder_(root_ / page.parent_path()),
+        lessons_(lesson_folders(root_)) {}
 
   [[nodiscard]] std::string text_of(const Marker& marker) const {
-    if (marker.kind == "code") return code(marker.argument);
-    if (marker.kind == "lessons") return lesson_table();
-    if (marker.kind == "results") return results_table();
-    if (marker.kind == "output") return table(run_of(marker)) + '\n' + timeline(run_of(marker));
-    if (marker.kind == "table") return table(run_of(marker));
-    if (marker.kind == "timeline") return timeline(run_of(marker));
-    if (marker.kind == "terminal") {
-      return fenced(support::read_text(run_of(marker).terminal()), "text");
+    switch (marker.kind) {
+      case BlockKind::Code: return code(marker.argument);
+      case BlockKind::Table: return table(run_of(marker));
+      case BlockKind::Timeline: return timeline(run_of(marker));
+      case BlockKind::Output: return table(run_of(marker)) + '\n' + timeline(run_of(marker));
+      case BlockKind::Terminal: return fenced(support::read_text(run_of(marker).terminal()), "text");
+      case BlockKind::Lessons: return lesson_table();
+      case BlockKind::Results: return results_table();
+      case BlockKind::Fidelity: break;  // `make fidelity` fills this one.
     }
-    if (marker.kind == "fidelity") return marker.current_text;  // `make fidelity` fills this one.
-    throw support::Error("there is no kind of block called '" + marker.kind + "'");
+    return marker.current_text;
   }
 
  private:
@@ -99,8 +101,7 @@ class PageBlocks {
     for (const std::string& lesson : lessons_) {
       if (lesson == wanted || number_of(lesson) == wanted) return best_run(lesson);
     }
-    throw support::Error(
-        fmt::format("this block needs a lesson's number, as in <!-- {}: 06 -->", marker.kind));
+    throw support::Error("this block needs a lesson's number, as in <!-- table: 06 -->");
   }
 
   /// `argument` is "NAME", for the main.cu beside the page, or "NAME from PATH".
@@ -163,7 +164,8 @@ std::vector<fs::path> markdown_pages(const fs::path& root) {
   std::vector<fs::path> pages{"README.md"};
   for (const char* folder : {"docs", "lessons"}) {
     if (!fs::is_directory(root / folder)) {
-      throw support::UsageError(root.string() + " is not the repository: it has no " + folder + '/');
+      throw support::UsageError(root.string() + " is not the repository: it has no " + folder +
+                                '/');
     }
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root / folder)) {
       if (entry.path().extension() == ".md") pages.push_back(entry.path().lexically_relative(root));

@@ -137,7 +137,8 @@ class PageData {
     const auto find = [](const std::vector<std::int64_t>& bars, auto id) {
       return trace::index(id) < bars.size() ? bars[trace::index(id)] : absent;
     };
-    if (const auto* index = std::get_if<OperationIndex>(&item)) return find(operation_bars_, *index);
+    if (const auto* index = std::get_if<OperationIndex>(&item))
+      return find(operation_bars_, *index);
     if (const auto* call = std::get_if<trace::CallId>(&item)) return find(call_bars_, *call);
     return absent;
   }

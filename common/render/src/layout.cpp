@@ -51,8 +51,9 @@ std::vector<Band> fold(const Timeline& timeline, BandLimits limits) {
   std::vector<Band> bands;
   for (const RowKind kind :
        {RowKind::Thread, RowKind::DefaultStream, RowKind::Stream, RowKind::Memory}) {
-    const auto count = static_cast<std::size_t>(std::count_if(
-        timeline.rows.begin(), timeline.rows.end(), [kind](auto& row) { return row.kind == kind; }));
+    const auto count =
+        static_cast<std::size_t>(std::count_if(timeline.rows.begin(), timeline.rows.end(),
+                                               [kind](auto& row) { return row.kind == kind; }));
     const std::size_t limit =
         std::max<std::size_t>(kind == RowKind::Thread ? limits.threads : limits.streams, 1);
     const std::size_t per_band = (count + limit - 1) / limit;

@@ -43,8 +43,8 @@ std::string markup(std::string_view text, double pixels) {
 std::vector<Slot> slots_for(const std::vector<Band>& bands, double top) {
   std::vector<Slot> slots;
   for (const Band& band : bands) {
-    const auto alike = std::count_if(bands.begin(), bands.end(),
-                                     [&band](const Band& other) { return other.kind == band.kind; });
+    const auto alike = std::count_if(
+        bands.begin(), bands.end(), [&band](const Band& other) { return other.kind == band.kind; });
     const double room = band.kind == RowKind::Thread ? 60 : 140;
     slots.push_back(
         {top, std::clamp(std::floor(room / static_cast<double>(alike)), 7.0, full_pitch)});
@@ -85,10 +85,10 @@ class SvgPicture {
 
   void add_timeline(const Timeline& timeline) {
     const std::vector<Band> bands = fold(timeline, svg_limits);
-    add_text(padding, y_ + 12, "title",
-             fmt::format(R"({} <tspan class="caption" dx="6">{}</tspan>)",
-                         markup(timeline.title, 340),
-                         markup(caption(timeline, bands, timelines_), 420)));
+    add_text(
+        padding, y_ + 12, "title",
+        fmt::format(R"({} <tspan class="caption" dx="6">{}</tspan>)", markup(timeline.title, 340),
+                    markup(caption(timeline, bands, timelines_), 420)));
     y_ += 22;
     if (!bands.empty()) add_rows(timeline, bands);
     for (const std::string& line : wrap(timeline.note, letters_in(plot_width) + 14)) {
@@ -127,7 +127,7 @@ class SvgPicture {
   }
 
   void add_axis(const Plot& plot, double right, double bottom) {
-    const trace::Time whole{static_cast<trace::Time::rep>(plot_width / plot.pixels_per_ns + 0.5)};
+    const trace::Time whole{std::llround(plot_width / plot.pixels_per_ns)};
     std::string lines;
     for (const Tick& tick : ticks(whole, 9)) {
       const double x = plot.x(tick.time);

@@ -122,7 +122,8 @@ class TextPicture {
     std::string text = "  " + label + std::string(label_width_ - columns_of(label) + 1, ' ');
     text += strip(rasterize(band, timeline.span, cell_ns_, magnified ? inset_ - 1 : cells_));
     if (magnified) {
-      text += strip(rasterize(band, timeline.span, cell_ns_ / scale_.magnification(), cells_ - inset_));
+      text +=
+          strip(rasterize(band, timeline.span, cell_ns_ / scale_.magnification(), cells_ - inset_));
     }
     text.erase(text.find_last_not_of(' ') + 1);
     return text + '\n';

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 
 namespace streams::render {
@@ -19,12 +20,16 @@ std::vector<Coverage> measure(const Band& band, double cell_ns, std::size_t coun
     for (const Bar& bar : row->bars) {
       const double start = static_cast<double>(bar.time.start.count()) / cell_ns;
       const double end = static_cast<double>(bar.time.end.count()) / cell_ns;
-      auto cell = static_cast<std::size_t>(std::min(start, static_cast<double>(count - 1)));
-      do {
+      const auto cells_up_to = [count](double x) {
+        return static_cast<std::size_t>(std::min(x, static_cast<double>(count)));
+      };
+      const std::size_t first = std::min(cells_up_to(start), count - 1);
+      const std::size_t stop = std::max(cells_up_to(std::ceil(end)), first + 1);
+      for (std::size_t cell = first; cell < stop; ++cell) {
         const auto left = static_cast<double>(cell);
         cells[cell][trace::index(bar.activity)] +=
             std::max(std::min(end, left + 1) - std::max(start, left), instant);
-      } while (++cell < count && static_cast<double>(cell) < end);
+      }
     }
   }
   return cells;

@@ -18,6 +18,7 @@ using Cell = std::optional<Activity>;
 /// A cell that is at least half busy shows what fills most of it, so work that only follows other
 /// work never appears to overlap it. Shorter work then takes the cell that it falls in, unless
 /// that would hide something else. A thread's empty cells, up to `span`, show HostWork.
-[[nodiscard]] std::vector<Cell> rasterize(const Band& band, trace::Time span, double cell_ns, std::size_t count);
+[[nodiscard]] std::vector<Cell> rasterize(const Band& band, trace::Time span, double cell_ns,
+                                          std::size_t count);
 
 }  // namespace streams::render

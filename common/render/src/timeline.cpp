@@ -39,8 +39,8 @@ Activity activity_of(const trace::Operation& operation) {
 
 Activity activity_of(const trace::Call& call) {
   using Kind = trace::CallKind;
-  const bool synchronizes =
-      call.kind == Kind::StreamSync || call.kind == Kind::EventSync || call.kind == Kind::DeviceSync;
+  const bool synchronizes = call.kind == Kind::StreamSync || call.kind == Kind::EventSync ||
+                            call.kind == Kind::DeviceSync;
   const bool copies_in_place =
       call.kind == Kind::Copy && (call.synchronous || trace::is_pageable(call.transfer));
   const bool drains_device = call.kind == Kind::Free || call.loads_module;
@@ -78,8 +78,9 @@ class RowBuilder {
   [[nodiscard]] Interval find_extent() const {
     std::optional<Interval> extent;
     const auto cover = [&extent](Interval time) {
-      extent = extent ? Interval{std::min(extent->start, time.start), std::max(extent->end, time.end)}
-                      : time;
+      extent = extent
+                   ? Interval{std::min(extent->start, time.start), std::max(extent->end, time.end)}
+                   : time;
     };
     if (window_) cover(window_->time);
     for (const trace::Operation& operation : trace_.operations) {
@@ -143,7 +144,8 @@ class RowBuilder {
     for (const RowKind kind : {RowKind::DefaultStream, RowKind::Stream}) {
       for (auto& [id, lanes] : streams) {
         const trace::Stream& stream = trace_[id];
-        if ((stream.kind == trace::StreamKind::Legacy) != (kind == RowKind::DefaultStream)) continue;
+        if ((stream.kind == trace::StreamKind::Legacy) != (kind == RowKind::DefaultStream))
+          continue;
         for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
           std::string label = in_process(stream.process, trace::label(stream));
           if (lane > 0) label += fmt::format(" ({})", lane + 1);
@@ -195,9 +197,9 @@ Window require_window(const Trace& trace, std::string_view name) {
   if (seen.size() > listed.size()) {
     listed.push_back(fmt::format("and {} more", seen.size() - listed.size()));
   }
-  throw support::UsageError(
-      fmt::format("no NVTX range is called '{}'; the trace has {}", clip(name, 60),
-                  listed.empty() ? "none" : support::join(listed, ", ")));
+  throw support::UsageError(fmt::format("no NVTX range is called '{}'; the trace has {}",
+                                        clip(name, 60),
+                                        listed.empty() ? "none" : support::join(listed, ", ")));
 }
 
 }  // namespace streams::render

@@ -67,10 +67,10 @@ render::Annotation to_annotation(const analyze::Finding& finding) {
 render::Overlay to_overlay(const analyze::Report& report) {
   const analyze::Summary& summary = report.summary;
   render::Overlay overlay;
-  overlay.summary = fmt::format(
-      "Operations: {} · streams: {} · span: {} · overlap: {:.2f}× · lower bound: {}",
-      summary.operations, summary.streams, render::format_time(summary.span), summary.overlap(),
-      render::format_time(summary.lower_bound));
+  overlay.summary =
+      fmt::format("Operations: {} · streams: {} · span: {} · overlap: {:.2f}× · lower bound: {}",
+                  summary.operations, summary.streams, render::format_time(summary.span),
+                  summary.overlap(), render::format_time(summary.lower_bound));
   for (const std::string& gap : report.gaps) overlay.summary += " · " + gap;
   for (const analyze::Finding& finding : report.findings) {
     overlay.findings.push_back(to_annotation(finding));

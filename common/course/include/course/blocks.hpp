@@ -8,9 +8,12 @@
 
 namespace streams::course {
 
-/// The comment that opens a block: its kind, then optionally a colon and an argument.
+/// What a block holds; docs/results.md describes each.
+enum class BlockKind { Code, Table, Timeline, Output, Terminal, Lessons, Results, Fidelity };
+
+/// The comment that opens a block: its kind's name, then optionally a colon and an argument.
 struct Marker {
-  std::string kind;
+  BlockKind kind = BlockKind::Code;
   std::string argument;
   std::string current_text;  ///< What the block holds now.
 };
@@ -19,7 +22,7 @@ struct Marker {
 using BlockText = std::function<std::string(const Marker&)>;
 
 /// `page` with all between each marker and its `end` comment replaced. A marker stands alone on
-/// its line, outside fenced code. docs/results.md lists the kinds.
+/// its line, outside fenced code. Any other comment is ordinary text.
 /// @throws support::UsageError, starting with the line's number, if a block is not closed, an
 /// `end` closes nothing, or `text_of` fails.
 [[nodiscard]] std::string fill_blocks(std::string_view page, const BlockText& text_of);
