@@ -30,11 +30,13 @@ std::string_view comment_text(std::string_view line) {
 
 std::optional<Marker> parse_marker(std::string_view comment) {
   // In the order of BlockKind.
-  constexpr std::array<std::string_view, 8> names{"code", "table", "timeline", "output", "terminal", "lessons", "results", "fidelity"};
+  constexpr std::array<std::string_view, 8> names{"code",     "table",   "timeline", "output",
+                                                  "terminal", "lessons", "results",  "fidelity"};
   const std::size_t colon = comment.find(':');
   const auto* const name = std::find(names.begin(), names.end(), comment.substr(0, colon));
   if (name == names.end()) return std::nullopt;
-  const std::string_view argument = colon == std::string_view::npos ? "" : comment.substr(colon + 1);
+  const std::string_view argument =
+      colon == std::string_view::npos ? "" : comment.substr(colon + 1);
   return Marker{static_cast<BlockKind>(name - names.begin()), std::string(trim(argument))};
 }
 

@@ -67,14 +67,22 @@ class PageBlocks {
 
   [[nodiscard]] std::string text_of(const Marker& marker) const {
     switch (marker.kind) {
-      case BlockKind::Code: return code(marker.argument);
-      case BlockKind::Table: return table(run_of(marker));
-      case BlockKind::Timeline: return timeline(run_of(marker));
-      case BlockKind::Output: return table(run_of(marker)) + '\n' + timeline(run_of(marker));
-      case BlockKind::Terminal: return fenced(support::read_text(run_of(marker).terminal()), "text");
-      case BlockKind::Lessons: return lesson_table();
-      case BlockKind::Results: return results_table();
-      case BlockKind::Fidelity: break;  // `make fidelity` fills this one.
+      case BlockKind::Code:
+        return code(marker.argument);
+      case BlockKind::Table:
+        return table(run_of(marker));
+      case BlockKind::Timeline:
+        return timeline(run_of(marker));
+      case BlockKind::Output:
+        return table(run_of(marker)) + '\n' + timeline(run_of(marker));
+      case BlockKind::Terminal:
+        return fenced(support::read_text(run_of(marker).terminal()), "text");
+      case BlockKind::Lessons:
+        return lesson_table();
+      case BlockKind::Results:
+        return results_table();
+      case BlockKind::Fidelity:
+        break;  // `make fidelity` fills this one.
     }
     return marker.current_text;
   }
