@@ -86,7 +86,7 @@ endfunction()
 
 function(_lesson_add_findings_test)
   get_target_property(findings ${lesson} STREAMS_FINDINGS)
-  if(NOT findings OR NOT TARGET streams_expect_findings OR NOT STREAMS_BACKEND STREQUAL "sim")
+  if(NOT findings OR NOT STREAMS_TOOLS OR NOT STREAMS_BACKEND STREQUAL "sim")
     return()
   endif()
   get_target_property(size ${lesson} STREAMS_FINDINGS_SIZE)
