@@ -29,9 +29,10 @@ inline void finish() {
 /// Zeroed managed memory, which lasts until the program ends.
 template <class T>
 T* zeroed(std::size_t count) {
-  void* memory = nullptr;
+  T* memory = nullptr;
   REQUIRE(cudaMallocManaged(&memory, count * sizeof(T)) == cudaSuccess);
-  return static_cast<T*>(std::memset(memory, 0, count * sizeof(T)));
+  std::memset(memory, 0, count * sizeof(T));
+  return memory;
 }
 
 /// One thing to test.

@@ -10,7 +10,7 @@
 #include <cstdlib>
 
 #ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/common_interface_defs.h>
+#include <sanitizer/asan_interface.h>
 #endif
 
 namespace streams::sim::executor {
@@ -31,6 +31,7 @@ Context* departed = nullptr;
 
 void announce_departure(Context* from, const Context& to) {
   departed = from;
+  __asan_handle_no_return();  // these frames may be abandoned, and their stack used again
   __sanitizer_start_switch_fiber(nullptr, to.stack, to.stack_bytes);
 }
 
