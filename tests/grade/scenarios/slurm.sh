@@ -14,6 +14,8 @@ if [[ ${2:-} != --inside ]]; then
   exec unshare --net --uts "$0" "$1" --inside
 fi
 ip link set lo up
+# Slurm resolves names with AI_ADDRCONFIG, for which 127.0.0.1 alone does not count as IPv4.
+ip address add 127.0.0.2/8 dev lo
 hostname localhost
 
 # shellcheck source-path=SCRIPTDIR
