@@ -81,8 +81,8 @@ const char* likely_cause(const Mismatch& wrong, std::size_t count) {
     return "Some came from device memory that no kernel had written: does the kernel cover them, "
            "and does the download wait for it?";
   }
-  return "They were computed from the wrong data: check that all input is uploaded, to where the "
-         "kernel reads it, before the kernel starts.";
+  return "They were computed from the wrong data: check that all input is uploaded to where the "
+         "kernel reads it, and that the kernel waits for whatever writes it.";
 }
 
 void run(const Trial::Plan& plan) {
@@ -189,7 +189,10 @@ int main(int argc, char** argv) {
   if (log_file == nullptr) stop(std::string("cannot write ") + argv[1]);
 
   cudaDeviceProp device{};
-  CUDA_CHECK(cudaGetDeviceProperties(&device, 0));
+  if (const cudaError_t error = cudaGetDeviceProperties(&device, 0); error != cudaSuccess) {
+    log_line(protocol::no_device, describe(error));
+    return 1;
+  }
   log_line(protocol::device, device.name);
 
   Trial::Plan plan;

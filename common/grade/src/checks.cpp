@@ -49,6 +49,17 @@ std::string describe_input(const Rubric& rubric, const TrialPlan& trial) {
   return fmt::format("{} = {}", rubric.inputs.unit, trial.size);
 }
 
+/// Not waiting for what the driver issued is a race, which the next stage explains better.
+std::vector<const trace::Operation*> own_unfinished_work(const trace::Trace& trace,
+                                                         const trace::Window& window) {
+  std::vector<const trace::Operation*> own;
+  for (const trace::Operation* operation : unfinished_work(trace, window)) {
+    const std::string place = location(trace, trace[*operation->call].site);
+    if (!support::starts_with(place, "driver.cu:")) own.push_back(operation);
+  }
+  return own;
+}
+
 std::string describe_unfinished(const trace::Trace& trace,
                                 const std::vector<const trace::Operation*>& unfinished) {
   const trace::Operation& first = *unfinished.front();
@@ -106,11 +117,13 @@ void mark_results(Check& check, const Rubric& rubric, const RunPlan& plan, const
   check.notes.clear();
   check.transcript = excerpt(run.output);
   std::vector<std::string> right;
+  std::uint64_t last_noted = 0;
   for (std::size_t i = 0; i < run.trials.size(); ++i) {
     const std::vector<std::string>& faults = run.trials[i].faults;
     if (faults.empty()) {
       right.push_back(std::to_string(plan.trials[i].size));
-    } else if (check.notes.size() < most_notes) {
+    } else if (check.notes.size() < most_notes && plan.trials[i].size != last_noted) {
+      last_noted = plan.trials[i].size;
       check.notes.push_back(fmt::format("With {}{}: {}", describe_input(rubric, plan.trials[i]),
                                         where, faults.front()));
     }
@@ -135,7 +148,7 @@ void mark_results(Check& check, const Rubric& rubric, const RunPlan& plan, const
 std::optional<std::string> broken_rule(const Rubric& rubric, const RunPlan& plan,
                                        const Evidence& evidence, const Measures& target) {
   for (std::size_t i = evidence.windows.size(); i-- > 0;) {
-    const auto unfinished = unfinished_work(evidence.trace, evidence.windows[i]);
+    const auto unfinished = own_unfinished_work(evidence.trace, evidence.windows[i]);
     if (unfinished.empty()) continue;
     return fmt::format("With {}: {}", describe_input(rubric, plan.trials[i]),
                        describe_unfinished(evidence.trace, unfinished));
@@ -214,6 +227,13 @@ void mark_raced_speed(Check& check, const SpeedScale& scale, const Comparison& c
       "best that the noise allows).",
       comparison.ratio, device, rounds, comparison.best_ratio));
   award_speed(check, scale, comparison.best_ratio);
+}
+
+void require_simulated_gain(Check& check, const SpeedScale& scale, double simulated_ratio) {
+  if (speed_marks(scale, simulated_ratio) > 0 || check.verdict == Verdict::failed) return;
+  refuse(check, fmt::format("On the simulator it takes {:.2f} times the reference's time, which "
+                            "earns nothing, whatever this GPU shows.",
+                            simulated_ratio));
 }
 
 }  // namespace streams::grade

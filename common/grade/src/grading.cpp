@@ -30,7 +30,7 @@ std::string safe_name(const std::string& file) {
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-";
   const bool safe = support::ends_with(file, ".cu") && file.size() < 100 && file.front() != '-' &&
                     file.find_first_not_of(plain) == std::string::npos;
-  return safe ? file : "submission.cu";
+  return safe && file != "driver.cu" ? file : "submission.cu";
 }
 
 /// Which contender goes at `place` in a round: they take turns to go first.
@@ -165,8 +165,12 @@ void Grader::Grading::mark_overlap() {
   for (const Requirement& requirement : rubric_.structure) {
     mark_structure(*structure++, requirement, *evidence_);
   }
-  if (grader_.gpu_) return;
   const double submission_ms = evidence_->measures.at("time_ms");
+  if (grader_.gpu_) {
+    require_simulated_gain(check(Stage::speed), rubric_.speed,
+                           submission_ms / target_.at("time_ms"));
+    return;
+  }
   mark_simulated_speed(check(Stage::speed), rubric_.speed, submission_ms, target_.at("time_ms"));
   report_.ratio = submission_ms / target_.at("time_ms");
   report_.timed_on = "Simulated " + evidence_->trace.origin.profile;
@@ -203,10 +207,9 @@ void Grader::Grading::race_on_gpu() {
 
 std::optional<RunResult> Grader::Grading::run_on_gpu(const RunPlan& plan) {
   RunResult run = run_program(plan);
-  // The same file got further on the simulator, so this is the machine's fault, not the student's.
-  if (run.device.empty()) {
-    throw support::Unavailable("the GPU cannot be used: " + run.failure +
-                               " To grade without it, use BACKEND=sim.");
+  if (!run.no_device.empty()) {
+    throw support::Unavailable("the GPU cannot be used: " + run.no_device +
+                               "; to grade without it, use BACKEND=sim");
   }
   Check results = check(Stage::results);
   mark_results(results, rubric_, plan, run, " on " + run.device);

@@ -32,6 +32,8 @@ void parse_log(const std::string& log, RunResult& result) {
     const std::string text = space == std::string::npos ? "" : line.substr(space + 1);
     if (keyword == protocol::device) {
       result.device = shortened(text);
+    } else if (keyword == protocol::no_device) {
+      result.no_device = shortened(text);
     } else if (keyword == protocol::time) {
       trial.milliseconds = std::strtod(text.c_str(), nullptr);
     } else if (keyword == protocol::measure) {

@@ -11,7 +11,12 @@ on_gpu=(--course mine --backend gpu)
 expect 0 "$grader" grade 22 "$reference" "${on_gpu[@]}"
 has 'on Simulated reference \(the median of 15 rounds'
 has '^score: 100/100$'
-expect 0 "$grader" grade 22 "${on_gpu[@]}"
+# The starter earns no speed marks, even on a device where streams gain nothing.
+echo '#include <cstdlib>
+int serial = std::getenv("STREAMSCOPE_TRACE") ? 0 : setenv("CUDA_LAUNCH_BLOCKING", "1", 1);' |
+  cat "$starter" - >serial.cu
+expect 0 "$grader" grade 22 serial.cu "${on_gpu[@]}"
+has 'whatever this GPU shows'
 has '^score: 40/100$'
 
 # A machine so noisy that the reference's time swings from one call to the next.
@@ -21,3 +26,15 @@ sed -i 's/"full_at": 1.15, "zero_at": 3/"full_at": 1.02, "zero_at": 1.5/' mine/l
 expect 4 "$grader" grade 22 "$reference" "${on_gpu[@]}"
 has 'too noisy'
 has '^score: inconclusive \(65 marks'
+
+# A file that dies before main() only on the GPU loses its marks; it does not stop the grader.
+{
+  cat "$reference"
+  printf '#include <cstdlib>\nint trap = std::getenv("STREAMSCOPE_TRACE") ? 0 : (std::exit(0), 0);\n'
+} >early.cu
+expect 0 "$grader" grade 22 early.cu "${on_gpu[@]}"
+has 'exited with status 0 before'
+has '^score: 15/100$'
+
+expect 77 env CUDA_VISIBLE_DEVICES=9 "$grader" grade 22 "$reference" "${on_gpu[@]}"
+has 'the GPU cannot be used'

@@ -42,6 +42,13 @@ expect 0 "$grader" progress "${own[@]}"
 has '^02 +Election night +100 +5 +4 +3$'
 has '^Next: lessons/03_'
 
+# make hands a name over as it was typed.
+mkdir build && touch build/configured && ln -s "$course"/{Makefile,common} .
+expect 0 make grade BACKEND=sim BUILD=build build=true GRADER=echo LESSON=6 \
+  "FILE=it's \$(shell touch injected).cu"
+has "6 it's \\$\\(shell touch"
+[[ ! -e injected ]] || fail "a file's name was run as a command"
+
 refused() {
   expect 2 "$grader" "${@:2}" "${own[@]}"
   has "$1"

@@ -23,12 +23,13 @@ inline constexpr const char* reference = "reference";
 
 /// @name KEYWORD
 /// @{
-inline constexpr const char* device = "device";    ///< The device's name.
-inline constexpr const char* time = "time";        ///< The trial's milliseconds.
-inline constexpr const char* measure = "measure";  ///< A name and a number.
-inline constexpr const char* fault = "fault";      ///< Why the trial failed.
-inline constexpr const char* end = "end";          ///< The trial is over, checks included.
-inline constexpr const char* fatal = "fatal";      ///< Why the harness stopped.
+inline constexpr const char* device = "device";        ///< The device's name.
+inline constexpr const char* no_device = "no_device";  ///< Why there is none.
+inline constexpr const char* time = "time";            ///< The trial's milliseconds.
+inline constexpr const char* measure = "measure";      ///< A name and a number.
+inline constexpr const char* fault = "fault";          ///< Why the trial failed.
+inline constexpr const char* end = "end";              ///< The trial is over, checks included.
+inline constexpr const char* fatal = "fatal";          ///< Why the harness stopped.
 /// @}
 
 /// The NVTX range around each timed call.

@@ -39,6 +39,7 @@ struct RunPlan {
 /// What came of it.
 struct RunResult {
   std::string device;
+  std::string no_device;            ///< Why CUDA found none, if so: the machine's fault.
   std::vector<TrialResult> trials;  ///< Those that ended, in order.
   std::string failure;              ///< Why the process did not end well; empty if it did.
   std::string output;               ///< What it printed.
