@@ -41,11 +41,12 @@ void announce_arrival() {
   __sanitizer_finish_switch_fiber(nullptr, &from.stack, &from.stack_bytes);
 }
 
+// Only a switch reveals the bounds of the stack that it left, so this pretends to make two.
 void learn_stack(Context& context) {
-  announce_departure(&context, context);
-  announce_arrival();
-  announce_departure(nullptr, context);
-  announce_arrival();
+  __sanitizer_start_switch_fiber(nullptr, nullptr, 0);
+  __sanitizer_finish_switch_fiber(nullptr, &context.stack, &context.stack_bytes);
+  __sanitizer_start_switch_fiber(nullptr, context.stack, context.stack_bytes);
+  __sanitizer_finish_switch_fiber(nullptr, nullptr, nullptr);
 }
 #else
 void announce_departure(Context* /*from*/, const Context& /*to*/) {}
