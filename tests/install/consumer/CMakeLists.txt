@@ -1,6 +1,6 @@
 # A user's project. It takes the libraries from an installation, or from the repository LAB_URL.
 cmake_minimum_required(VERSION 3.22)
-project(Consumer LANGUAGES CUDA)
+project(Consumer LANGUAGES CXX CUDA)
 
 if(LAB_URL)
   include(FetchContent)
