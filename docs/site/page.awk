@@ -87,6 +87,9 @@ in_code { print; next }
 
 /^<!--.*-->$/ { print ""; next }
 
+# The front page's sections would crowd the top of the navigation tree.
+/^## / && page == "README.md" { print "<h1>" substr($0, 4) "</h1>"; next }
+
 /^##+ / {
   anchor = page_id(page) "-" slug(substr($0, index($0, " ") + 1))
   if (seen[anchor]++) anchor = anchor "-" (seen[anchor] - 1)
