@@ -51,7 +51,10 @@ class Input {
   Input& operator=(const Input&) = delete;
 
   /// Whether reading has run into the end, or into the zeros that a crash can leave there.
-  [[nodiscard]] bool exhausted() const { return exhausted_ || (position() > 0 && next_[-1] == 0); }
+  [[nodiscard]] bool exhausted() const { return exhausted_ || last_byte() == '\0'; }
+
+  /// The byte read last; a space before the first.
+  [[nodiscard]] char last_byte() const { return position() > 0 ? next_[-1] : ' '; }
 
   /// How many bytes were read.
   [[nodiscard]] std::uint64_t position() const {

@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::string_view header_key = "streamscope";
 constexpr std::string_view events_key = "traceEvents";
+constexpr std::string_view ends_of_nothing = " \t\r\n\xBF";  // White space, or a byte-order mark.
 constexpr std::size_t most_values_in_event = 4'000'000;
 constexpr std::uint64_t longest_escape = 6;  // A byte written as \u0001.
 
@@ -166,7 +167,7 @@ Trace parse(Input& input, const ReadLimits& limits, Truncated truncated) {
     salvage(trace);
   } else if (document.began()) {
     throw Refusal("is truncated: it ends after " + std::to_string(input.position()) + " bytes");
-  } else if (input.position() <= std::string_view("\xEF\xBB\xBF\r\n").size()) {
+  } else if (ends_of_nothing.find(input.last_byte()) != std::string_view::npos) {
     throw Refusal("is empty");
   } else {
     refuse_foreign();

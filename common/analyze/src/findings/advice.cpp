@@ -88,7 +88,9 @@ Advice on_same_stream(const Instance& it) {
                        it.analysis.graph.nodes[it.suspect.other].is(OperationKind::Kernel);
   return {fmt::format("{} waits behind {}, though the trace shows no data that they share.",
                       it.work(), it.other()),
-          "Put independent work into different streams.",
+          it.suspect.call->kind == CallKind::GraphLaunch
+              ? "Capture independent work from different streams: a graph keeps the captured order."
+              : "Put independent work into different streams.",
           kernels ? "07_concurrent_kernels" : "06_copy_compute_overlap"};
 }
 
@@ -126,7 +128,7 @@ Advice on_host_function(const Instance& it) {
 
 Advice on_launch_bound(const Instance& it) {
   if (it.suspect.delay > 10 * it.analysis.observed.usual.call) {
-    return {fmt::format("The GPU idles while the host works: {} for {} and what precedes it.",
+    return {fmt::format("The GPU waits for work while the host works: it spends {} getting to {}.",
                         it.delay(), it.call()),
             "Do that work ahead of time, while the GPU is busy, or on several threads.",
             "09_openmp_launch"};

@@ -73,7 +73,8 @@ void add_device_full(const Analysis& analysis, Report& report) {
   const NodeIndex blocker = analysis.observed.nodes[queueing.worst].blocker;
   const double blocker_waves = waves(analysis.trace, *graph.nodes[blocker].operation);
   Finding finding = queueing_note(analysis, FindingId::DeviceFull, queueing);
-  finding.message += fmt::format(" That grid is {:.3g} times what the device holds.", blocker_waves);
+  finding.message += blocker_waves < 1.5 ? " The running kernels fill the device."
+      : fmt::format(" That grid is {:.0f} times what the device holds.", blocker_waves);
   finding.fix = "The streams are fine, and more cannot help: only less work or faster kernels can.";
   finding.lesson = "07_concurrent_kernels";
   if (is_small_behind_large(analysis, queueing)) {

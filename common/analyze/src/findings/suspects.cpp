@@ -64,7 +64,7 @@ class SuspectSearch {
       const Time delay = end - own_turn;
       if (link.reason == Reason::StreamOrder) own_turn = std::max(own_turn, end);
       if (link.reason == Reason::EventWait) add(FindingId::EventWait, node, operation_at(link.from), delay);
-      if (link.reason != Reason::DefaultStream && link.reason != Reason::StreamOrder) continue;
+      if (link.reason != Reason::DefaultStream && !follows_in_stream(graph_, node, link)) continue;
       const bool independent = !shares_data(node, link.from);
       if (link.reason == Reason::DefaultStream) {
         const Time needless = independent ? delay : Time{};
@@ -74,7 +74,7 @@ class SuspectSearch {
         examine_stream_order(node, operation_at(link.from));
       }
     }
-    if (timing.queued_behind != no_node) {
+    if (script_.queued_behind(node) != no_node) {
       const bool stalled = timing.cause == WaitCause::SharedQueue;
       add(FindingId::SharedQueue, node, timing.queued_behind, stalled ? timing.ready - own_turn : Time{});
     }
@@ -87,7 +87,7 @@ class SuspectSearch {
     if (before != nullptr && !shares_data(node, earlier) && !whole) {
       delay = std::min(before->time.duration(), graph_.nodes[node].operation->time.duration());
     }
-    add(is_legacy(node) ? FindingId::DefaultStream : FindingId::SameStream, node, earlier, delay);
+    add(cause_of_serial_order(graph_, node), node, earlier, delay);
   }
 
   void examine_operation(NodeIndex node) {
@@ -117,7 +117,7 @@ class SuspectSearch {
     const auto suspect = [&](FindingId id, Time delay) {
       suspects_[id].push_back({&call, own, other, delay});
     };
-    if (step.repeated_host_time > 0) suspect(FindingId::LaunchBound, to_time(step.repeated_host_time));
+    if (step.launch_time > 0) suspect(FindingId::LaunchBound, to_time(step.launch_time));
     if (step.fault_stall > 0) suspect(FindingId::PageFaults, to_time(step.fault_stall));
     if (call.loads_module && own != no_node) return suspect(FindingId::LazyLoad, timing.blocked);
     if (!work_follows) return;

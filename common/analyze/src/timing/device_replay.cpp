@@ -33,14 +33,15 @@ void DeviceReplay::add(NodeIndex node, Moment issued) {
     if (link.reason == Reason::ModuleLoad) continue;
     const Played earlier = played(link.from);
     settled = schedule_.later(settled, earlier.settled);
-    if (link.reason == Reason::StreamOrder) before = earlier.covered;
+    const bool in_stream = follows_in_stream(analysis_.graph, node, link);
+    if (in_stream) before = schedule_.later(before, earlier.covered);
     if (is_removed(link)) continue;
-    gate = schedule_.later(gate, link.reason == Reason::StreamOrder ? earlier.gate : earlier.covered);
+    gate = schedule_.later(gate, in_stream ? earlier.gate : earlier.covered);
   }
   const bool is_wait = work.call->kind == CallKind::StreamWait;
   const bool is_record = work.call->kind == CallKind::EventRecord;
   Moment ready = after_data(node, moved ? gate : schedule_.later(gate, before));
-  const NodeIndex ahead = analysis_.observed.nodes[node].queued_behind;
+  const NodeIndex ahead = script_.queued_behind(node);
   if (ahead != no_node && !moved && !removed_.has(FindingId::SharedQueue)) {
     ready = schedule_.later(ready, played(ahead).dispatched);
   }
@@ -64,8 +65,7 @@ DeviceReplay::Played DeviceReplay::played(NodeIndex node) const {
 }
 
 bool DeviceReplay::is_moved(NodeIndex node) const {
-  const bool legacy = analysis_.graph.stream_of(node).kind == trace::StreamKind::Legacy;
-  return removed_.has(legacy ? FindingId::DefaultStream : FindingId::SameStream) &&
+  return removed_.has(cause_of_serial_order(analysis_.graph, node)) &&
          script_.is_movable(node);
 }
 

@@ -83,7 +83,7 @@ class HostReplay {
     if (step.woken_by_node != no_node) now = schedule_.later(now, device_.end(step.woken_by_node));
     if (!step.in_main_part) return now;
     Nanos gap = step.gap;
-    if (removed_.has(FindingId::LaunchBound)) gap -= step.repeated_host_time;
+    if (removed_.has(FindingId::LaunchBound)) gap -= step.launch_time;
     if (removed_.has(FindingId::PageFaults)) gap -= step.fault_stall;
     return now + std::max(0.0, gap);
   }
@@ -101,7 +101,7 @@ class HostReplay {
     if (pinned) return {nanos(std::min(timing.cost, analysis_.observed.usual.call)), 0};
     Nanos cost = nanos(timing.cost);
     if (removed_.has(FindingId::LaunchBound)) {
-      cost -= std::clamp(step.repeated_host_time - step.gap, 0.0, cost);
+      cost -= std::clamp(step.launch_time - step.gap, 0.0, cost);
     }
     const bool sync_removed = waits && !enqueues(call) && removed_.has(FindingId::HostSync) &&
                               call.kind != CallKind::Free;

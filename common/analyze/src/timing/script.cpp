@@ -33,13 +33,13 @@ void mark_main_part(Script& script) {
   const WorkGraph& graph = script.analysis.graph;
   std::vector<std::size_t> launches;
   std::vector<std::size_t> all;
-  std::optional<trace::StreamId> stream;
+  std::unordered_set<trace::StreamId> streams;
   for_each_operation(script, [&](NodeIndex node, std::size_t step) {
     all.push_back(step);
     if (graph.nodes[node].is(OperationKind::Kernel)) launches.push_back(step);
-    const trace::StreamId own = graph.nodes[node].stream();
-    if (std::exchange(stream, own).value_or(own) != own) script.single_stream = false;
+    streams.insert(graph.nodes[node].stream());
   });
+  script.stream_count = streams.size();
   const std::vector<std::size_t>& work = launches.empty() ? all : launches;
   if (work.empty()) return;
   for (std::size_t i = work.front() + 1; i <= work.back(); ++i) {
@@ -67,6 +67,12 @@ class GapMeter {
     const bool polling = before != nullptr && before->outcome == trace::Outcome::NotReady &&
                          before->kind == call.kind;
     if (!polling) step.gap = std::max(0.0, nanos(call.time.start - start.time));
+    step.starts_thread = before == nullptr;
+    step.gap_overlaps_work = nanos(busy_until_ - start.time) > least_saving * step.gap;
+    if (enqueues(call)) {
+      const NodeIndex last = analysis_.graph.end_node(call.id) - 1;
+      busy_until_ = std::max(busy_until_, analysis_.observed.nodes[last].end);
+    }
 
     if (analysis_.observed.calls[index(call.id)].waited_for != no_node) wakes_[call.time.end] = after(i);
     if (call.kind == CallKind::HostFunction && enqueues(call)) {
@@ -107,32 +113,37 @@ class GapMeter {
   Script& script_;
   const Analysis& analysis_;
   std::optional<std::size_t> first_launch_;
+  Time busy_until_{};
   std::map<Time, Wake> wakes_;  ///< When waits and host functions ended.
   std::unordered_map<trace::ThreadId, const trace::Call*> previous_;
 };
 
-/// A long pause that happens once or twice is a phase of the program, not a cost of launching.
-void find_repeated_host_time(Script& script) {
+/// A long pause that happens only once or twice, with the device drained, separates two phases of
+/// the program and is no cost of launching. Nor is starting a thread.
+void find_launch_time(Script& script) {
   constexpr std::size_t least_repeats = 3;
   std::vector<Nanos> times;
   for (Step& step : script.steps) {
-    if (!step.in_main_part) continue;
+    if (!step.in_main_part || step.starts_thread) continue;
     const trace::Call& call = *step.call;
     const bool has_own_finding = call.loads_module || is_pageable(call.transfer) ||
                                  call.kind == CallKind::Free || call.kind == CallKind::Allocate ||
                                  call.outcome == trace::Outcome::NotReady;
-    step.repeated_host_time = step.gap;
+    step.launch_time = step.gap;
     if (!has_own_finding) {
-      step.repeated_host_time += nanos(script.analysis.observed.calls[index(call.id)].cost);
+      step.launch_time += nanos(script.analysis.observed.calls[index(call.id)].cost);
     }
-    times.push_back(step.repeated_host_time);
+    times.push_back(step.launch_time);
   }
   Nanos most = 0;
   if (times.size() >= least_repeats) {
     std::nth_element(times.begin(), times.begin() + (least_repeats - 1), times.end(), std::greater<>());
     most = times[least_repeats - 1];
   }
-  for (Step& step : script.steps) step.repeated_host_time = std::min(step.repeated_host_time, most);
+  for (Step& step : script.steps) {
+    const Nanos limit = step.gap_overlaps_work ? std::max(most, step.gap) : most;
+    step.launch_time = std::min(step.launch_time, limit);
+  }
 }
 
 /// Follows dependencies from large uploads through a few kernels of many blocks to downloads.
@@ -221,7 +232,7 @@ Script::Script(const Analysis& source, Span<const trace::Call*> calls) : analysi
   mark_main_part(*this);
   GapMeter gaps(*this);
   for (std::size_t i = 0; i < steps.size(); ++i) gaps.measure(i);
-  find_repeated_host_time(*this);
+  find_launch_time(*this);
   find_chunkable(*this);
   find_feeding_host_functions(*this);
   find_fault_stalls(*this);
@@ -232,6 +243,14 @@ Script::Script(const Analysis& source, Span<const trace::Call*> calls) : analysi
 bool Script::is_movable(NodeIndex node) const {
   const Node& work = analysis.graph.nodes[node];
   const CallKind kind = work.call->kind;
+  // Behind data that it did not wait for may lie data of its own stream, which it did.
+  for (const NodeIndex earlier : analysis.hazards.depends_on[node]) {
+    if (work.operation == nullptr || analysis.observed.nodes[earlier].end > work.operation->time.start) return false;
+  }
+  if (work.graph_node != nullptr) {
+    return work.operation != nullptr && !work.is(OperationKind::HostFunction) &&
+           !(work.graph_node->accesses.empty() && work.operation->accesses.empty());
+  }
   if (work.operation == nullptr || !work.ends_call ||
       (kind != CallKind::Launch && kind != CallKind::Copy && kind != CallKind::Memset)) {
     return false;
@@ -240,8 +259,26 @@ bool Script::is_movable(NodeIndex node) const {
   const auto hides_accesses = [](const trace::Gap& gap) {
     return gap.kind == trace::GapKind::UnknownAccesses;
   };
-  return single_stream && kind == CallKind::Launch &&
+  return stream_count == 1 && kind == CallKind::Launch &&
          std::none_of(analysis.trace.gaps.begin(), analysis.trace.gaps.end(), hides_accesses);
+}
+
+/// With a connection for every stream, two that shared one without a stall need not share it again.
+NodeIndex Script::queued_behind(NodeIndex node) const {
+  const NodeTiming& timing = analysis.observed.nodes[node];
+  const trace::Process& process = analysis.trace[analysis.graph.stream_of(node).process];
+  const bool must_share = stream_count > process.connections;
+  return must_share || timing.cause == WaitCause::SharedQueue ? timing.queued_behind : no_node;
+}
+
+bool follows_in_stream(const WorkGraph& graph, NodeIndex node, const Link& link) {
+  return link.reason == Reason::StreamOrder ||
+         (link.reason == Reason::GraphOrder && graph.nodes[link.from].call == graph.nodes[node].call);
+}
+
+FindingId cause_of_serial_order(const WorkGraph& graph, NodeIndex node) {
+  const bool legacy = graph.stream_of(node).kind == trace::StreamKind::Legacy;
+  return legacy && graph.nodes[node].graph_node == nullptr ? FindingId::DefaultStream : FindingId::SameStream;
 }
 
 Nanos pinned_time(const Analysis& analysis, NodeIndex copy) {

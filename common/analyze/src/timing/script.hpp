@@ -20,7 +20,9 @@ struct Step {
   NodeIndex woken_by_node = no_node;
   /// Between the first launch and the last. Host work outside is set-up or tear-down, and free.
   bool in_main_part = false;
-  Nanos repeated_host_time = 0;  ///< Of its gap and cost, as much as recurs in other steps.
+  bool starts_thread = false;
+  bool gap_overlaps_work = false;  ///< The device still had work for a fair part of the gap.
+  Nanos launch_time = 0;           ///< Of its gap and cost, what counts towards `launch-bound`.
   Nanos fault_stall = 0;         ///< Of its gap, what prefetching would have saved.
 };
 
@@ -31,6 +33,9 @@ struct Script {
   /// Whether an operation may be moved to a stream of its own, keeping only its data dependencies.
   [[nodiscard]] bool is_movable(NodeIndex node) const;
 
+  /// The node ahead of this one in its hardware queue, if a replay should keep it there.
+  [[nodiscard]] NodeIndex queued_behind(NodeIndex node) const;
+
   const Analysis& analysis;
   std::vector<Step> steps;
   /// Uploads, kernels and downloads that depend on each other and ran whole, one at a time.
@@ -39,8 +44,14 @@ struct Script {
   std::unordered_set<trace::AllocationId> freed_early;   ///< Freed while work was still to come.
   std::unordered_map<CallId, Nanos> fault_stalls;        ///< What prefetching would save a launch.
   Nanos late_fault_stall = 0;                            ///< The same, after the last step's work.
-  bool single_stream = true;
+  std::size_t stream_count = 0;  ///< Of those that run operations.
 };
+
+/// Whether a node's link is the order of its stream, or of the stream that its graph came from.
+[[nodiscard]] bool follows_in_stream(const WorkGraph& graph, NodeIndex node, const Link& link);
+
+/// What is to blame if a node follows independent work in its own stream.
+[[nodiscard]] FindingId cause_of_serial_order(const WorkGraph& graph, NodeIndex node);
 
 /// How long a pageable copy would take from pinned memory.
 [[nodiscard]] Nanos pinned_time(const Analysis& analysis, NodeIndex copy);

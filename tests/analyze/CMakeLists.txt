@@ -1,0 +1,19 @@
+if(NOT STREAMS_TOOLS)
+  return()
+endif()
+
+streams_add_unit_test(analyze_test SOURCES costs_test.cpp property_test.cpp races_test.cpp
+                      LIBRARIES streams::analyze)
+target_include_directories(analyze_test PRIVATE "${PROJECT_SOURCE_DIR}/common/analyze/src")
+
+streams_add_test(analyze.commands LABELS unit
+                 COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/commands.sh" "$<TARGET_FILE:streamscope>")
+
+streams_add_tool(fuzz_trace SOURCES fuzz_trace.cpp LIBRARIES streams::analyze streams::trace_reader)
+file(GLOB fuzzed CONFIGURE_DEPENDS fuzzed/*)
+streams_add_test(analyze.fuzzed LABELS unit COMMAND fuzz_trace ${fuzzed})
+
+streams_add_tool(million_operations SOURCES million_operations.cpp LIBRARIES streams::trace)
+if(NOT STREAMS_SANITIZE)
+  streams_add_test(analyze.million_operations LABELS slow COMMAND million_operations)
+endif()

@@ -1,0 +1,171 @@
+/// @file
+/// What is worth a warning, what it costs, and how reports read.
+#include <gmock/gmock.h>
+
+#include "analyze/print.hpp"
+#include "program.hpp"
+
+namespace streams::analyze {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using testing::UnorderedElementsAre;
+
+constexpr std::uint64_t large = 50'000'000;  // A millisecond, pinned.
+
+double in_ms(Time time) { return std::chrono::duration<double, std::milli>(time).count(); }
+
+/// Upload, kernel, download, each whole.
+Program whole_job(bool in_default_stream, MemoryKind host, std::uint32_t blocks = 4096) {
+  Program program(false);
+  const StreamId own = in_default_stream ? Program::legacy : program.stream();
+  program.blocks = blocks;
+  program.copy(own, {large, host, MemoryKind::Device}, 0, 2 * large, in_default_stream);
+  program.kernel(own, {pointer(2 * large, 3 * large)}, 10us);
+  program.copy(own, {large, MemoryKind::Device, host}, 2 * large, large, in_default_stream);
+  program.sync();
+  return program;
+}
+
+TEST(Costs, ChunkingNeverBeatsTheLinksFloor) {
+  for (const std::uint64_t duplex : {50, 40, 30, 25}) {
+    Program program = whole_job(false, MemoryKind::Pinned);
+    program.trace.devices.emplace_back().link = {50'000'000'000, 50'000'000'000, duplex * 1'000'000'000};
+    const Report report = program.explain();
+    const Finding* finding = report.find(FindingId::SameStream);
+    const double floor = 50.0 / static_cast<double>(duplex);
+    const double predicted = in_ms(report.summary.span - (finding != nullptr ? finding->cost : Time{}));
+    EXPECT_GE(predicted, floor) << duplex;
+    EXPECT_LE(predicted, 1.12 * floor) << duplex;
+  }
+}
+
+TEST(Costs, ChunkingIsNotAdvisedWhereItCannotHelp) {
+  EXPECT_THAT(headings(whole_job(false, MemoryKind::Pinned, 1).explain()), IsEmpty());
+  Program one_engine = whole_job(false, MemoryKind::Pinned);
+  one_engine.trace.devices.emplace_back().copy_engines = 1;
+  EXPECT_THAT(headings(one_engine.explain(), Severity::Warning), IsEmpty());
+}
+
+TEST(Costs, CausesThatHideEachOtherAreAllReported) {
+  const Report report = whole_job(true, MemoryKind::Pageable).explain();
+  ASSERT_THAT(headings(report), UnorderedElementsAre("warning pageable-copy", "warning default-stream",
+                                                     "warning same-stream"));
+  EXPECT_EQ(report.findings[0].id, FindingId::PageableCopy);
+  EXPECT_THAT(report.find(FindingId::SameStream)->costed_with,
+              UnorderedElementsAre(FindingId::PageableCopy, FindingId::DefaultStream));
+}
+
+TEST(Costs, AWarningNeedsFivePercentOfTheBusyTime) {
+  for (const Time second : {4ms, 6ms}) {
+    Program program;
+    program.kernel(program.stream(), {}, 100ms - second);
+    program.sync();
+    program.kernel(program.stream(), {}, second);
+    EXPECT_EQ(headings(program.explain()), std::vector<std::string>(second > 5ms ? 1 : 0, "warning host-sync"));
+  }
+}
+
+TEST(Costs, SetUpAndTearDownAreNoFault) {
+  Program program;
+  const trace::Transfer upload{large, MemoryKind::Pageable, MemoryKind::Device};
+  for (std::uint64_t i = 0; i < 4; ++i) {
+    program.host_work(20ms);
+    program.copy(Program::legacy, upload, 0, (i + 1) * large, true);
+  }
+  program.kernel(Program::legacy, {writes(large, 4 * large)}, 20ms);
+  program.sync();
+  for (std::uint64_t i = 0; i < 4; ++i) {
+    program.host_work(20ms);
+    program.copy(Program::legacy, {large, upload.to, upload.from}, (i + 1) * large, 0, true);
+    program.make(program.draft(CallKind::Free));
+  }
+  EXPECT_THAT(headings(program.explain()), ElementsAre("note pageable-copy"));
+}
+
+TEST(Costs, ASyncIsNeededIfTheHostUsesTheResult) {
+  for (const bool simulated : {true, false}) {
+    Program program(simulated);
+    for (std::uint64_t i = 0; i < 4; ++i) {
+      const StreamId own = program.stream();
+      program.kernel(own, {writes(64 * i)});
+      program.copy(own, {8, MemoryKind::Device, MemoryKind::Pinned}, 64 * i, large + (64 * i));
+      program.sync(own);
+      if (simulated) program.host(trace::HostActionKind::Access, {reads(large + (64 * i))});
+    }
+    EXPECT_THAT(headings(program.explain()), IsEmpty());
+  }
+}
+
+TEST(Costs, ALongRunIsCostedOnASample) {
+  Program program;
+  const std::array two{program.stream(), program.stream()};
+  program.line = 1;
+  constexpr int rounds = 20'000;
+  for (int i = 0; i < rounds; ++i) {
+    program.kernel(two[0], {writes(0)});
+    program.kernel(Program::legacy, {writes(64)}, 1us);
+    program.sync(two[0]);
+    program.kernel(two[1], {writes(128)});
+    program.sync();
+  }
+  const Report report = program.explain();
+  ASSERT_THAT(headings(report), ElementsAre("warning host-sync"));
+  EXPECT_NEAR(in_ms(report.findings[0].cost), rounds, 0.05 * rounds);
+}
+
+TEST(Reports, FollowTheCriticalPathThroughEventsAndTheHost) {
+  Program program;
+  const std::array three{program.stream(), program.stream(), program.stream()};
+  program.kernel(three[0], {}, 3ms);
+  program.kernel(three[2], {}, 1ms);
+  program.with_event(CallKind::EventRecord, three[0], 0);
+  program.with_event(CallKind::StreamWait, three[1], 0);
+  program.kernel(three[1], {}, 2ms);
+  program.sync();
+  program.kernel(three[2], {}, 1ms);
+  const Report report = program.explain();
+  EXPECT_THAT(report.critical_path, ElementsAre(0, 2, 3));
+  EXPECT_EQ(report.waits.at(2).cause, WaitCause::EventWait);
+  EXPECT_EQ(report.waits.at(3).cause, WaitCause::HostBlocked);
+  EXPECT_EQ(report.waits.at(3).blocker, 2U);
+  EXPECT_NEAR(in_ms(report.summary.span), 6, 0.02);
+  EXPECT_NEAR(report.summary.overlap(), 7.0 / 6, 0.01);
+  EXPECT_EQ(report.summary.lower_bound, 3ms);
+}
+
+TEST(Reports, OfAWindowLeaveTheRestOut) {
+  Program program;
+  for (int i = 0; i < 2; ++i) program.kernel(program.stream(), {writes(0)});
+  program.sync();
+  program.kernel(program.stream());
+  const trace::Trace trace = program.finish();
+  const Report report = explain(trace, trace::Window{{trace.calls.back().time.start, 1s}});
+  EXPECT_EQ(report.summary.operations, 1U);
+  EXPECT_THAT(headings(report), IsEmpty());
+}
+
+TEST(Reports, KeepNamesAsTextAndSayWhatIsMissing) {
+  Program program;
+  program.kernel_name = "evil\x1b[2J\"{}";
+  program.trace.gaps.push_back({trace::GapKind::DroppedRecords, "3 records were dropped"});
+  for (int i = 0; i < 2; ++i) program.kernel(program.stream(), {writes(0)});
+  const Report report = program.explain();
+  const std::string text = to_text(program.finish(), report, {60, false});
+  EXPECT_THAT(text, Not(HasSubstr("\x1b")));
+  EXPECT_THAT(text, HasSubstr("simulated, profile test"));
+  EXPECT_THAT(text, HasSubstr("Incomplete: 3 records were dropped"));
+  const std::string json = to_json(program.finish(), report);
+  EXPECT_THAT(json, HasSubstr(R"(evil\u001b[2J\"{})"));
+  EXPECT_THAT(json, HasSubstr(R"("complete":false)"));
+}
+
+TEST(Reports, OfAnEmptyTraceSaySo) {
+  EXPECT_THAT(to_text({}, explain({})), HasSubstr("No work ran"));
+}
+
+}  // namespace
+}  // namespace streams::analyze

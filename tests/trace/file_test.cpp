@@ -1,0 +1,156 @@
+/// @file
+/// Writing, reading and merging trace files.
+#include <gmock/gmock.h>
+
+#include "sample.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "trace/reader.hpp"
+#include "trace/writer.hpp"
+
+namespace streams::trace {
+namespace {
+
+using support::replace_all;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+class Files : public testing::Test {
+ protected:
+  std::string text_of(const Trace& trace) {
+    write_trace(path, trace);
+    return support::read_file(path);
+  }
+
+  /// The error that reading `text` from a file gives.
+  std::string refusal(const std::string& text, const ReadLimits& limits = {}) {
+    support::write_file(path, text);
+    try {
+      static_cast<void>(read_trace(path, limits));
+    } catch (const support::UsageError& error) {
+      EXPECT_THAT(error.what(), AllOf(testing::StartsWith(path), Not(HasSubstr("\n"))));
+      return error.what();
+    }
+    return "accepted";
+  }
+
+  support::TemporaryFolder folder;
+  std::string path = (folder.path() / "a trace é.json").string();
+  std::string good = text_of(normalized_sample());
+};
+
+TEST_F(Files, EveryFieldSurvivesARoundTrip) {
+  const Trace trace = read_trace(path);
+  EXPECT_EQ(text_of(trace), good);
+  EXPECT_EQ(trace.origin.profile, "reference");
+  EXPECT_EQ(trace.calls.at(0).time.end, Time(5001));
+  EXPECT_EQ(trace.calls.at(0).accesses.at(0).stride, 128U);
+  EXPECT_EQ(trace.streams.at(1).priority, -2);
+  EXPECT_EQ(trace.operations.at(0).shape.grid.volume(), 24U);
+  EXPECT_TRUE(trace.operations.at(1).name.empty());
+}
+
+TEST_F(Files, FilesOfVersionOneStayReadable) {
+  const Trace trace = read_trace(STREAMS_TEST_FOLDER "/version-1.json");
+  EXPECT_EQ(text_of(trace), good);
+}
+
+TEST_F(Files, TimesSince1970KeepTheirNanoseconds) {
+  Trace trace;
+  trace.ranges = {{"", during(1'798'198'318'398'999'155, 1'798'198'318'398'999'156)}};
+  const Range read = parse_trace(text_of(trace)).ranges.at(0);
+  EXPECT_EQ(read.time.start, trace.ranges[0].time.start);
+  EXPECT_EQ(read.time.duration(), Time(1));
+}
+
+TEST_F(Files, AnyNameIsWrittenAsText) {
+  Trace trace;
+  trace.ranges = {{"\"}]\\\n</script>\x1b é"}, {"invalid \xff byte"}};
+  const Trace read = parse_trace(text_of(trace));
+  EXPECT_EQ(read.ranges.at(0).name, trace.ranges[0].name);
+  EXPECT_THAT(read.ranges.at(1).name, testing::EndsWith(" byte"));
+}
+
+TEST_F(Files, WhatEditorsAndOtherToolsDoIsAccepted) {
+  EXPECT_EQ(text_of(parse_trace("\xEF\xBB\xBF" + replace_all(good, "\n", "\r\n"))), good);
+  EXPECT_EQ(text_of(parse_trace(replace_all(good, R"("dur":4.001)", R"("dur":0.4001e1)"))), good);
+  EXPECT_EQ(text_of(parse_trace(replace_all(good, R"("kind")", R"("later":[{}],"kind")"))), good);
+}
+
+TEST_F(Files, BadFilesGetOneLineThatNamesTheCause) {
+  const auto changed = [&](const char* from, const char* to) { return refusal(replace_all(good, from, to)); };
+  EXPECT_THAT(refusal(""), HasSubstr("is empty"));
+  EXPECT_THAT(refusal("\xEF\xBB\xBF\r\n"), HasSubstr("is empty"));
+  for (const char* foreign : {"hello", "tr", "12", "[]", "{}", R"({"traceEvents":[]})", "\x7f" "ELF"}) {
+    EXPECT_THAT(refusal(foreign), HasSubstr("is not a streamscope trace")) << foreign;
+  }
+  EXPECT_THAT(changed(R"("version":1)", R"("version":2,"simulated":7)"), HasSubstr("format version 2"));
+  EXPECT_THAT(changed(R"("version":1)", R"("version":"1")"), HasSubstr("\"version\" is not"));
+  EXPECT_THAT(changed(R"("launch")", R"("lunch")"), HasSubstr("\"kind\" is not"));
+  EXPECT_THAT(changed(R"("ts":1,)", R"("ts":-1,)"), HasSubstr("\"ts\" is not a time"));
+  EXPECT_THAT(changed(R"("line":42)", R"("line":4294967296)"), HasSubstr("\"line\" is not"));
+  EXPECT_THAT(changed(R"("line":42)", R"("line"=42)"), HasSubstr("invalid at byte"));
+  EXPECT_THAT(refusal(good + good), HasSubstr("invalid at byte"));
+  EXPECT_THROW(static_cast<void>(read_trace(path + ".missing")), support::UsageError);
+  EXPECT_THROW(static_cast<void>(read_trace(folder.path().string())), support::UsageError);
+}
+
+TEST_F(Files, EveryTruncationIsCalledOne) {
+  for (std::size_t size = 1; size < good.size() - 1; ++size) {
+    ASSERT_THAT([&] { static_cast<void>(parse_trace(good.substr(0, size))); },
+                testing::ThrowsMessage<support::UsageError>(HasSubstr("is truncated")))
+        << size;
+  }
+}
+
+TEST_F(Files, LimitsAreEnforced) {
+  EXPECT_THAT(refusal(good, {100}), HasSubstr("limit of 100 bytes"));
+  EXPECT_THAT(refusal("{\"a\":" + std::string(100'000, '[')), HasSubstr("nested deeper"));
+  ReadLimits short_names;
+  short_names.text_bytes = 20;
+  EXPECT_THAT(refusal(good, short_names), HasSubstr("too long"));
+  EXPECT_THAT(refusal("{\"a\":\"" + std::string(1'000'000, 'x'), short_names), HasSubstr("too long"));
+}
+
+TEST_F(Files, AFailedWriteNamesTheFile) {
+  const std::string nowhere = (folder.path() / "missing/t.json").string();
+  EXPECT_THAT([&] { write_trace(nowhere, {}); }, testing::ThrowsMessage<support::Error>(HasSubstr(nowhere + ": ")));
+}
+
+TEST_F(Files, PartsAreMergedAndACrashedOneKeepsWhatItFlushed) {
+  {
+    Writer crashed(part_path(path, 10), {});
+    crashed.write(Process{{}, 10});
+    crashed.write(Range{"flushed", during(100, 200)});
+    crashed.flush();
+    crashed.write(Range{"lost", during(300, 400)});
+  }
+  support::write_file(part_path(path, 11), "the user's own notes");
+  const Trace merged = merge_parts(path).value();
+  ASSERT_EQ(merged.ranges.size(), 2U);
+  EXPECT_EQ(merged.ranges[0].name, "flushed");
+  EXPECT_EQ(merged.ranges[0].time.start, Time(0));
+  ASSERT_EQ(merged.gaps.size(), 1U);
+  EXPECT_THAT(merged.gaps[0].detail, HasSubstr("process 10"));
+
+  remove_parts(path);
+  EXPECT_FALSE(std::filesystem::exists(part_path(path, 10)));
+  EXPECT_TRUE(std::filesystem::exists(part_path(path, 11)));
+  EXPECT_FALSE(merge_parts(path + "-other"));
+}
+
+TEST_F(Files, APartThatEndsAnywhereIsUsable) {
+  std::size_t calls = 0;
+  for (std::size_t size = 0; size < good.size() - 1; size += 7) {
+    support::write_file(path, good.substr(0, size));
+    const Trace part = merge_parts(path).value();
+    ASSERT_FALSE(part.complete()) << size;
+    ASSERT_GE(part.calls.size(), std::exchange(calls, part.calls.size()));
+  }
+  EXPECT_EQ(calls, 2U);
+}
+
+}  // namespace
+}  // namespace streams::trace
