@@ -1,11 +1,8 @@
-# The model, the ordering rules and the writer need no third-party library: the simulator uses them.
+# The model, the ordering rules and the writer are all that the simulator and the recorder link.
 streams_add_library(trace
   SOURCES src/compose.cpp src/ids.cpp src/labels.cpp src/normalize.cpp src/ordering.cpp src/writer.cpp
   LIBRARIES streams::support)
 
-if(STREAMS_TOOLS)
-  streams_add_library(trace_reader
-    SOURCES src/decode.cpp src/input.cpp src/reader.cpp
-    LIBRARIES streams::trace
-    PRIVATE_LIBRARIES streams::json)
-endif()
+streams_add_library(trace_reader
+  SOURCES src/decode.cpp src/json_lexer.cpp src/reader.cpp
+  LIBRARIES streams::trace)

@@ -33,11 +33,13 @@ Program whole_job(bool in_default_stream, MemoryKind host, std::uint32_t blocks 
 TEST(Costs, ChunkingNeverBeatsTheLinksFloor) {
   for (const std::uint64_t duplex : {50, 40, 30, 25}) {
     Program program = whole_job(false, MemoryKind::Pinned);
-    program.trace.devices.emplace_back().link = {50'000'000'000, 50'000'000'000, duplex * 1'000'000'000};
+    program.trace.devices.emplace_back().link = {50'000'000'000, 50'000'000'000,
+                                                 duplex * 1'000'000'000};
     const Report report = program.explain();
     const Finding* finding = report.find(FindingId::SameStream);
     const double floor = 50.0 / static_cast<double>(duplex);
-    const double predicted = in_ms(report.summary.span - (finding != nullptr ? finding->cost : Time{}));
+    const double predicted =
+        in_ms(report.summary.span - (finding != nullptr ? finding->cost : Time{}));
     EXPECT_GE(predicted, floor) << duplex;
     EXPECT_LE(predicted, 1.12 * floor) << duplex;
   }
@@ -52,8 +54,9 @@ TEST(Costs, ChunkingIsNotAdvisedWhereItCannotHelp) {
 
 TEST(Costs, CausesThatHideEachOtherAreAllReported) {
   const Report report = whole_job(true, MemoryKind::Pageable).explain();
-  ASSERT_THAT(headings(report), UnorderedElementsAre("warning pageable-copy", "warning default-stream",
-                                                     "warning same-stream"));
+  ASSERT_THAT(headings(report),
+              UnorderedElementsAre("warning pageable-copy", "warning default-stream",
+                                   "warning same-stream"));
   EXPECT_EQ(report.findings[0].id, FindingId::PageableCopy);
   EXPECT_THAT(report.find(FindingId::SameStream)->costed_with,
               UnorderedElementsAre(FindingId::PageableCopy, FindingId::DefaultStream));
@@ -65,7 +68,8 @@ TEST(Costs, AWarningNeedsFivePercentOfTheBusyTime) {
     program.kernel(program.stream(), {}, 100ms - second);
     program.sync();
     program.kernel(program.stream(), {}, second);
-    EXPECT_EQ(headings(program.explain()), std::vector<std::string>(second > 5ms ? 1 : 0, "warning host-sync"));
+    EXPECT_EQ(headings(program.explain()),
+              std::vector<std::string>(second > 5ms ? 1 : 0, "warning host-sync"));
   }
 }
 

@@ -53,7 +53,8 @@ void write_pipeline(const std::string& path, std::uint32_t operations) {
     work.stream = stream;
     work.time.start = std::max(host, device) + 1500ns;
     device = work.time.end = work.time.start + 21'337ns;
-    work.accesses = {{source, chunk_bytes, AccessMode::Read}, {source + chunk_bytes, chunk_bytes, AccessMode::Write}};
+    work.accesses = {{source, chunk_bytes, AccessMode::Read},
+                     {source + chunk_bytes, chunk_bytes, AccessMode::Write}};
     writer.write(work);
     if (stage == 2) write_call(CallKind::StreamSync, "cudaStreamSynchronize", stream, device + 2us);
   }
@@ -80,8 +81,9 @@ Cost measure(std::uint32_t operations) {
   const std::string path = (folder.path() / "trace.json").string();
   write_pipeline(path, operations);
   const double before = children_cost().seconds;
-  const support::ProcessResult result = support::run(
-      {{(support::install_root() / "bin/streamscope").string(), "explain", path}, support::Output::capture_merged});
+  const support::ProcessResult result =
+      support::run({{(support::install_root() / "bin/streamscope").string(), "explain", path},
+                    support::Output::capture_merged});
   Cost cost = children_cost();
   cost.seconds -= before;
   if (!result.succeeded() || result.output.find("warning: host-sync") == std::string::npos) {
@@ -99,5 +101,6 @@ Cost measure(std::uint32_t operations) {
 int main() {
   const auto tenth = streams::trace::measure(100'000);
   const auto whole = streams::trace::measure(1'000'000);
-  return whole.seconds < 10 && whole.mebibytes < 1024 && whole.seconds <= 12 * tenth.seconds ? 0 : 1;
+  return whole.seconds < 10 && whole.mebibytes < 1024 && whole.seconds <= 12 * tenth.seconds ? 0
+                                                                                             : 1;
 }

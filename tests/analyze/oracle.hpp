@@ -22,7 +22,8 @@ class Oracle {
       : trace_(trace), trust_seen_(trust_seen), known_(trace.threads.size()) {
     auto action = trace.host_actions.begin();
     for (std::size_t i = 0; i <= trace.calls.size(); ++i) {
-      for (; action != trace.host_actions.end() && (!action->after || index(*action->after) < i); ++action) {
+      for (; action != trace.host_actions.end() && (!action->after || index(*action->after) < i);
+           ++action) {
         Work& known = known_[index(action->thread)];
         if (action->kind == trace::HostActionKind::Release) released_[action->object] |= known;
         if (action->kind == trace::HostActionKind::Acquire) known |= released_[action->object];
@@ -40,16 +41,20 @@ class Oracle {
   using Kind = trace::CallKind;
   using Memory = trace::MemoryKind;
 
-  static bool succeeded(const Call& call) { return call.outcome == trace::Outcome::Success && !call.captured; }
+  static bool succeeded(const Call& call) {
+    return call.outcome == trace::Outcome::Success && !call.captured;
+  }
 
   static bool is_work(const Call& call) {
-    return succeeded(call) && call.stream && call.kind != Kind::StreamSync && call.kind != Kind::StreamQuery;
+    return succeeded(call) && call.stream && call.kind != Kind::StreamSync &&
+           call.kind != Kind::StreamQuery;
   }
 
   [[nodiscard]] const trace::Stream& stream(const Call& call) const { return trace_[*call.stream]; }
 
   [[nodiscard]] bool legacy_covers(const Call& legacy, const Call& other) const {
-    return stream(legacy).kind == trace::StreamKind::Legacy && stream(legacy).device == stream(other).device &&
+    return stream(legacy).kind == trace::StreamKind::Legacy &&
+           stream(legacy).device == stream(other).device &&
            stream(other).kind != trace::StreamKind::NonBlocking;
   }
 
@@ -61,7 +66,8 @@ class Oracle {
   [[nodiscard]] bool is_latest_record(const Call& record, const Call& user) const {
     for (std::size_t i = index(user.id); i-- > 0;) {
       const Call& each = trace_.calls[i];
-      if (each.kind == Kind::EventRecord && succeeded(each) && each.event == user.event) return &each == &record;
+      if (each.kind == Kind::EventRecord && succeeded(each) && each.event == user.event)
+        return &each == &record;
     }
     return false;
   }
@@ -73,16 +79,19 @@ class Oracle {
       if (earlier_there && (later_there || stream(later).device == device.id)) return true;
       if (later_there && stream(earlier).device == device.id) return true;
     }
-    return later.stream == earlier.stream || legacy_covers(later, earlier) || legacy_covers(earlier, later) ||
+    return later.stream == earlier.stream || legacy_covers(later, earlier) ||
+           legacy_covers(earlier, later) ||
            (later.kind == Kind::StreamWait && is_latest_record(earlier, later)) ||
-           (later.kind == Kind::GraphLaunch && earlier.kind == Kind::GraphLaunch && later.graph == earlier.graph);
+           (later.kind == Kind::GraphLaunch && earlier.kind == Kind::GraphLaunch &&
+            later.graph == earlier.graph);
   }
 
   [[nodiscard]] bool host_waits_for(const Call& call, const Call& earlier) const {
     if (call.kind == Kind::StreamSync || call.kind == Kind::StreamQuery) {
       return call.stream == earlier.stream || legacy_covers(call, earlier);
     }
-    if (call.kind == Kind::EventSync || call.kind == Kind::EventQuery) return is_latest_record(earlier, call);
+    if (call.kind == Kind::EventSync || call.kind == Kind::EventQuery)
+      return is_latest_record(earlier, call);
     if (call.kind == Kind::DeviceSync || (call.kind == Kind::Free && trust_seen_)) {
       return stream(earlier).device == call.device || peer_copy_on(earlier, call.device);
     }

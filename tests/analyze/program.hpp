@@ -19,8 +19,12 @@ using trace::StreamId;
 using trace::StreamKind;
 using trace::Time;
 
-inline Access reads(std::uint64_t address, std::uint64_t bytes = 8) { return {address, bytes, AccessMode::Read}; }
-inline Access writes(std::uint64_t address, std::uint64_t bytes = 8) { return {address, bytes, AccessMode::Write}; }
+inline Access reads(std::uint64_t address, std::uint64_t bytes = 8) {
+  return {address, bytes, AccessMode::Read};
+}
+inline Access writes(std::uint64_t address, std::uint64_t bytes = 8) {
+  return {address, bytes, AccessMode::Write};
+}
 
 /// A kernel's non-const pointer argument, as the recorder sees it.
 inline Access pointer(std::uint64_t address, std::uint64_t allocation_end) {
@@ -60,7 +64,8 @@ class Program {
     latest_entry_ = now = std::max(now, latest_entry_);
     call.time = {now, now + 4us};
     Time start = call.time.end + 2us;
-    for (const trace::Edge& edge : effect.start_after) start = std::max(start, ends_[index(edge.from)]);
+    for (const trace::Edge& edge : effect.start_after)
+      start = std::max(start, ends_[index(edge.from)]);
     ends_.push_back(start + add_operation(call, {start, start + length}));
     for (const trace::Edge& edge : effect.return_after) {
       call.time.end = std::max(call.time.end, ends_[index(edge.from)]);
@@ -71,14 +76,16 @@ class Program {
     trace.calls.push_back(std::move(call));
   }
 
-  void kernel(StreamId in, std::vector<Access> accesses = {}, Time length = 1ms, std::uint32_t argument_hash = 0) {
+  void kernel(StreamId in, std::vector<Access> accesses = {}, Time length = 1ms,
+              std::uint32_t argument_hash = 0) {
     trace::Call call = draft(CallKind::Launch, in);
     call.accesses = std::move(accesses);
     call.argument_hash = argument_hash;
     make(call, length);
   }
 
-  void copy(StreamId in, trace::Transfer transfer, std::uint64_t from, std::uint64_t to, bool synchronous = false) {
+  void copy(StreamId in, trace::Transfer transfer, std::uint64_t from, std::uint64_t to,
+            bool synchronous = false) {
     trace::Call call = draft(CallKind::Copy, in);
     call.transfer = transfer;
     call.synchronous = synchronous;
@@ -86,7 +93,8 @@ class Program {
     make(call, Time(transfer.bytes / (is_pageable(transfer) ? 10 : 50)) + 2us);
   }
 
-  void with_event(CallKind kind, std::optional<StreamId> in, std::uint32_t event, std::uint32_t end_event = 0) {
+  void with_event(CallKind kind, std::optional<StreamId> in, std::uint32_t event,
+                  std::uint32_t end_event = 0) {
     trace::Call call = draft(kind, in);
     call.event = trace::EventId{event};
     if (kind == CallKind::ElapsedTime) call.end_event = trace::EventId{end_event};
@@ -97,7 +105,8 @@ class Program {
     make(draft(in ? CallKind::StreamSync : CallKind::DeviceSync, in));
   }
 
-  void host(trace::HostActionKind kind, std::vector<Access> accesses = {}, std::uint64_t object = 0) {
+  void host(trace::HostActionKind kind, std::vector<Access> accesses = {},
+            std::uint64_t object = 0) {
     trace::HostAction action{kind, thread};
     if (!trace.calls.empty()) action.after = trace.calls.back().id;
     action.time = clocks_[thread];
@@ -132,7 +141,8 @@ class Program {
                                                 {CallKind::HostFunction, Kind::HostFunction}};
     if (!enqueues(call) || kinds.count(call.kind) == 0) return {};
     const Kind kind = kinds.at(call.kind);
-    trace.operations.push_back({kind, kind == Kind::Kernel ? kernel_name : trace::Name(), time, call.id});
+    trace.operations.push_back(
+        {kind, kind == Kind::Kernel ? kernel_name : trace::Name(), time, call.id});
     trace.operations.back().shape.grid.x = blocks;
     return time.duration();
   }

@@ -49,14 +49,16 @@ class RandomProgram {
 
   void add_call() {
     using K = CallKind;
-    constexpr std::array in_stream{K::Launch, K::Launch, K::Launch, K::Launch, K::Copy, K::Copy, K::Memset,
-                                   K::GraphLaunch, K::EventRecord, K::EventRecord, K::StreamWait,
-                                   K::StreamWait, K::StreamSync, K::StreamQuery};
+    constexpr std::array in_stream{K::Launch,      K::Launch,      K::Launch,     K::Launch,
+                                   K::Copy,        K::Copy,        K::Memset,     K::GraphLaunch,
+                                   K::EventRecord, K::EventRecord, K::StreamWait, K::StreamWait,
+                                   K::StreamSync,  K::StreamQuery};
     constexpr std::array others{K::EventSync, K::EventQuery, K::DeviceSync, K::Free};
     trace::Call call = one_in(6) ? program_.draft(others.at(below(others.size())))
                                  : program_.draft(in_stream.at(below(in_stream.size())));
     call.device = trace::DeviceId{one_in(4) ? 1U : 0U};
-    if (std::find(in_stream.begin(), in_stream.end(), call.kind) != in_stream.end()) call.stream = StreamId{below(6)};
+    if (std::find(in_stream.begin(), in_stream.end(), call.kind) != in_stream.end())
+      call.stream = StreamId{below(6)};
     call.event = trace::EventId{below(3)};
     call.graph = trace::GraphId{below(2)};
     if (one_in(20)) call.outcome = trace::Outcome::NotReady;
@@ -64,7 +66,8 @@ class RandomProgram {
     if (call.kind == K::Copy || call.kind == K::Memset) describe_transfer(call);
     const bool touches = call.kind == K::Launch || call.kind == K::Copy || call.kind == K::Memset;
     // The pageable side of a copy follows rules of its own, which other tests cover.
-    for (std::uint32_t count = below(3); touches && !is_pageable(call.transfer) && count > 0; --count) {
+    for (std::uint32_t count = below(3); touches && !is_pageable(call.transfer) && count > 0;
+         --count) {
       call.accesses.push_back(access());
     }
     program_.make(call, Time(1000 * below(100)));
@@ -73,7 +76,8 @@ class RandomProgram {
   void describe_transfer(trace::Call& call) {
     const auto other = static_cast<MemoryKind>(1 + below(4));
     call.transfer = {one_in(2) ? 64U : 8U << 20U, MemoryKind::Device, other};
-    if (call.kind == CallKind::Memset && other == MemoryKind::Pageable) call.transfer.to = MemoryKind::Device;
+    if (call.kind == CallKind::Memset && other == MemoryKind::Pageable)
+      call.transfer.to = MemoryKind::Device;
     if (call.kind == CallKind::Copy && one_in(2)) std::swap(call.transfer.from, call.transfer.to);
     call.synchronous = one_in(2);
     if (call.synchronous) call.stream = StreamId{static_cast<std::uint32_t>(call.device)};
@@ -104,8 +108,10 @@ bool clash(const std::vector<Access>& first, const std::vector<Access>& second) 
   return false;
 }
 
-bool races(const trace::Trace& trace, const Oracle& oracle, std::size_t earlier, std::size_t later) {
-  return enqueues(trace.calls[earlier]) && enqueues(trace.calls[later]) && !oracle.before_work[later][earlier] &&
+bool races(const trace::Trace& trace, const Oracle& oracle, std::size_t earlier,
+           std::size_t later) {
+  return enqueues(trace.calls[earlier]) && enqueues(trace.calls[later]) &&
+         !oracle.before_work[later][earlier] &&
          clash(trace.calls[earlier].accesses, trace.calls[later].accesses);
 }
 
@@ -162,16 +168,20 @@ TEST(RandomPrograms, OrderAndRacesAgreeWithTheOracle) {
     const trace::Trace trace = RandomProgram(seed).finish();
     const Oracle strict(trace, false);
     const Oracle lenient(trace, true);
-    ASSERT_EQ(OrderComparison(trace, strict, Trust::Guaranteed).disagreements, 0U) << "seed " << seed;
-    ASSERT_EQ(OrderComparison(trace, lenient, Trust::AlsoSeen).disagreements, 0U) << "seed " << seed;
+    ASSERT_EQ(OrderComparison(trace, strict, Trust::Guaranteed).disagreements, 0U)
+        << "seed " << seed;
+    ASSERT_EQ(OrderComparison(trace, lenient, Trust::AlsoSeen).disagreements, 0U)
+        << "seed " << seed;
 
     std::optional<Severity> expected;
-    if (has_race(trace, strict)) expected = has_race(trace, lenient) ? Severity::Error : Severity::Warning;
+    if (has_race(trace, strict))
+      expected = has_race(trace, lenient) ? Severity::Error : Severity::Warning;
     const Report report = explain(trace);
     ASSERT_EQ(worst_race(report), expected) << "seed " << seed;
     for (const Finding& finding : report.findings) {
       if (finding.id != FindingId::Race) continue;
-      ASSERT_TRUE(races(trace, strict, index(finding.calls.at(0)), index(finding.calls.at(1)))) << "seed " << seed;
+      ASSERT_TRUE(races(trace, strict, index(finding.calls.at(0)), index(finding.calls.at(1))))
+          << "seed " << seed;
     }
     ++verdicts[expected];
   }

@@ -35,7 +35,8 @@ TEST(GpuRaces, ChunksByPointerOrByOffsetAreNotEvenSuspected) {
     for (std::uint32_t i = 0; i < 4; ++i) {
       const StreamId own = program.stream();
       program.copy(own, small_upload, host_buffer + (256 * i), buffer + (256 * i));
-      program.kernel(own, {pointer(buffer + (by_offset ? 0 : 256 * i), buffer_end)}, 1ms, by_offset ? i : 0);
+      program.kernel(own, {pointer(buffer + (by_offset ? 0 : 256 * i), buffer_end)}, 1ms,
+                     by_offset ? i : 0);
     }
     EXPECT_THAT(headings(program.explain()), IsEmpty());
   }
@@ -93,14 +94,16 @@ TEST(Races, AReusedAddressIsANewAllocationButAFreedOneIsGone) {
     const auto pool_call = [&](CallKind kind, StreamId in, std::uint32_t generation) {
       trace::Call call = program.draft(kind, in);
       call.allocation = trace::AllocationId{generation};
-      program.trace.allocations.push_back({*call.allocation, {}, buffer, 64, MemoryKind::Device, true});
+      program.trace.allocations.push_back(
+          {*call.allocation, {}, buffer, 64, MemoryKind::Device, true});
       program.make(call);
     };
     pool_call(CallKind::AllocateAsync, two[0], 0);
     pool_call(CallKind::FreeAsync, two[0], 0);
     if (allocated_again) pool_call(CallKind::AllocateAsync, two[1], 1);
     program.kernel(two.at(allocated_again ? 1 : 0), {writes(buffer)});
-    EXPECT_EQ(headings(program.explain()), std::vector<std::string>(allocated_again ? 0 : 1, "error race"));
+    EXPECT_EQ(headings(program.explain()),
+              std::vector<std::string>(allocated_again ? 0 : 1, "error race"));
   }
 }
 
@@ -173,13 +176,15 @@ TEST(Stopwatches, AStartEventIsAtFaultOnlyIfItWasHeldUp) {
     program.sync();
     program.with_event(CallKind::EventRecord, Program::legacy, 1);
     program.with_event(CallKind::ElapsedTime, {}, 0, 1);
-    EXPECT_EQ(headings(program.explain()), std::vector<std::string>(held_up ? 1 : 0, "warning bad-timing"));
+    EXPECT_EQ(headings(program.explain()),
+              std::vector<std::string>(held_up ? 1 : 0, "warning bad-timing"));
   }
 }
 
 TEST(BadCalls, ProbesAndNotReadyAreNoErrors) {
   Program program(recorded);
-  for (const auto outcome : {trace::Outcome::Probe, trace::Outcome::NotReady, trace::Outcome::Failed}) {
+  for (const auto outcome :
+       {trace::Outcome::Probe, trace::Outcome::NotReady, trace::Outcome::Failed}) {
     EXPECT_THAT(headings(program.explain()), IsEmpty());
     trace::Call call = program.draft(CallKind::Other);
     call.outcome = outcome;

@@ -50,7 +50,8 @@ inline cudaStream_t stream(unsigned flags = cudaStreamNonBlocking) {
   return made;
 }
 
-inline std::vector<cudaStream_t> streams(std::size_t count, unsigned flags = cudaStreamNonBlocking) {
+inline std::vector<cudaStream_t> streams(std::size_t count,
+                                         unsigned flags = cudaStreamNonBlocking) {
   std::vector<cudaStream_t> made(count);
   for (cudaStream_t& each : made) each = stream(flags);
   return made;

@@ -17,7 +17,8 @@ namespace {
 
 bool meets(const analyze::Report& report, std::string_view expected) {
   if (expected == "clean") {
-    return report.complete && report.summary.operations > 0 && !report.has(analyze::Severity::Warning);
+    return report.complete && report.summary.operations > 0 &&
+           !report.has(analyze::Severity::Warning);
   }
   const std::optional<analyze::FindingId> id = analyze::parse_finding_id(expected);
   if (!id) throw support::UsageError("there is no finding called '" + std::string(expected) + "'");
@@ -36,7 +37,8 @@ bool check_line(const trace::Trace& trace, const std::string& line) {
     all_met = meets(report, support::trim(expected)) && all_met;
   }
   std::string found;
-  for (const analyze::Finding& finding : report.findings) found.append(" ").append(name(finding.id));
+  for (const analyze::Finding& finding : report.findings)
+    found.append(" ").append(name(finding.id));
   std::printf("%s %s  (found:%s)\n", all_met ? "ok    " : "FAILED", line.c_str(), found.c_str());
   if (!all_met) std::printf("\n%s\n", to_text(trace, report).c_str());
   return all_met;
@@ -47,8 +49,9 @@ bool check_all(const std::vector<std::string>& arguments) {
     throw support::UsageError("usage: streams_expect_findings FILE (TRACE | -- PROGRAM...)");
   }
   const std::vector<std::string> lines = support::lines_of(support::read_text(arguments[0]));
-  const trace::Trace trace = arguments[1] == "--" ? traced_run({arguments.begin() + 2, arguments.end()})
-                                                  : trace::read_trace(arguments[1]);
+  const trace::Trace trace = arguments[1] == "--"
+                                 ? traced_run({arguments.begin() + 2, arguments.end()})
+                                 : trace::read_trace(arguments[1]);
   std::size_t checked = 0;
   bool all_met = true;
   for (const std::string& line : lines) {

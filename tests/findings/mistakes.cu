@@ -108,7 +108,8 @@ void wait_before_record(bool fixed) {
   copy_one<<<1, 1, 0, two[1]>>>(data, out);
 }
 
-// Here "faulty" is correct as well: it waits in the first lap too, where there is nothing to wait for.
+// Here "faulty" is correct as well: it waits in the first lap too, where there is nothing to wait
+// for.
 void ring_first_lap(bool fixed) {
   const auto two = streams(2);
   cudaEvent_t consumed = event();
@@ -267,5 +268,24 @@ void events_miss_work(bool fixed) {
 int main(int argc, char** argv) {
   using namespace cases;
   return run(argc, argv, load_kernels,
-             {{"memset_then_non_blocking", memset_then_non_blocking}, {"blocking_upload_then_non_blocking", blocking_upload_then_non_blocking}, {"refill_in_flight", refill_in_flight}, {"read_managed", read_managed}, {"right_by_luck", right_by_luck}, {"wait_before_record", wait_before_record}, {"ring_first_lap", ring_first_lap}, {"shared_buffers", shared_buffers}, {"interleaved_writes", interleaved_writes}, {"pointers_in_struct", pointers_in_struct}, {"shared_counter", shared_counter}, {"pool_reuse", pool_reuse}, {"host_function_fills_source", host_function_fills_source}, {"graph_branches", graph_branches}, {"two_threads", two_threads}, {"hidden_by_free", hidden_by_free}, {"flag_handshake", flag_handshake}, {"call_in_callback", call_in_callback}, {"unchecked_launch", unchecked_launch}, {"events_miss_work", events_miss_work}});
+             {{"memset_then_non_blocking", memset_then_non_blocking},
+              {"blocking_upload_then_non_blocking", blocking_upload_then_non_blocking},
+              {"refill_in_flight", refill_in_flight},
+              {"read_managed", read_managed},
+              {"right_by_luck", right_by_luck},
+              {"wait_before_record", wait_before_record},
+              {"ring_first_lap", ring_first_lap},
+              {"shared_buffers", shared_buffers},
+              {"interleaved_writes", interleaved_writes},
+              {"pointers_in_struct", pointers_in_struct},
+              {"shared_counter", shared_counter},
+              {"pool_reuse", pool_reuse},
+              {"host_function_fills_source", host_function_fills_source},
+              {"graph_branches", graph_branches},
+              {"two_threads", two_threads},
+              {"hidden_by_free", hidden_by_free},
+              {"flag_handshake", flag_handshake},
+              {"call_in_callback", call_in_callback},
+              {"unchecked_launch", unchecked_launch},
+              {"events_miss_work", events_miss_work}});
 }

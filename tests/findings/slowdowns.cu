@@ -61,7 +61,8 @@ void between_two_spins(bool fixed, Between between) {
 }
 
 void launch_with_no_stream(bool fixed) {
-  between_two_spins(fixed, [](int* data, cudaStream_t in) { spin_and_write<<<1, 1, 0, in>>>(1us, data); });
+  between_two_spins(fixed,
+                    [](int* data, cudaStream_t in) { spin_and_write<<<1, 1, 0, in>>>(1us, data); });
 }
 
 void memset_with_no_stream(bool fixed) {
@@ -176,7 +177,8 @@ void slow_host_functions(bool fixed) {
   {
     const Job job;
     for (std::size_t i = 0; i < four.size(); ++i) {
-      CUDA_CHECK(cudaLaunchHostFunc(four[i], fixed ? +hand_over : +work, fixed ? &workers[i] : nullptr));
+      CUDA_CHECK(
+          cudaLaunchHostFunc(four[i], fixed ? +hand_over : +work, fixed ? &workers[i] : nullptr));
       spin<<<1, 1, 0, four[i]>>>(20ms);
     }
     finish();
@@ -243,7 +245,8 @@ void urgent_kernel(bool fixed) {
   CUDA_CHECK(cudaDeviceGetStreamPriorityRange(&least, &greatest));
   cudaStream_t bulk = stream();
   cudaStream_t urgent = nullptr;
-  CUDA_CHECK(cudaStreamCreateWithPriority(&urgent, cudaStreamNonBlocking, fixed ? greatest : least));
+  CUDA_CHECK(
+      cudaStreamCreateWithPriority(&urgent, cudaStreamNonBlocking, fixed ? greatest : least));
   spin<<<40 * one_wave(), 1, 0, bulk>>>(200us);
   spin<<<1, 1, 0, urgent>>>(50us);
 }
@@ -266,5 +269,22 @@ void small_upload_behind_large(bool fixed) {
 int main(int argc, char** argv) {
   using namespace cases;
   return run(argc, argv, load_kernels,
-             {{"pageable_download", pageable_download}, {"launch_with_no_stream", launch_with_no_stream}, {"memset_with_no_stream", memset_with_no_stream}, {"device_sync_in_other_thread", device_sync_in_other_thread}, {"sync_in_loop", sync_in_loop}, {"free_in_loop", free_in_loop}, {"one_stream", one_stream}, {"whole_job", whole_job}, {"needless_wait", needless_wait}, {"depth_first_chains", depth_first_chains}, {"first_launch", first_launch}, {"slow_host_functions", slow_host_functions}, {"tiny_kernels", tiny_kernels}, {"host_work_between_launches", host_work_between_launches}, {"on_demand_migration", on_demand_migration}, {"filling_grids", filling_grids}, {"urgent_kernel", urgent_kernel}, {"small_upload_behind_large", small_upload_behind_large}});
+             {{"pageable_download", pageable_download},
+              {"launch_with_no_stream", launch_with_no_stream},
+              {"memset_with_no_stream", memset_with_no_stream},
+              {"device_sync_in_other_thread", device_sync_in_other_thread},
+              {"sync_in_loop", sync_in_loop},
+              {"free_in_loop", free_in_loop},
+              {"one_stream", one_stream},
+              {"whole_job", whole_job},
+              {"needless_wait", needless_wait},
+              {"depth_first_chains", depth_first_chains},
+              {"first_launch", first_launch},
+              {"slow_host_functions", slow_host_functions},
+              {"tiny_kernels", tiny_kernels},
+              {"host_work_between_launches", host_work_between_launches},
+              {"on_demand_migration", on_demand_migration},
+              {"filling_grids", filling_grids},
+              {"urgent_kernel", urgent_kernel},
+              {"small_upload_behind_large", small_upload_behind_large}});
 }

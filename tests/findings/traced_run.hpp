@@ -29,7 +29,8 @@ inline trace::Trace traced_run(const std::vector<std::string>& command) {
   const support::ProcessResult result = support::run(process);
   if (result.status == unavailable_status) throw support::Unavailable(result.output);
   if (!result.succeeded()) {
-    throw support::Error("the program ended with status " + std::to_string(result.status) + ":\n" + result.output);
+    throw support::Error("the program ended with status " + std::to_string(result.status) + ":\n" +
+                         result.output);
   }
   std::optional<trace::Trace> trace = trace::merge_parts(path);
   if (!trace) throw support::Error("the program wrote no trace");

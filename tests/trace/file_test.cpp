@@ -73,6 +73,32 @@ TEST_F(Files, AnyNameIsWrittenAsText) {
   EXPECT_THAT(read.ranges.at(1).name, testing::EndsWith(" byte"));
 }
 
+TEST_F(Files, EveryEscapeIsUnderstoodAndBrokenOnesAreRefused) {
+  const auto named = [&](const std::string& name) {
+    return replace_all(good, "\"variant\"", '"' + name + '"');
+  };
+  EXPECT_EQ(
+      parse_trace(named(R"(\"\\\/\b\f\n\r\t\u0041\u00e9\u20AC\ud83d\ude00)")).ranges.at(0).name,
+      "\"\\/\b\f\n\r\tAé€\xF0\x9F\x98\x80");
+  for (const char* broken : {R"(\x)", R"(\u12)", R"(\ud83d)", R"(\ude00)", R"(\u-001)", "\n"}) {
+    EXPECT_THAT(refusal(named(broken)), HasSubstr("invalid at byte")) << broken;
+  }
+}
+
+TEST_F(Files, AnyTokenMayStraddleTwoBlocks) {
+  constexpr std::size_t block = std::size_t{256} << 10U;
+  const std::string event =
+      R"({"cat":"range","name":"a\u00e9\n","ts":1.5e1,"dur":22,"args":{},"x":[true,null]})";
+  for (std::size_t before = 0; before <= event.size(); ++before) {
+    std::string text = R"({"streamscope":{"version":1},"traceEvents":[)";
+    text.resize(block - before, ' ');
+    support::write_file(path, text + event + "]}");
+    const Range range = read_trace(path).ranges.at(0);
+    ASSERT_EQ(range.name, "aé\n") << before;
+    ASSERT_EQ(range.time.end, Time(37'000)) << before;
+  }
+}
+
 TEST_F(Files, WhatEditorsAndOtherToolsDoIsAccepted) {
   EXPECT_EQ(text_of(parse_trace("\xEF\xBB\xBF" + replace_all(good, "\n", "\r\n"))), good);
   EXPECT_EQ(text_of(parse_trace(replace_all(good, R"("dur":4.001)", R"("dur":0.4001e1)"))), good);
@@ -80,13 +106,18 @@ TEST_F(Files, WhatEditorsAndOtherToolsDoIsAccepted) {
 }
 
 TEST_F(Files, BadFilesGetOneLineThatNamesTheCause) {
-  const auto changed = [&](const char* from, const char* to) { return refusal(replace_all(good, from, to)); };
+  const auto changed = [&](const char* from, const char* to) {
+    return refusal(replace_all(good, from, to));
+  };
   EXPECT_THAT(refusal(""), HasSubstr("is empty"));
   EXPECT_THAT(refusal("\xEF\xBB\xBF\r\n"), HasSubstr("is empty"));
-  for (const char* foreign : {"hello", "tr", "12", "[]", "{}", R"({"traceEvents":[]})", "\x7f" "ELF"}) {
+  for (const char* foreign : {"hello", "tr", "12", "[]", "{}", R"({"traceEvents":[]})",
+                              "\x7f"
+                              "ELF"}) {
     EXPECT_THAT(refusal(foreign), HasSubstr("is not a streamscope trace")) << foreign;
   }
-  EXPECT_THAT(changed(R"("version":1)", R"("version":2,"simulated":7)"), HasSubstr("format version 2"));
+  EXPECT_THAT(changed(R"("version":1)", R"("version":2,"simulated":7)"),
+              HasSubstr("format version 2"));
   EXPECT_THAT(changed(R"("version":1)", R"("version":"1")"), HasSubstr("\"version\" is not"));
   EXPECT_THAT(changed(R"("launch")", R"("lunch")"), HasSubstr("\"kind\" is not"));
   EXPECT_THAT(changed(R"("ts":1,)", R"("ts":-1,)"), HasSubstr("\"ts\" is not a time"));
@@ -111,12 +142,14 @@ TEST_F(Files, LimitsAreEnforced) {
   ReadLimits short_names;
   short_names.text_bytes = 20;
   EXPECT_THAT(refusal(good, short_names), HasSubstr("too long"));
-  EXPECT_THAT(refusal("{\"a\":\"" + std::string(1'000'000, 'x'), short_names), HasSubstr("too long"));
+  EXPECT_THAT(refusal("{\"a\":\"" + std::string(1'000'000, 'x'), short_names),
+              HasSubstr("too long"));
 }
 
 TEST_F(Files, AFailedWriteNamesTheFile) {
   const std::string nowhere = (folder.path() / "missing/t.json").string();
-  EXPECT_THAT([&] { write_trace(nowhere, {}); }, testing::ThrowsMessage<support::Error>(HasSubstr(nowhere + ": ")));
+  EXPECT_THAT([&] { write_trace(nowhere, {}); },
+              testing::ThrowsMessage<support::Error>(HasSubstr(nowhere + ": ")));
 }
 
 TEST_F(Files, PartsAreMergedAndACrashedOneKeepsWhatItFlushed) {

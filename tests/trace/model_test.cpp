@@ -27,7 +27,8 @@ TEST(Normalize, SortsAnyPermutationOfCalls) {
   std::vector<std::uint32_t> ids{1, 2, 3, 4, 5};
   while (std::next_permutation(ids.begin(), ids.end())) {
     Trace trace;
-    for (const std::uint32_t id : ids) trace.calls.emplace_back(Call{CallId{id}}).argument_hash = id;
+    for (const std::uint32_t id : ids)
+      trace.calls.emplace_back(Call{CallId{id}}).argument_hash = id;
     normalize(trace);
     for (const Call& call : trace.calls) ASSERT_EQ(call.argument_hash, index(call.id) + 1);
   }
@@ -45,7 +46,8 @@ TEST(Normalize, RefusesContradictions) {
   for (const auto& [message, spoil] : faults) {
     Trace trace = sample_trace();
     spoil(trace);
-    EXPECT_THAT([&] { normalize(trace); }, testing::ThrowsMessage<support::Error>(testing::HasSubstr(message)));
+    EXPECT_THAT([&] { normalize(trace); },
+                testing::ThrowsMessage<support::Error>(testing::HasSubstr(message)));
   }
 }
 
@@ -73,7 +75,9 @@ TEST(Slice, KeepsWhatAWindowIssuedEvenIfItRanLater) {
 }
 
 TEST(Labels, NameKernelsWithoutSignaturesAndNeverACreatedStreamZero) {
-  const auto kernel = [](const char* name) { return label(Operation{OperationKind::Kernel, name}); };
+  const auto kernel = [](const char* name) {
+    return label(Operation{OperationKind::Kernel, name});
+  };
   EXPECT_EQ(kernel("void add<int>(int*, int)"), "add<int>");
   EXPECT_EQ(kernel("(anonymous namespace)::apply(void (*)(int))"), "apply");
   EXPECT_EQ(kernel("plain"), "plain");

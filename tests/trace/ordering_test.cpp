@@ -74,11 +74,14 @@ TEST_F(Rules, TheLegacyStreamWaitsForBlockingStreamsAndTheyForIt) {
   const CallId apart = issue(non_blocking);
   issue(second_legacy);
   EXPECT_THAT(apply(CallKind::Launch, legacy).start_after,
-              UnorderedElementsAre(Promised(first, Reason::DefaultStream), Promised(second, Reason::DefaultStream)));
+              UnorderedElementsAre(Promised(first, Reason::DefaultStream),
+                                   Promised(second, Reason::DefaultStream)));
   const CallId barrier = last();
-  EXPECT_THAT(apply(CallKind::Launch, blocking).start_after,
-              ElementsAre(Promised(first, Reason::StreamOrder), Promised(barrier, Reason::DefaultStream)));
-  EXPECT_THAT(apply(CallKind::Launch, non_blocking).start_after, ElementsAre(Promised(apart, Reason::StreamOrder)));
+  EXPECT_THAT(
+      apply(CallKind::Launch, blocking).start_after,
+      ElementsAre(Promised(first, Reason::StreamOrder), Promised(barrier, Reason::DefaultStream)));
+  EXPECT_THAT(apply(CallKind::Launch, non_blocking).start_after,
+              ElementsAre(Promised(apart, Reason::StreamOrder)));
 }
 
 TEST_F(Rules, SyncingLegacyCoversBlockingStreamsButNotTheReverse) {
@@ -87,14 +90,16 @@ TEST_F(Rules, SyncingLegacyCoversBlockingStreamsButNotTheReverse) {
   const CallId in_blocking = issue(blocking);
   issue(non_blocking);
   EXPECT_THAT(apply(CallKind::StreamSync, legacy).return_after,
-              UnorderedElementsAre(Promised(in_legacy, Reason::HostSync), Promised(in_blocking, Reason::HostSync)));
+              UnorderedElementsAre(Promised(in_legacy, Reason::HostSync),
+                                   Promised(in_blocking, Reason::HostSync)));
 }
 
 TEST_F(Rules, AWaitBindsToTheLatestRecordAndToNothingBeforeOne) {
   EXPECT_THAT(apply(CallKind::StreamWait, per_thread).start_after, IsEmpty());
   issue(blocking, CallKind::EventRecord);
   const CallId latest = issue(blocking, CallKind::EventRecord);
-  EXPECT_THAT(apply(CallKind::StreamWait, non_blocking).start_after, ElementsAre(Promised(latest, Reason::EventWait)));
+  EXPECT_THAT(apply(CallKind::StreamWait, non_blocking).start_after,
+              ElementsAre(Promised(latest, Reason::EventWait)));
 }
 
 TEST_F(Rules, FailedCapturedAndPreviewedCallsLeaveNoTrace) {
@@ -115,7 +120,8 @@ TEST_F(Rules, ABlockingCopyReturnsAsItsMemoryKindsSay) {
   effect = copy(true, {8, M::Device, M::Pageable});
   EXPECT_THAT(effect.return_after, ElementsAre(Promised(last(), Reason::BlockingCopy)));
   const CallId earlier = last();
-  EXPECT_THAT(copy(true, {8, M::Pageable, M::Device}).return_after, ElementsAre(Promised(earlier, Reason::BlockingCopy)));
+  EXPECT_THAT(copy(true, {8, M::Pageable, M::Device}).return_after,
+              ElementsAre(Promised(earlier, Reason::BlockingCopy)));
   EXPECT_THAT(copy(true, {8, M::Device, M::Device}).return_after, IsEmpty());
   effect = copy(true, {8, M::Managed, M::Device});
   EXPECT_THAT(effect.return_after, ElementsAre(OnlySeen(last(), Reason::BlockingCopy)));
@@ -141,8 +147,10 @@ TEST_F(Rules, AFreeIsOnlySeenToDrainAndAPooledOneDoesNot) {
   Call pooled_free = call(CallKind::Free);
   pooled_free.allocation = pooled.id;
   EXPECT_THAT(ordering.apply(pooled_free).return_after, IsEmpty());
-  EXPECT_THAT(apply(CallKind::Free).return_after, ElementsAre(OnlySeen(work, Reason::ImplicitSync)));
-  EXPECT_THAT(apply(CallKind::DeviceSync).return_after, ElementsAre(Promised(work, Reason::HostSync)));
+  EXPECT_THAT(apply(CallKind::Free).return_after,
+              ElementsAre(OnlySeen(work, Reason::ImplicitSync)));
+  EXPECT_THAT(apply(CallKind::DeviceSync).return_after,
+              ElementsAre(Promised(work, Reason::HostSync)));
 }
 
 TEST_F(Rules, AFirstLaunchIsSeenToWaitForTheDevice) {

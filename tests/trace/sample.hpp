@@ -48,11 +48,19 @@ inline Trace sample_trace() {
   copy.transfer = {512, MemoryKind::Pinned, MemoryKind::Device};
   trace.calls = {copy, launch};
 
-  Operation kernel{OperationKind::Kernel, "void add<int>(int*, int)", during(8000, 9999), CallId{20}};
+  Operation kernel{OperationKind::Kernel, "void add<int>(int*, int)", during(8000, 9999),
+                   CallId{20}};
   kernel.node = kernel.channel = kernel.engine = 1;
   kernel.shape = {{2, 3, 4}, {32, 1, 1}, 1024, 40, 264};
   trace.operations = {{OperationKind::Copy, {}, during(10'000, 11'000), CallId{30}}, kernel};
-  trace.host_actions = {{HostActionKind::Release, ThreadId{70}, CallId{25}, CallId{20}, Time(5500), 99, SiteId{6}, {strided}}};
+  trace.host_actions = {{HostActionKind::Release,
+                         ThreadId{70},
+                         CallId{25},
+                         CallId{20},
+                         Time(5500),
+                         99,
+                         SiteId{6},
+                         {strided}}};
   trace.ranges = {{"variant", during(500, 6000), ThreadId{70}}};
   trace.overheads = {{OverheadKind::ModuleLoad, during(2000, 3000), ThreadId{70}}};
   trace.page_faults = {{during(8500, 9000), {}, DeviceId{1}, 65536, true, std::nullopt}};

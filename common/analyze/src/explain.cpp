@@ -31,7 +31,8 @@ void add_critical_path(const Analysis& analysis, Report& report) {
   const auto ends_sooner = [&](OperationIndex a, OperationIndex b) {
     return analysis.trace.operations[a].time.end < analysis.trace.operations[b].time.end;
   };
-  const auto last = std::max_element(analysis.operations.begin(), analysis.operations.end(), ends_sooner);
+  const auto last =
+      std::max_element(analysis.operations.begin(), analysis.operations.end(), ends_sooner);
   if (last == analysis.operations.end()) return;
   std::vector<OperationIndex>& path = report.critical_path;
   path.push_back(*last);
@@ -49,7 +50,9 @@ void add_limits(const Analysis& analysis, Report& report) {
   const trace::Trace& trace = analysis.trace;
   for (const trace::Gap& gap : trace.gaps) report.gaps.push_back(gap.detail);
   if (analysis.hazards.unfinished) report.gaps.push_back(*analysis.hazards.unfinished);
-  const auto is_orphan = [&](OperationIndex i) { return analysis.graph.node_of_operation[i] == no_node; };
+  const auto is_orphan = [&](OperationIndex i) {
+    return analysis.graph.node_of_operation[i] == no_node;
+  };
   if (std::any_of(analysis.operations.begin(), analysis.operations.end(), is_orphan)) {
     report.gaps.emplace_back("the calls that issued some operations are missing");
   }
@@ -62,7 +65,8 @@ void add_limits(const Analysis& analysis, Report& report) {
     report.unchecked.emplace_back("the host's own reads and writes are not in this trace");
   }
   if (!trace.origin.thread_sync && trace.threads.size() > trace.processes.size()) {
-    report.unchecked.emplace_back("locks and joins are not in this trace, so threads count as ordered as they ran");
+    report.unchecked.emplace_back(
+        "locks and joins are not in this trace, so threads count as ordered as they ran");
   }
 }
 
@@ -91,18 +95,26 @@ Report explain(const trace::Trace& trace, const std::optional<trace::Window>& wi
     drop_repeats(finding.operations);
     drop_repeats(finding.calls);
   }
-  std::stable_sort(report.findings.begin(), report.findings.end(), [](const Finding& a, const Finding& b) {
-    return std::pair(a.severity, a.cost) > std::pair(b.severity, b.cost);
-  });
+  std::stable_sort(report.findings.begin(), report.findings.end(),
+                   [](const Finding& a, const Finding& b) {
+                     return std::pair(a.severity, a.cost) > std::pair(b.severity, b.cost);
+                   });
   return report;
 }
 
 std::string_view describe(WaitCause cause) {
-  constexpr std::array<std::string_view, 12> phrases{
-      "its call",           "the host, which was blocked", "earlier work in its stream",
-      "the default stream", "an event",                    "its graph",
-      "a peer copy",        "its hardware queue",          "the copy engine",
-      "room on the device", "another host function",       "its kernel to load"};
+  constexpr std::array<std::string_view, 12> phrases{"its call",
+                                                     "the host, which was blocked",
+                                                     "earlier work in its stream",
+                                                     "the default stream",
+                                                     "an event",
+                                                     "its graph",
+                                                     "a peer copy",
+                                                     "its hardware queue",
+                                                     "the copy engine",
+                                                     "room on the device",
+                                                     "another host function",
+                                                     "its kernel to load"};
   return phrases.at(index(cause));
 }
 

@@ -22,7 +22,8 @@ int check_trace(const CheckOptions& options) {
   const trace::Trace trace = trace::read_trace(options.trace);
   analyze::Report found = explain_range(trace, options.range);
   found.critical_path.clear();
-  print_result(options.json ? to_json(trace, found) : to_text(trace, found, text_style(STDOUT_FILENO)));
+  print_result(options.json ? to_json(trace, found)
+                            : to_text(trace, found, text_style(STDOUT_FILENO)));
   if (found.has(options.strict ? analyze::Severity::Warning : analyze::Severity::Error)) {
     return found_fault_status;
   }

@@ -18,8 +18,9 @@ struct CompareOptions {
 
 int compare_traces(const CompareOptions& options) {
   const analyze::Report before = explain_range(trace::read_trace(options.before), options.range);
-  const analyze::Report after = explain_range(trace::read_trace(options.after),
-                                              options.after_range.empty() ? options.range : options.after_range);
+  const analyze::Report after =
+      explain_range(trace::read_trace(options.after),
+                    options.after_range.empty() ? options.range : options.after_range);
   print_result(options.json ? comparison_json(before, after)
                             : comparison_text(before, after, text_style(STDOUT_FILENO)));
   return 0;

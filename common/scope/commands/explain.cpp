@@ -17,7 +17,8 @@ struct ExplainOptions {
 int explain_trace(const ExplainOptions& options) {
   const trace::Trace trace = trace::read_trace(options.trace);
   const analyze::Report found = explain_range(trace, options.range);
-  print_result(options.json ? to_json(trace, found) : to_text(trace, found, text_style(STDOUT_FILENO)));
+  print_result(options.json ? to_json(trace, found)
+                            : to_text(trace, found, text_style(STDOUT_FILENO)));
   return 0;
 }
 

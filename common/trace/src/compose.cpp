@@ -81,7 +81,8 @@ void slice_calls(const Trace& trace, Inside inside, Trace& part) {
 void append(Trace& whole, Trace part) {
   if (whole.processes.empty()) whole.origin = part.origin;
   if (!part.processes.empty()) {
-    if (part.origin.simulated && !whole.origin.simulated) whole.origin.profile = part.origin.profile;
+    if (part.origin.simulated && !whole.origin.simulated)
+      whole.origin.profile = part.origin.profile;
     whole.origin.simulated = whole.origin.simulated || part.origin.simulated;
     whole.origin.host_accesses = whole.origin.host_accesses && part.origin.host_accesses;
     whole.origin.thread_sync = whole.origin.thread_sync && part.origin.thread_sync;

@@ -36,10 +36,12 @@ std::optional<Time> plain_microseconds(std::string_view text) {
 
 void Decoder::header(const JsonTree& tree) {
   tree_ = &tree;
+  if (tree.root().type != Type::Object) refuse("it is not an object");
   const auto version = integer<std::uint64_t>(member("version"));
   if (version > format_version) {
-    throw Refusal("has format version " + std::to_string(version) + ", but this streamscope reads " +
-                  "only up to version " + std::to_string(format_version) + ": update it");
+    throw Refusal("has format version " + std::to_string(version) +
+                  ", but this streamscope reads " + "only up to version " +
+                  std::to_string(format_version) + ": update it");
   }
   require(version > 0, member("version"), "a format version");
   decode(tree.root(), trace_.origin);
@@ -80,8 +82,10 @@ void Decoder::decode(const Node& node, Value& value) {
     if (node.type != Type::Null) decode(node, value.emplace());
   } else if constexpr (schema::is_vector<Value>) {
     require(node.type == Type::Array, node, "an array");
+    std::size_t count = 0;
+    JsonTree::for_each_child(node, [&](const Node& /*each*/) { ++count; });
+    value.reserve(count);
     JsonTree::for_each_child(node, [&](const Node& each) { decode(each, value.emplace_back()); });
-    value.shrink_to_fit();
   } else if constexpr (schema::is_record<Value>) {
     require(node.type == Type::Object, node, "an object");
     JsonTree::for_each_child(node, [&](const Node& child) {

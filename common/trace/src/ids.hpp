@@ -30,9 +30,9 @@ void map_ids(Trace& trace, const IdMap<CallId>& map);
 template <typename Id, typename Visit>
 void for_each_id(Trace& trace, Visit visit) {
   map_ids(trace, IdMap<Id>([&](Id id) {
-    visit(id);
-    return id;
-  }));
+            visit(id);
+            return id;
+          }));
 }
 
 }  // namespace streams::trace

@@ -30,7 +30,7 @@ class JsonTree {
 
   void clear() {
     nodes_.clear();
-    text_.clear();
+    used_ = 0;
   }
 
   void set_key(std::string_view key) { key_ = store(key); }
@@ -40,17 +40,14 @@ class JsonTree {
     key_ = {};
   }
 
-  void open(Type type) {
-    open_.push_back(nodes_.size());
+  /// Begins an object or an array; close() needs what this returns.
+  [[nodiscard]] std::size_t open(Type type) {
     add(type, 0);
+    return nodes_.size() - 1;
   }
 
-  void close() {
-    nodes_[open_.back()].size = nodes_.size() - open_.back();
-    open_.pop_back();
-  }
+  void close(std::size_t opened) { nodes_[opened].size = nodes_.size() - opened; }
 
-  [[nodiscard]] bool is_open() const { return !open_.empty(); }
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   [[nodiscard]] const Node& root() const { return nodes_.front(); }
   [[nodiscard]] std::string_view view(Span span) const {
@@ -75,14 +72,16 @@ class JsonTree {
 
  private:
   Span store(std::string_view text) {
-    const Span span{text_.size(), text.size()};
-    if (!text.empty()) text_ += text;
+    const Span span{used_, text.size()};
+    used_ += text.size();
+    if (used_ > text_.size()) text_.resize(2 * used_);
+    text.copy(text_.data() + span.start, text.size());
     return span;
   }
 
   std::vector<Node> nodes_;
-  std::vector<std::size_t> open_;
   std::string text_;
+  std::size_t used_ = 0;
   Span key_;
 };
 

@@ -112,8 +112,9 @@ void fill_devices(Trace& trace) {
 
 /// Mentions of a call that is missing are dropped, since a crashed process may have lost it.
 void renumber_calls(Trace& trace) {
-  sort_records(trace.calls,
-               [&](const Call& call) { return SortKey(rank(trace[call.thread].process), rank(call.id)); });
+  sort_records(trace.calls, [&](const Call& call) {
+    return SortKey(rank(trace[call.thread].process), rank(call.id));
+  });
   Places places;
   for (const Call& call : trace.calls) places.add(index(call.id));
   places.sort();
@@ -129,9 +130,9 @@ void renumber_calls(Trace& trace) {
     new_ids[*places.of(index(trace.calls[i].id))] = static_cast<CallId>(i);
   }
   map_ids(trace, IdMap<CallId>([&](CallId id) {
-    const std::optional<std::size_t> place = places.of(index(id));
-    return place ? std::optional(new_ids[*place]) : std::nullopt;
-  }));
+            const std::optional<std::size_t> place = places.of(index(id));
+            return place ? std::optional(new_ids[*place]) : std::nullopt;
+          }));
 }
 
 void check_accesses(std::vector<Access>& accesses) {
@@ -237,7 +238,8 @@ void mark_module_loads(Trace& trace) {
 
 /// Gives a device's faults to the kernel that started last among those running at the time.
 void attribute_page_faults(Trace& trace) {
-  sort_records(trace.page_faults, [](const PageFaults& each) { return SortKey(each.time.start.count(), 0); });
+  sort_records(trace.page_faults,
+               [](const PageFaults& each) { return SortKey(each.time.start.count(), 0); });
   std::map<std::pair<ProcessId, DeviceId>, std::vector<const Operation*>> started;
   auto next = trace.operations.begin();
   for (PageFaults& faults : trace.page_faults) {
@@ -270,7 +272,8 @@ void normalize(Trace& trace) {
   check_contents(trace);
   complete_operations(trace);
 
-  sort_records(trace.operations, [](const Operation& each) { return SortKey(each.time.start.count(), 0); });
+  sort_records(trace.operations,
+               [](const Operation& each) { return SortKey(each.time.start.count(), 0); });
   sort_records(trace.ranges, [](const Range& each) {
     return SortKey(each.time.start.count(), -each.time.end.count());
   });

@@ -3,12 +3,12 @@
 #include "trace/reader.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "decode.hpp"
-#include "input.hpp"
+#include "json_lexer.hpp"
 #include "support/text.hpp"
 
 namespace streams::trace {
@@ -16,120 +16,126 @@ namespace {
 
 constexpr std::string_view header_key = "streamscope";
 constexpr std::string_view events_key = "traceEvents";
-constexpr std::string_view ends_of_nothing = " \t\r\n\xBF";  // White space, or a byte-order mark.
 constexpr std::size_t most_values_in_event = 4'000'000;
-constexpr std::uint64_t longest_escape = 6;  // A byte written as \u0001.
 
 [[noreturn]] void refuse_foreign() {
-  throw Refusal("is not a streamscope trace: record one with `streamscope run` or `streamscope sim`");
+  throw Refusal(
+      "is not a streamscope trace: record one with `streamscope run` or `streamscope sim`");
 }
 
-/// Receives the parser's events, gathers the header and each trace event, and decodes them.
+/// The input ended within the document.
+class EndedEarly : public Refusal {
+ public:
+  using Refusal::Refusal;
+};
+
+/// Parses the file, holding only the header or one event at a time, and decodes each.
 class Document {
  public:
-  using Type = JsonTree::Type;
+  Document(Trace& trace, JsonLexer& lexer, const ReadLimits& limits)
+      : decoder_(trace), lexer_(lexer), limits_(limits) {}
 
-  Document(Trace& trace, Input& input, const ReadLimits& limits)
-      : decoder_(trace), input_(input), limits_(limits) {
-    expect_value();
-  }
-
-  [[nodiscard]] bool began() const { return began_; }
-  [[nodiscard]] bool has_header() const { return has_header_; }
-  [[nodiscard]] bool has_events() const { return has_events_; }
-
-  bool null() { return scalar(Type::Null, 0); }
-  bool boolean(bool value) { return scalar(Type::Boolean, value ? 1 : 0); }
-  bool number_unsigned(std::uint64_t value) { return scalar(Type::Unsigned, value); }
-  bool number_integer(std::int64_t value) {
-    return scalar(Type::Negative, 0 - static_cast<std::uint64_t>(value));
-  }
-  bool number_float(double /*value*/, const std::string& text) {
-    return scalar(Type::Real, 0, text);
-  }
-  bool string(const std::string& text) { return scalar(Type::Text, 0, text); }
-  static bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }
-  bool start_object(std::size_t /*size*/) { return open(Type::Object); }
-  bool start_array(std::size_t /*size*/) { return open(Type::Array); }
-  bool end_object() { return close(); }
-  bool end_array() { return close(); }
-
-  bool key(const std::string& name) {
-    if (tree_.is_open()) tree_.set_key(name);
-    if (depth_ != 1) return true;
-    section_ = name == header_key ? Section::Header : Section::Other;
-    if (name == events_key) section_ = Section::Events;
-    if (section_ == Section::Events && !has_header_) refuse_foreign();
-    return true;
-  }
-
-  static bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                          const std::exception& /*error*/) {
-    return false;
+  void read() {
+    const Token first = lexer_.next();
+    if (first == Token::End && !lexer_.was_cut_short()) throw EndedEarly("is empty");
+    if (first != Token::OpenObject) refuse_foreign();
+    for_each_element(Token::CloseObject, [&](Token token) { read_section(token); });
+    if (!has_header_) refuse_foreign();
+    if (!has_events_) throw Refusal("is damaged: it has no \"traceEvents\" array");
+    if (lexer_.next() != Token::End || lexer_.was_cut_short()) refuse_token(Token::Invalid);
   }
 
  private:
-  enum class Section : std::uint8_t { Other, Header, Events };
+  using Type = JsonTree::Type;
 
-  void expect_value() { input_.expect_value_within(2 * longest_escape * limits_.text_bytes); }
-
-  bool scalar(Type type, std::uint64_t number, std::string_view text = {}) {
-    if (text.size() > limits_.text_bytes) throw Refusal("holds a value that is too long");
-    if (depth_ == 0) refuse_foreign();
-    expect_value();
-    if (tree_.is_open()) {
-      tree_.add(type, number, text);
-      check_event_size();
-    } else if (section_ == Section::Events) {
-      throw Refusal("is damaged: \"traceEvents\" is not an array of objects");
-    }
-    return true;
+  [[noreturn]] void refuse_token(Token token) const {
+    const std::string position = std::to_string(lexer_.position());
+    if (token == Token::End) throw EndedEarly("is truncated: it ends after " + position + " bytes");
+    if (!has_header_) refuse_foreign();
+    throw Refusal("is damaged: its JSON is invalid at byte " + position);
   }
 
-  bool open(Type type) {
-    if (depth_ == 0 && type != Type::Object) refuse_foreign();
-    began_ = true;
-    if (++depth_ > limits_.nesting) {
+  void expect(Token found, Token wanted) const {
+    if (found != wanted) refuse_token(found);
+  }
+
+  /// Calls `read` with the first token of each element of an open array or object.
+  template <typename Read>
+  void for_each_element(Token close, Read read) {
+    Token token = lexer_.next();
+    if (token == close) return;
+    for (;; token = lexer_.next()) {
+      read(token);
+      token = lexer_.next();
+      if (token == close) return;
+      expect(token, Token::Comma);
+    }
+  }
+
+  void read_section(Token key) {
+    expect(key, Token::Text);
+    const bool is_header = lexer_.text() == header_key;
+    const bool is_events = lexer_.text() == events_key;
+    expect(lexer_.next(), Token::Colon);
+    if (!is_events) {
+      read_tree(lexer_.next(), 2);
+      if (is_header) decoder_.header(tree_);
+      has_header_ = has_header_ || is_header;
+      return;
+    }
+    if (!has_header_) refuse_foreign();
+    expect(lexer_.next(), Token::OpenArray);
+    has_events_ = true;
+    for_each_element(Token::CloseArray, [&](Token token) {
+      read_tree(token, 3);
+      decoder_.event(tree_);
+    });
+  }
+
+  void read_tree(Token token, std::size_t depth) {
+    tree_.clear();
+    read_value(token, depth);
+  }
+
+  void read_value(Token token, std::size_t depth) {
+    if (token == Token::Text) return tree_.add(Type::Text, 0, lexer_.text());
+    if (token == Token::Number) return read_number(lexer_.text());
+    if (token == Token::Null) return tree_.add(Type::Null, 0);
+    if (token == Token::True || token == Token::False)
+      return tree_.add(Type::Boolean, token == Token::True ? 1 : 0);
+    const bool is_object = token == Token::OpenObject;
+    if (!is_object) expect(token, Token::OpenArray);
+    if (depth > limits_.nesting) {
       throw Refusal("is nested deeper than the limit of " + std::to_string(limits_.nesting));
     }
-    expect_value();
-    if (section_ == Section::Events && depth_ == 2) has_events_ = type == Type::Array;
-    if ((section_ == Section::Header && depth_ >= 2) || (section_ == Section::Events && depth_ >= 3)) {
-      tree_.open(type);
-      check_event_size();
-    }
-    return true;
+    const std::size_t opened = tree_.open(is_object ? Type::Object : Type::Array);
+    for_each_element(is_object ? Token::CloseObject : Token::CloseArray, [&](Token first) {
+      if (tree_.size() > most_values_in_event) {
+        throw Refusal("holds an event of more than " + std::to_string(most_values_in_event) +
+                      " values");
+      }
+      if (!is_object) return read_value(first, depth + 1);
+      expect(first, Token::Text);
+      tree_.set_key(lexer_.text());
+      expect(lexer_.next(), Token::Colon);
+      read_value(lexer_.next(), depth + 1);
+    });
+    tree_.close(opened);
   }
 
-  bool close() {
-    --depth_;
-    if (!tree_.is_open()) return true;
-    tree_.close();
-    if (tree_.is_open()) return true;
-    if (section_ == Section::Header) {
-      decoder_.header(tree_);
-      has_header_ = true;
-    } else {
-      decoder_.event(tree_);
-    }
-    tree_.clear();
-    return true;
-  }
-
-  void check_event_size() const {
-    if (tree_.size() > most_values_in_event) {
-      throw Refusal("holds an event of more than " + std::to_string(most_values_in_event) +
-                    " values");
-    }
+  void read_number(std::string_view text) {
+    const bool negative = text.front() == '-';
+    const char* const last = text.data() + text.size();
+    std::uint64_t magnitude = 0;
+    const auto [end, error] = std::from_chars(text.data() + (negative ? 1 : 0), last, magnitude);
+    if (end != last || error != std::errc()) return tree_.add(Type::Real, 0, text);
+    tree_.add(negative ? Type::Negative : Type::Unsigned, magnitude);
   }
 
   Decoder decoder_;
-  Input& input_;
+  JsonLexer& lexer_;
   const ReadLimits& limits_;
   JsonTree tree_;
-  Section section_ = Section::Other;
-  std::size_t depth_ = 0;
-  bool began_ = false;
   bool has_header_ = false;
   bool has_events_ = false;
 };
@@ -143,7 +149,8 @@ void salvage(Trace& trace) {
   for (const Call& call : trace.calls) calls.push_back(call.id);
   std::sort(calls.begin(), calls.end());
   const auto is_orphan = [&](const Operation& each) {
-    return !each.stream && !(each.call && std::binary_search(calls.begin(), calls.end(), *each.call));
+    return !each.stream &&
+           !(each.call && std::binary_search(calls.begin(), calls.end(), *each.call));
   };
   auto& operations = trace.operations;
   operations.erase(std::remove_if(operations.begin(), operations.end(), is_orphan),
@@ -151,26 +158,17 @@ void salvage(Trace& trace) {
   const std::string who = trace.processes.empty()
                               ? "a process"
                               : "process " + std::to_string(trace.processes.front().pid);
-  trace.gaps.push_back({GapKind::Interrupted, who + " ended before it had written all of its trace"});
+  trace.gaps.push_back(
+      {GapKind::Interrupted, who + " ended before it had written all of its trace"});
 }
 
-Trace parse(Input& input, const ReadLimits& limits, Truncated truncated) {
+Trace parse(JsonLexer& lexer, const ReadLimits& limits, Truncated truncated) {
   Trace trace;
-  Document document(trace, input, limits);
-  if (nlohmann::json::sax_parse(Input::Iterator(input), Input::Iterator(input), &document)) {
-    if (!document.has_header()) refuse_foreign();
-    if (!document.has_events()) throw Refusal("is damaged: it has no \"traceEvents\" array");
-  } else if (!input.exhausted()) {
-    if (!document.has_header()) refuse_foreign();
-    throw Refusal("is damaged: its JSON is invalid at byte " + std::to_string(input.position()));
-  } else if (truncated == Truncated::Salvage) {
+  try {
+    Document(trace, lexer, limits).read();
+  } catch (const EndedEarly&) {
+    if (truncated == Truncated::Refuse) throw;
     salvage(trace);
-  } else if (document.began()) {
-    throw Refusal("is truncated: it ends after " + std::to_string(input.position()) + " bytes");
-  } else if (ends_of_nothing.find(input.last_byte()) != std::string_view::npos) {
-    throw Refusal("is empty");
-  } else {
-    refuse_foreign();
   }
   try {
     normalize(trace);
@@ -183,8 +181,8 @@ Trace parse(Input& input, const ReadLimits& limits, Truncated truncated) {
 template <typename Source>
 Trace read(Source source, std::string_view name, const ReadLimits& limits, Truncated truncated) {
   try {
-    Input input(source, limits.file_bytes);
-    return parse(input, limits, truncated);
+    JsonLexer lexer(source, limits);
+    return parse(lexer, limits, truncated);
   } catch (const Refusal& refusal) {
     throw support::UsageError(support::printable(name) + " " + refusal.what());
   }
@@ -223,7 +221,7 @@ std::vector<std::string> parts_of(const std::string& path) {
 }  // namespace
 
 Trace read_trace(const std::string& path, const ReadLimits& limits) {
-  return read(Input::Path{path}, path, limits, Truncated::Refuse);
+  return read(JsonLexer::Path{path}, path, limits, Truncated::Refuse);
 }
 
 Trace parse_trace(std::string_view text, std::string_view name, const ReadLimits& limits) {
@@ -235,7 +233,7 @@ std::optional<Trace> merge_parts(const std::string& path) {
   if (std::filesystem::exists(path)) parts.insert(parts.begin(), path);
   std::optional<Trace> whole;
   for (const std::string& file : parts) {
-    Trace part = read(Input::Path{file}, file, {}, Truncated::Salvage);
+    Trace part = read(JsonLexer::Path{file}, file, {}, Truncated::Salvage);
     if (whole) {
       append(*whole, std::move(part));
     } else {

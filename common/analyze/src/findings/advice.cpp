@@ -24,13 +24,14 @@ struct Instance {
 
 Advice on_pageable_copy(const Instance& it) {
   const trace::Call& call = *it.suspect.call;
-  return {fmt::format("{} copies {} {} pageable memory in {}, which is slow and held the host for {}.",
-                      it.call(), bytes_text(call.transfer.bytes),
-                      call.transfer.from == trace::MemoryKind::Pageable ? "from" : "to",
-                      stream_text(it.analysis.trace[*call.stream]), it.delay()),
-          "Pin the host buffer: allocate it with cudaMallocHost, or register it with "
-          "cudaHostRegister. In PyTorch, use pin_memory().",
-          "04_pinned_memory"};
+  return {
+      fmt::format("{} copies {} {} pageable memory in {}, which is slow and held the host for {}.",
+                  it.call(), bytes_text(call.transfer.bytes),
+                  call.transfer.from == trace::MemoryKind::Pageable ? "from" : "to",
+                  stream_text(it.analysis.trace[*call.stream]), it.delay()),
+      "Pin the host buffer: allocate it with cudaMallocHost, or register it with "
+      "cudaHostRegister. In PyTorch, use pin_memory().",
+      "04_pinned_memory"};
 }
 
 Advice on_default_stream(const Instance& it) {
@@ -53,17 +54,21 @@ Advice on_default_stream(const Instance& it) {
 
 Advice on_host_sync(const Instance& it) {
   const trace::Call& call = *it.suspect.call;
-  Advice advice{fmt::format("{} waits for {}, and so keeps the host from issuing work that need not "
-                            "wait.", it.call(), it.other()),
-                "Issue all independent work first and wait once, where the host needs the result. "
-                "Order streams with cudaStreamWaitEvent, which leaves the host free.",
-                "11_stream_waits"};
+  Advice advice{
+      fmt::format("{} waits for {}, and so keeps the host from issuing work that need not "
+                  "wait.",
+                  it.call(), it.other()),
+      "Issue all independent work first and wait once, where the host needs the result. "
+      "Order streams with cudaStreamWaitEvent, which leaves the host free.",
+      "11_stream_waits"};
   if (call.kind == CallKind::DeviceSync) {
-    advice.fix = "Sync only the stream whose result the host needs, with cudaStreamSynchronize, and "
-                 "only once it needs it. Order streams with cudaStreamWaitEvent.";
+    advice.fix =
+        "Sync only the stream whose result the host needs, with cudaStreamSynchronize, and "
+        "only once it needs it. Order streams with cudaStreamWaitEvent.";
   } else if (call.synchronous) {
-    advice.fix = "Use the Async form, with pinned memory and a stream, and wait only where the host "
-                 "needs the result.";
+    advice.fix =
+        "Use the Async form, with pinned memory and a stream, and wait only where the host "
+        "needs the result.";
     advice.lesson = "15_host_device_overlap";
   }
   return advice;
@@ -78,11 +83,13 @@ Advice on_implicit_sync(const Instance& it) {
 
 Advice on_same_stream(const Instance& it) {
   if (it.suspect.other == no_node) {
-    return {fmt::format("{} runs whole and alone, like the rest of its upload, kernel and download: "
-                        "each waits for all of the one before.", it.work()),
-            "If the kernel can work on part of the data, split the job into chunks, and issue each "
-            "chunk's cudaMemcpyAsync, kernel and cudaMemcpyAsync in one of several streams.",
-            "06_copy_compute_overlap"};
+    return {
+        fmt::format("{} runs whole and alone, like the rest of its upload, kernel and download: "
+                    "each waits for all of the one before.",
+                    it.work()),
+        "If the kernel can work on part of the data, split the job into chunks, and issue each "
+        "chunk's cudaMemcpyAsync, kernel and cudaMemcpyAsync in one of several streams.",
+        "06_copy_compute_overlap"};
   }
   const bool kernels = it.analysis.graph.nodes[it.suspect.node].is(OperationKind::Kernel) &&
                        it.analysis.graph.nodes[it.suspect.other].is(OperationKind::Kernel);
@@ -95,33 +102,39 @@ Advice on_same_stream(const Instance& it) {
 }
 
 Advice on_event_wait(const Instance& it) {
-  return {fmt::format("{} holds its stream until {} has ended, though the work behind the wait does "
-                      "not need that one's data.", it.work(), it.other()),
-          "Remove the wait, or record the event straight after the work that is really needed.",
-          "11_stream_waits"};
+  return {
+      fmt::format("{} holds its stream until {} has ended, though the work behind the wait does "
+                  "not need that one's data.",
+                  it.work(), it.other()),
+      "Remove the wait, or record the event straight after the work that is really needed.",
+      "11_stream_waits"};
 }
 
 Advice on_shared_queue(const Instance& it) {
   const trace::Trace& trace = it.analysis.trace;
-  return {fmt::format("{} is stuck behind {}, which waits at the head of the hardware queue that "
-                      "their streams share. The process has {}.",
-                      it.work(), it.other(),
-                      count_text(trace[trace[it.suspect.call->thread].process].connections, "connection")),
+  return {fmt::format(
+              "{} is stuck behind {}, which waits at the head of the hardware queue that "
+              "their streams share. The process has {}.",
+              it.work(), it.other(),
+              count_text(trace[trace[it.suspect.call->thread].process].connections, "connection")),
           "Issue breadth-first (the first step of every stream, then the second), or set "
           "CUDA_DEVICE_MAX_CONNECTIONS to the number of streams, up to 32.",
           "08_false_dependencies"};
 }
 
 Advice on_lazy_load(const Instance& it) {
-  return {fmt::format("The first launch of {} had to load it, and loading waits for {}.", it.work(), it.other()),
-          "Load kernels before the work starts: launch each once, call cudaFuncGetAttributes on it, "
-          "or set CUDA_MODULE_LOADING=EAGER.",
-          "14_hidden_syncs"};
+  return {
+      fmt::format("The first launch of {} had to load it, and loading waits for {}.", it.work(),
+                  it.other()),
+      "Load kernels before the work starts: launch each once, call cudaFuncGetAttributes on it, "
+      "or set CUDA_MODULE_LOADING=EAGER.",
+      "14_hidden_syncs"};
 }
 
 Advice on_host_function(const Instance& it) {
   return {fmt::format("{} takes {}. Its stream waits for it, and so do the host functions of all "
-                      "other streams, which run one at a time.", it.work(), it.delay()),
+                      "other streams, which run one at a time.",
+                      it.work(), it.delay()),
           "Let the host function only signal a worker thread, and do the slow part there.",
           "12_callbacks"};
 }
@@ -134,7 +147,8 @@ Advice on_launch_bound(const Instance& it) {
             "09_openmp_launch"};
   }
   return {fmt::format("The GPU idles between launches: the host needs {} for each {}, and the work "
-                      "is done sooner than that.", it.delay(), it.call()),
+                      "is done sooner than that.",
+                      it.delay(), it.call()),
           "Capture the launches in a CUDA graph, or give each launch more work.", "19_graphs"};
 }
 

@@ -48,25 +48,29 @@ void add_bad_calls(const Analysis& analysis, Report& report) {
     }
     const auto [entry, is_new] = folded.try_emplace(key, report.findings.size());
     if (is_new) {
-      report.findings.push_back((call->inside ? call_in_callback : api_error)(analysis.trace, *call));
+      report.findings.push_back(
+          (call->inside ? call_in_callback : api_error)(analysis.trace, *call));
     } else {
       ++report.findings[entry->second].count;
     }
     involve(report.findings[entry->second], *call);
   }
-  if (unlisted > 0) report.unchecked.push_back(fmt::format("{} more bad calls are not listed", unlisted));
+  if (unlisted > 0)
+    report.unchecked.push_back(fmt::format("{} more bad calls are not listed", unlisted));
 }
 
 Finding bad_timing(const WorkGraph& graph, const EscapedWork& escaped) {
   const Stopwatch& watch = escaped.stopwatch;
   const NodeIndex event = escaped.before_start ? watch.start : watch.stop;
   Finding finding{FindingId::BadTiming, Severity::Warning};
-  finding.message = fmt::format(
-      "{} does not measure {}, which was issued between its two events: {} {}.",
-      call_text(graph.trace, graph.trace[watch.call]), node_text(graph, escaped.node),
-      escaped.before_start ? "it started before" : "nothing makes it end before", node_text(graph, event));
+  finding.message =
+      fmt::format("{} does not measure {}, which was issued between its two events: {} {}.",
+                  call_text(graph.trace, graph.trace[watch.call]), node_text(graph, escaped.node),
+                  escaped.before_start ? "it started before" : "nothing makes it end before",
+                  node_text(graph, event));
   finding.fix = fmt::format(
-      "Record both events in the work's own stream, or use cudaStreamWaitEvent to make {} wait for {}.",
+      "Record both events in the work's own stream, or use cudaStreamWaitEvent to make {} wait for "
+      "{}.",
       stream_text(graph.stream_of(escaped.before_start ? escaped.node : event)),
       escaped.before_start ? "the start event" : "every stream of the work before the stop event");
   finding.lesson = "05_event_timing";
@@ -79,7 +83,8 @@ void add_bad_timings(const Analysis& analysis, Report& report) {
   for (const EscapedWork& escaped : analysis.hazards.escaped) {
     const trace::Call& stop = *graph.nodes[escaped.stopwatch.stop].call;
     if (!analysis.includes(stop)) continue;
-    const auto [entry, is_new] = folded.try_emplace({stop.site, escaped.before_start}, report.findings.size());
+    const auto [entry, is_new] =
+        folded.try_emplace({stop.site, escaped.before_start}, report.findings.size());
     if (is_new) {
       report.findings.push_back(bad_timing(graph, escaped));
     } else {

@@ -30,17 +30,19 @@ void word_device_race(const WorkGraph& graph, const Race& race, Finding& finding
   const std::string first = node_text(graph, earlier.node);
   const std::string second = node_text(graph, later.node);
   if (race.after_free) {
-    finding.message = fmt::format("{} {} memory after {} has freed it.", second, verb(later), first);
+    finding.message =
+        fmt::format("{} {} memory after {} has freed it.", second, verb(later), first);
     finding.fix = "Free the block after its last use in stream order.";
     finding.lesson = "18_stream_ordered_alloc";
     return;
   }
-  finding.message = fmt::format("{} {}, and {} {}, {}. {}", first, verb(earlier), second, verb(later),
-                                overlap_text(race.conflict),
-                                race.hidden ? "Only a wait that CUDA does not promise orders them."
-                                            : "Nothing orders them.");
+  finding.message = fmt::format(
+      "{} {}, and {} {}, {}. {}", first, verb(earlier), second, verb(later),
+      overlap_text(race.conflict),
+      race.hidden ? "Only a wait that CUDA does not promise orders them." : "Nothing orders them.");
   if (graph.nodes[earlier.node].call == graph.nodes[later.node].call) {
-    finding.fix = "Make the second node of the graph depend on the first, or give each its own buffer.";
+    finding.fix =
+        "Make the second node of the graph depend on the first, or give each its own buffer.";
     return;
   }
   finding.fix = fmt::format(
@@ -55,10 +57,11 @@ void word_host_race(const WorkGraph& graph, const Race& race, Finding& finding) 
   const std::string host = race.call != nullptr
                                ? call_text(graph.trace, *race.call)
                                : "the host" + place_text(graph.trace, race.action->site);
-  finding.message = fmt::format("{} {} memory that {} {}, and {}", host, verb(later),
-                                node_text(graph, earlier.node), verb(earlier),
-                                race.hidden ? "only a wait that CUDA does not promise comes between."
-                                            : "nothing has waited for that.");
+  finding.message =
+      fmt::format("{} {} memory that {} {}, and {}", host, verb(later),
+                  node_text(graph, earlier.node), verb(earlier),
+                  race.hidden ? "only a wait that CUDA does not promise comes between."
+                              : "nothing has waited for that.");
   finding.fix = fmt::format(
       "Call cudaStreamSynchronize on {} first, or cudaEventSynchronize on an event recorded after "
       "that work.",
@@ -83,10 +86,10 @@ Finding race_finding(const WorkGraph& graph, const Race& race) {
   const bool exact = race.conflict.earlier.exact && race.conflict.later.exact;
   finding.severity = Severity::Note;
   finding.verified = false;
-  finding.message = fmt::format(
-      "Unverified: {} {} `streamscope sim` checks this exactly.", finding.message,
-      exact ? "Two threads issued them, and a GPU trace does not show locks or joins."
-            : "A GPU trace shows a kernel's arguments, not what it touches.");
+  finding.message =
+      fmt::format("Unverified: {} {} `streamscope sim` checks this exactly.", finding.message,
+                  exact ? "Two threads issued them, and a GPU trace does not show locks or joins."
+                        : "A GPU trace shows a kernel's arguments, not what it touches.");
   return finding;
 }
 
@@ -115,16 +118,17 @@ Finding early_wait_finding(const WorkGraph& graph, const EarlyWait& early, const
   finding.message += early.record == no_node
                          ? "is never recorded."
                          : "is recorded only later, by " + node_text(graph, early.record) + ".";
-  finding.fix = "Call cudaEventRecord before cudaStreamWaitEvent: a wait binds to the latest record "
-                "at the time of the call.";
+  finding.fix =
+      "Call cudaEventRecord before cudaStreamWaitEvent: a wait binds to the latest record "
+      "at the time of the call.";
   if (race == nullptr) {
     finding.message += " No race was found to follow; the first lap of a ring does this.";
     return finding;
   }
   finding.verified = race->verified;
-  finding.message += fmt::format(" That leaves {} and {} unordered on {}.",
-                                 node_text(graph, race->conflict.earlier.node),
-                                 node_text(graph, race->conflict.later.node), overlap_text(race->conflict));
+  finding.message += fmt::format(
+      " That leaves {} and {} unordered on {}.", node_text(graph, race->conflict.earlier.node),
+      node_text(graph, race->conflict.later.node), overlap_text(race->conflict));
   involve(finding, graph, race->conflict.earlier.node);
   involve(finding, graph, race->conflict.later.node);
   return finding;
@@ -141,7 +145,8 @@ void add_early_waits(const Analysis& analysis, Report& report) {
     const trace::Call& call = *graph.nodes[early.wait].call;
     if (!analysis.includes(call)) continue;
     const Race* race = race_left_by(analysis, early, awaited);
-    const auto [entry, is_new] = folded.try_emplace({call.site, race != nullptr}, report.findings.size());
+    const auto [entry, is_new] =
+        folded.try_emplace({call.site, race != nullptr}, report.findings.size());
     if (is_new) report.findings.push_back(early_wait_finding(graph, early, race));
     ++report.findings[entry->second].count;
     involve(report.findings[entry->second], call);
@@ -163,7 +168,8 @@ void add_races(const Analysis& analysis, Report& report) {
     }
   }
   if (unlisted == 0) return;
-  report.unchecked.push_back(fmt::format("{} more pairs of places race or may race, and are not listed", unlisted));
+  report.unchecked.push_back(
+      fmt::format("{} more pairs of places race or may race, and are not listed", unlisted));
 }
 
 }  // namespace streams::analyze

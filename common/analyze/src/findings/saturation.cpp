@@ -51,10 +51,11 @@ Finding queueing_note(const Analysis& analysis, FindingId id, const Queueing& qu
   const NodeIndex blocker = analysis.observed.nodes[queueing.worst].blocker;
   Finding finding{id, Severity::Note, queueing.total};
   finding.count = queueing.victims.size();
-  finding.message = sentence(fmt::format(
-      "{} waited {} for {}, last held by {}.", node_text(graph, queueing.worst),
-      duration_text(wait_of(analysis, queueing.worst).duration()),
-      id == FindingId::DeviceFull ? "room on the device" : "the copy engine", node_text(graph, blocker)));
+  finding.message = sentence(
+      fmt::format("{} waited {} for {}, last held by {}.", node_text(graph, queueing.worst),
+                  duration_text(wait_of(analysis, queueing.worst).duration()),
+                  id == FindingId::DeviceFull ? "room on the device" : "the copy engine",
+                  node_text(graph, blocker)));
   involve(finding, graph, blocker);
   for (const NodeIndex node : queueing.victims) involve(finding, graph, node);
   return finding;
@@ -73,17 +74,21 @@ void add_device_full(const Analysis& analysis, Report& report) {
   const NodeIndex blocker = analysis.observed.nodes[queueing.worst].blocker;
   const double blocker_waves = waves(analysis.trace, *graph.nodes[blocker].operation);
   Finding finding = queueing_note(analysis, FindingId::DeviceFull, queueing);
-  finding.message += blocker_waves < 1.5 ? " The running kernels fill the device."
-      : fmt::format(" That grid is {:.0f} times what the device holds.", blocker_waves);
+  finding.message +=
+      blocker_waves < 1.5
+          ? " The running kernels fill the device."
+          : fmt::format(" That grid is {:.0f} times what the device holds.", blocker_waves);
   finding.fix = "The streams are fine, and more cannot help: only less work or faster kernels can.";
   finding.lesson = "07_concurrent_kernels";
   if (is_small_behind_large(analysis, queueing)) {
-    const bool has_priority = graph.stream_of(queueing.worst).priority < graph.stream_of(blocker).priority;
-    finding.fix = !has_priority && blocker_waves > 2
-                      ? "If the small kernel is urgent, give its stream a higher priority with "
-                        "cudaStreamCreateWithPriority: it then starts as soon as a block ends."
-                      : "Priority does not interrupt running blocks. If the small kernel is urgent, "
-                        "give the large one shorter blocks, and the small one a higher priority.";
+    const bool has_priority =
+        graph.stream_of(queueing.worst).priority < graph.stream_of(blocker).priority;
+    finding.fix =
+        !has_priority && blocker_waves > 2
+            ? "If the small kernel is urgent, give its stream a higher priority with "
+              "cudaStreamCreateWithPriority: it then starts as soon as a block ends."
+            : "Priority does not interrupt running blocks. If the small kernel is urgent, "
+              "give the large one shorter blocks, and the small one a higher priority.";
     finding.lesson = "13_priorities";
   }
   report.findings.push_back(std::move(finding));
@@ -97,7 +102,8 @@ void add_link_bound(const Analysis& analysis, Report& report) {
   for (const OperationIndex i : analysis.operations) {
     const Engine engine = analysis.hardware.resource_of(i).engine;
     const trace::Operation& copy = analysis.trace.operations[i];
-    if ((engine != Engine::Upload && engine != Engine::Download) || is_pageable(copy.transfer)) continue;
+    if ((engine != Engine::Upload && engine != Engine::Download) || is_pageable(copy.transfer))
+      continue;
     Coverage& busy = directions[analysis.hardware.usage[i].resource];
     busy.add(copy.time);
     busiest = std::max(busiest, busy.total());
@@ -108,12 +114,13 @@ void add_link_bound(const Analysis& analysis, Report& report) {
   if (!holds_up_small && (use < saturated || busiest < 10 * least_cost)) return;
   Finding finding{FindingId::LinkBound, Severity::Note};
   if (queued) finding = queueing_note(analysis, FindingId::LinkBound, queueing);
-  finding.message = fmt::format("The link copies in one direction for {:.0f}% of the time.{}{}", 100 * use,
-                                queued ? " " : "", finding.message);
-  finding.fix = holds_up_small
-                    ? "Copies in one direction take turns, whatever their streams' priorities. Issue "
-                      "the small copy first, or split the large one so that others can get between."
-                    : "More streams cannot help: only moving fewer bytes can.";
+  finding.message = fmt::format("The link copies in one direction for {:.0f}% of the time.{}{}",
+                                100 * use, queued ? " " : "", finding.message);
+  finding.fix =
+      holds_up_small
+          ? "Copies in one direction take turns, whatever their streams' priorities. Issue "
+            "the small copy first, or split the large one so that others can get between."
+          : "More streams cannot help: only moving fewer bytes can.";
   finding.lesson = holds_up_small ? "06_copy_compute_overlap" : "21_to_the_limit";
   report.findings.push_back(std::move(finding));
 }

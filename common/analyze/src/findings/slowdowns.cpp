@@ -2,8 +2,6 @@
 /// Joins each costly cause with the calls behind it.
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "findings/advice.hpp"
 #include "findings/findings.hpp"
 #include "findings/wording.hpp"
@@ -12,13 +10,6 @@
 
 namespace streams::analyze {
 namespace {
-
-/// Drops the instances that were not seen to delay anything, unless another cause hides them all.
-void keep_guilty(std::vector<Suspect>& suspects) {
-  const auto is_innocent = [](const Suspect& each) { return each.delay == Time{}; };
-  if (std::all_of(suspects.begin(), suspects.end(), is_innocent)) return;
-  suspects.erase(std::remove_if(suspects.begin(), suspects.end(), is_innocent), suspects.end());
-}
 
 /// The longest delay from the place in the source that adds up to the most.
 const Suspect& worst_of(const std::vector<Suspect>& suspects) {
@@ -44,8 +35,8 @@ std::string names_text(const std::vector<FindingId>& ids) {
   return support::join(names, " and ");
 }
 
-Finding slowdown(const Analysis& analysis, const CostedCause& cause, std::vector<Suspect>& suspects) {
-  keep_guilty(suspects);
+Finding slowdown(const Analysis& analysis, const CostedCause& cause,
+                 const std::vector<Suspect>& suspects) {
   const Suspect& worst = worst_of(suspects);
   Advice advice = advise(analysis, cause.id, worst);
   Finding finding{cause.id, Severity::Warning, cause.cost, cause.hidden_by};
@@ -56,8 +47,8 @@ Finding slowdown(const Analysis& analysis, const CostedCause& cause, std::vector
     finding.message += fmt::format(" Fixing this pays only together with {}; all together save {}.",
                                    names_text(cause.hidden_by), duration_text(cause.total));
   } else if (!cause.others.empty()) {
-    finding.message += fmt::format(" Fixed together with {}, it saves {}.", names_text(cause.others),
-                                   duration_text(cause.total));
+    finding.message += fmt::format(" Fixed together with {}, it saves {}.",
+                                   names_text(cause.others), duration_text(cause.total));
   }
   involve(finding, analysis.graph, worst.node);
   involve(finding, analysis.graph, worst.other);

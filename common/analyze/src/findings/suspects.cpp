@@ -34,7 +34,15 @@ class SuspectSearch {
 
  private:
   void add(FindingId id, NodeIndex node, NodeIndex other, Time delay) {
-    suspects_[id].push_back({graph_.nodes[node].call, node, other, std::max(delay, Time{})});
+    add(id, {graph_.nodes[node].call, node, other, std::max(delay, Time{})});
+  }
+
+  /// Those that were not seen to delay anything are kept only while another cause hides them all.
+  void add(FindingId id, const Suspect& suspect) {
+    std::vector<Suspect>& known = suspects_[id];
+    const bool any_guilty = !known.empty() && known.back().delay > Time{};
+    if (suspect.delay > Time{} && !any_guilty) known.clear();
+    if (suspect.delay > Time{} || !any_guilty) known.push_back(suspect);
   }
 
   [[nodiscard]] bool is_legacy(NodeIndex node) const {
@@ -63,7 +71,8 @@ class SuspectSearch {
       const Time end = observed_.nodes[link.from].end;
       const Time delay = end - own_turn;
       if (link.reason == Reason::StreamOrder) own_turn = std::max(own_turn, end);
-      if (link.reason == Reason::EventWait) add(FindingId::EventWait, node, operation_at(link.from), delay);
+      if (link.reason == Reason::EventWait)
+        add(FindingId::EventWait, node, operation_at(link.from), delay);
       if (link.reason != Reason::DefaultStream && !follows_in_stream(graph_, node, link)) continue;
       const bool independent = !shares_data(node, link.from);
       if (link.reason == Reason::DefaultStream) {
@@ -76,7 +85,8 @@ class SuspectSearch {
     }
     if (script_.queued_behind(node) != no_node) {
       const bool stalled = timing.cause == WaitCause::SharedQueue;
-      add(FindingId::SharedQueue, node, timing.queued_behind, stalled ? timing.ready - own_turn : Time{});
+      add(FindingId::SharedQueue, node, timing.queued_behind,
+          stalled ? timing.ready - own_turn : Time{});
     }
   }
 
@@ -102,7 +112,8 @@ class SuspectSearch {
     }
     if (work.is(OperationKind::HostFunction)) add(FindingId::HostFunction, node, no_node, duration);
     const auto stall = script_.fault_stalls.find(call.id);
-    if (work.is(OperationKind::Kernel) && (stall != script_.fault_stalls.end() || script_.late_fault_stall > 0)) {
+    if (work.is(OperationKind::Kernel) &&
+        (stall != script_.fault_stalls.end() || script_.late_fault_stall > 0)) {
       add(FindingId::PageFaults, node, no_node,
           stall != script_.fault_stalls.end() ? to_time(stall->second) : Time{});
     }
@@ -113,10 +124,9 @@ class SuspectSearch {
     const CallTiming& timing = observed_.calls[index(call.id)];
     const Span<Link> waits = graph_.return_after[index(call.id)];
     const NodeIndex own = enqueues(call) ? graph_.end_node(call.id) - 1 : no_node;
-    const NodeIndex other = timing.waited_for == no_node ? no_node : operation_at(timing.waited_for);
-    const auto suspect = [&](FindingId id, Time delay) {
-      suspects_[id].push_back({&call, own, other, delay});
-    };
+    const NodeIndex other =
+        timing.waited_for == no_node ? no_node : operation_at(timing.waited_for);
+    const auto suspect = [&](FindingId id, Time delay) { add(id, {&call, own, other, delay}); };
     if (step.launch_time > 0) suspect(FindingId::LaunchBound, to_time(step.launch_time));
     if (step.fault_stall > 0) suspect(FindingId::PageFaults, to_time(step.fault_stall));
     if (call.loads_module && own != no_node) return suspect(FindingId::LazyLoad, timing.blocked);
@@ -137,6 +147,8 @@ class SuspectSearch {
 
 }  // namespace
 
-void find_suspects(const Script& script, Suspects& suspects) { SuspectSearch(script, suspects).run(); }
+void find_suspects(const Script& script, Suspects& suspects) {
+  SuspectSearch(script, suspects).run();
+}
 
 }  // namespace streams::analyze

@@ -61,8 +61,10 @@ std::string operation_text(const trace::Trace& trace, const trace::Operation& op
   if (operation.kind == OperationKind::Kernel || operation.kind == OperationKind::HostFunction) {
     const char* kind = operation.kind == OperationKind::Kernel ? "kernel " : "host function ";
     what = (operation.name.empty() ? "the " : kind) + what;
-  } else if (operation.kind == OperationKind::Memset && call != nullptr && call->kind == CallKind::Memset) {
-    what = fmt::format("{} of {}", shortened(call->name.str()), bytes_text(operation.transfer.bytes));
+  } else if (operation.kind == OperationKind::Memset && call != nullptr &&
+             call->kind == CallKind::Memset) {
+    what =
+        fmt::format("{} of {}", shortened(call->name.str()), bytes_text(operation.transfer.bytes));
   } else {
     what = fmt::format("the {} of {}", what, bytes_text(operation.transfer.bytes));
   }

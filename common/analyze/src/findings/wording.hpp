@@ -31,7 +31,8 @@ namespace streams::analyze {
 [[nodiscard]] std::string stream_text(const trace::Stream& stream);
 
 /// "kernel add in stream 3 (main.cu:42)" or "the 4 MiB upload in stream 1 (main.cu:40)".
-[[nodiscard]] std::string operation_text(const trace::Trace& trace, const trace::Operation& operation);
+[[nodiscard]] std::string operation_text(const trace::Trace& trace,
+                                         const trace::Operation& operation);
 
 /// The same for a node; a marker goes by its call.
 [[nodiscard]] std::string node_text(const WorkGraph& graph, NodeIndex node);

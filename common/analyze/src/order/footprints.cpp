@@ -49,8 +49,8 @@ Footprints::Pointer Footprints::pointer_of(NodeIndex node, std::uint64_t address
 
 void Footprints::add(const trace::Access& access, NodeIndex node, std::vector<Touch>& touches) {
   const bool exact = access.certainty == trace::Certainty::Exact;
-  Touch touch{access.address, access.address + access.bytes, node, access.mode,
-              access.synchronizing, exact};
+  Touch touch{access.address, access.address + access.bytes, node,
+              access.mode,    access.synchronizing,          exact};
   if (!exact && node != no_node) {
     const Pointer pointer = pointer_of(node, access.address);
     const auto next = pointers_.upper_bound(pointer);

@@ -63,7 +63,8 @@ bool HappensBefore::trusts(const Link& link, const trace::Call& call) const {
 }
 
 Clock& HappensBefore::clock_of(trace::ThreadId thread, Time now) {
-  for (; !news_.empty() && news_.top().first <= now; news_.pop()) learn(shared_, news_.top().second);
+  for (; !news_.empty() && news_.top().first <= now; news_.pop())
+    learn(shared_, news_.top().second);
   Clock& clock = threads_[index(thread)];
   join(clock, shared_);
   return clock;

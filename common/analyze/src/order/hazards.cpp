@@ -133,7 +133,8 @@ class DataWalk : public HappensBefore::Visitor {
   }
 
   void on_return(const trace::Call& call, const Clock& thread) override {
-    if (call.kind != CallKind::Free || !call.allocation || call.outcome != trace::Outcome::Success) {
+    if (call.kind != CallKind::Free || !call.allocation ||
+        call.outcome != trace::Outcome::Success) {
       return;
     }
     const trace::Allocation& block = trace_[*call.allocation];

@@ -86,7 +86,8 @@ void Shadow::add(Sharers& sharers, const Touch& touch) const {
     const std::size_t key = (index(node.stream()) * 2) + (each.synchronizing ? 1 : 0);
     return latest.try_emplace(key, node.call).first->second != node.call;
   };
-  touches.erase(touches.begin(), std::remove_if(touches.rbegin(), touches.rend(), is_outdated).base());
+  touches.erase(touches.begin(),
+                std::remove_if(touches.rbegin(), touches.rend(), is_outdated).base());
   sharers.thin_at = (2 * touches.size()) + 16;
 }
 

@@ -7,7 +7,10 @@
 namespace streams::analyze {
 
 StopwatchCheck::StopwatchCheck(const WorkGraph& graph, const HappensBefore& order)
-    : graph_(graph), order_(order), operations_(graph.trace.streams.size()), busy_until_(graph.trace.streams.size()) {
+    : graph_(graph),
+      order_(order),
+      operations_(graph.trace.streams.size()),
+      busy_until_(graph.trace.streams.size()) {
   for (NodeIndex node = 0; node < graph.nodes.size() && !graph.stopwatches.empty(); ++node) {
     const Node& work = graph.nodes[node];
     if (work.operation != nullptr) operations_[index(work.stream())].push_back(node);

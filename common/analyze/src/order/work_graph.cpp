@@ -76,7 +76,8 @@ class GraphBuilder {
     const auto node = static_cast<NodeIndex>(graph_.nodes.size());
     if (node >= most_nodes) throw support::UsageError("the trace has too much work to analyse");
     const bool ran = operation != no_operation;
-    graph_.nodes.push_back({&call, ran ? &trace_.operations[operation] : nullptr, graph_node, false});
+    graph_.nodes.push_back(
+        {&call, ran ? &trace_.operations[operation] : nullptr, graph_node, false});
     graph_.start_after.close();
     if (ran) graph_.node_of_operation[operation] = node;
     return node;
@@ -93,7 +94,8 @@ class GraphBuilder {
       add_graph_launch(call, operation);
     } else {
       NodeIndex node = add_node(call, operation);
-      while (operation != no_operation && (operation = next_operation_[operation]) != no_operation) {
+      while (operation != no_operation &&
+             (operation = next_operation_[operation]) != no_operation) {
         follow(node, Reason::StreamOrder);
         node = add_node(call, operation);
       }
@@ -148,7 +150,8 @@ class GraphBuilder {
       waiting_early_.erase(*call.event);
     } else if (call.kind == CallKind::ElapsedTime && record && call.end_event) {
       if (const std::optional<CallId> stop = rules.latest_record(*call.end_event)) {
-        graph_.stopwatches.push_back({call.id, graph_.first_node(*record), graph_.first_node(*stop)});
+        graph_.stopwatches.push_back(
+            {call.id, graph_.first_node(*record), graph_.first_node(*stop)});
       }
     }
   }

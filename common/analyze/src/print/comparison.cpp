@@ -11,7 +11,8 @@ namespace {
 
 std::string table_row(std::string_view what, std::string_view before, std::string_view after,
                       std::string_view remark = {}) {
-  return fmt::format("{:<20}{:>18}{:>18}{}{}\n", what, before, after, remark.empty() ? "" : "  ", remark);
+  return fmt::format("{:<20}{:>18}{:>18}{}{}\n", what, before, after, remark.empty() ? "" : "  ",
+                     remark);
 }
 
 std::string speed_text(Time before, Time after) {
@@ -23,7 +24,8 @@ std::string speed_text(Time before, Time after) {
 
 std::string cell_text(const Finding* finding) {
   if (finding == nullptr) return "-";
-  return std::string(name(finding->severity)) + (finding->cost > Time{} ? " " + duration_text(finding->cost) : "");
+  return std::string(name(finding->severity)) +
+         (finding->cost > Time{} ? " " + duration_text(finding->cost) : "");
 }
 
 }  // namespace
@@ -31,7 +33,8 @@ std::string cell_text(const Finding* finding) {
 std::vector<Change> changes(const Report& before, const Report& after) {
   std::vector<Change> all;
   for (const Finding& finding : before.findings) {
-    if (&finding == before.find(finding.id)) all.push_back({finding.id, &finding, after.find(finding.id)});
+    if (&finding == before.find(finding.id))
+      all.push_back({finding.id, &finding, after.find(finding.id)});
   }
   for (const Finding& finding : after.findings) {
     if (&finding == after.find(finding.id) && before.find(finding.id) == nullptr) {
@@ -44,15 +47,21 @@ std::vector<Change> changes(const Report& before, const Report& after) {
 std::string comparison_text(const Report& before, const Report& after, const TextStyle& style) {
   const Summary& a = before.summary;
   const Summary& b = after.summary;
-  const auto source = [](const Report& report) { return origin_text(report) + (report.complete ? "" : ", incomplete"); };
-  std::string text = paragraph("before: ", source(before), style) + paragraph("after:  ", source(after), style);
+  const auto source = [](const Report& report) {
+    return origin_text(report) + (report.complete ? "" : ", incomplete");
+  };
+  std::string text =
+      paragraph("before: ", source(before), style) + paragraph("after:  ", source(after), style);
   if (origin_text(before) != origin_text(after)) {
-    text += paragraph("", "The two runs come from different sources, so their times may not compare.", style);
+    text += paragraph(
+        "", "The two runs come from different sources, so their times may not compare.", style);
   }
   text += "\n" + table_row("", "before", "after");
-  text += table_row("span", duration_text(a.span), duration_text(b.span), speed_text(a.span, b.span));
+  text +=
+      table_row("span", duration_text(a.span), duration_text(b.span), speed_text(a.span, b.span));
   text += table_row("busy", duration_text(a.busy), duration_text(b.busy));
-  text += table_row("overlap", fmt::format("{:.2f}x", a.overlap()), fmt::format("{:.2f}x", b.overlap()));
+  text += table_row("overlap", fmt::format("{:.2f}x", a.overlap()),
+                    fmt::format("{:.2f}x", b.overlap()));
   text += table_row("lower bound", duration_text(a.lower_bound), duration_text(b.lower_bound));
   text += table_row("operations", std::to_string(a.operations), std::to_string(b.operations));
   text += table_row("streams", std::to_string(a.streams), std::to_string(b.streams)) + "\n";

@@ -54,7 +54,8 @@ std::string finding_json(const trace::Trace& trace, const Finding& finding) {
       R"({{"id":"{}","severity":"{}","cost_ms":{},"count":{},"verified":{},"costed_with":{},)"
       R"("message":{},"fix":{},"lesson":{},"locations":{}}})",
       name(finding.id), name(finding.severity), milliseconds(finding.cost), finding.count,
-      finding.verified, json_array(finding.costed_with, [](FindingId id) { return quote_json(name(id)); }),
+      finding.verified,
+      json_array(finding.costed_with, [](FindingId id) { return quote_json(name(id)); }),
       quote_json(finding.message), quote_json(finding.fix), quote_json(finding.lesson),
       locations_json(trace, finding));
 }
@@ -62,24 +63,29 @@ std::string finding_json(const trace::Trace& trace, const Finding& finding) {
 std::string change_json(const Change& change) {
   const auto side = [](const Finding* finding) {
     if (finding == nullptr) return std::string("null");
-    return fmt::format(R"({{"severity":"{}","cost_ms":{}}})", name(finding->severity), milliseconds(finding->cost));
+    return fmt::format(R"({{"severity":"{}","cost_ms":{}}})", name(finding->severity),
+                       milliseconds(finding->cost));
   };
-  return fmt::format(R"({{"id":"{}","before":{},"after":{}}})", name(change.id), side(change.before),
-                     side(change.after));
+  return fmt::format(R"({{"id":"{}","before":{},"after":{}}})", name(change.id),
+                     side(change.before), side(change.after));
 }
 
 }  // namespace
 
 std::string to_json(const trace::Trace& trace, const Report& report) {
   return fmt::format(
-      R"({{"version":{},{},"gaps":{},"unchecked":{},"findings":{}}})" "\n", report_version,
-      summary_members(report), json_array(report.gaps, quote_json), json_array(report.unchecked, quote_json),
+      R"({{"version":{},{},"gaps":{},"unchecked":{},"findings":{}}})"
+      "\n",
+      report_version, summary_members(report), json_array(report.gaps, quote_json),
+      json_array(report.unchecked, quote_json),
       json_array(report.findings, [&](const Finding& each) { return finding_json(trace, each); }));
 }
 
 std::string comparison_json(const Report& before, const Report& after) {
-  return fmt::format(R"({{"version":{},"before":{{{}}},"after":{{{}}},"findings":{}}})" "\n", report_version,
-                     summary_members(before), summary_members(after), json_array(changes(before, after), change_json));
+  return fmt::format(R"({{"version":{},"before":{{{}}},"after":{{{}}},"findings":{}}})"
+                     "\n",
+                     report_version, summary_members(before), summary_members(after),
+                     json_array(changes(before, after), change_json));
 }
 
 }  // namespace streams::analyze

@@ -30,13 +30,18 @@ std::vector<std::string> words_of(std::string_view text) {
 std::string summary_text(const Report& report, const TextStyle& style) {
   const Summary& summary = report.summary;
   if (summary.operations == 0) {
-    return paragraph("", fmt::format("No work ran on the device ({}).", origin_text(report)), style);
+    return paragraph("", fmt::format("No work ran on the device ({}).", origin_text(report)),
+                     style);
   }
-  return paragraph("", fmt::format("{} in {} ({})", count_text(summary.operations, "operation"),
-                                   count_text(summary.streams, "stream"), origin_text(report)), style) +
-         paragraph("", fmt::format("span {}, busy {}, overlap {:.2f}x, lower bound {}", duration_text(summary.span),
-                                   duration_text(summary.busy), summary.overlap(),
-                                   duration_text(summary.lower_bound)), style);
+  return paragraph("",
+                   fmt::format("{} in {} ({})", count_text(summary.operations, "operation"),
+                               count_text(summary.streams, "stream"), origin_text(report)),
+                   style) +
+         paragraph("",
+                   fmt::format("span {}, busy {}, overlap {:.2f}x, lower bound {}",
+                               duration_text(summary.span), duration_text(summary.busy),
+                               summary.overlap(), duration_text(summary.lower_bound)),
+                   style);
 }
 
 /// "kernel add waited for the default stream", and so on, by how much of the path each makes up.
@@ -54,10 +59,12 @@ std::string path_text(const trace::Trace& trace, const Report& report, const Tex
   Time idle{};
   for (const OperationIndex i : report.critical_path) {
     const trace::Operation& operation = trace.operations[i];
-    const WaitCause cause = std::partition_point(report.waits.begin(), report.waits.end(), [&](const Wait& wait) {
-                              return wait.operation < i;
-                            })->cause;
-    Row& row = groups[{operation.name.view(), operation.kind, direction(operation.transfer), cause}];
+    const WaitCause cause =
+        std::partition_point(report.waits.begin(), report.waits.end(), [&](const Wait& wait) {
+          return wait.operation < i;
+        })->cause;
+    Row& row =
+        groups[{operation.name.view(), operation.kind, direction(operation.transfer), cause}];
     idle += std::max(Time{}, operation.time.start - reached);
     const Time own = std::max(Time{}, operation.time.end - std::max(reached, operation.time.start));
     row = {row.time + own, row.count + 1, i, cause};
@@ -65,7 +72,8 @@ std::string path_text(const trace::Trace& trace, const Report& report, const Tex
   }
   std::multimap<Time, Row, std::greater<>> rows;
   for (const auto& [key, row] : groups) rows.emplace(row.time, row);
-  std::string text = fmt::format("\nCritical path: {}\n", count_text(report.critical_path.size(), "operation"));
+  std::string text =
+      fmt::format("\nCritical path: {}\n", count_text(report.critical_path.size(), "operation"));
   std::size_t shown = 0;
   Time rest{};
   const auto add_row = [&](Time time, const std::string& what) {
@@ -76,9 +84,10 @@ std::string path_text(const trace::Trace& trace, const Report& report, const Tex
       rest += time;
       continue;
     }
-    add_row(time, fmt::format("{} x {}{}{}", row.count, shortened(label(trace.operations[row.example])),
-                              row.cause == WaitCause::Host ? "" : ", waited for ",
-                              row.cause == WaitCause::Host ? "" : describe(row.cause)));
+    add_row(time,
+            fmt::format("{} x {}{}{}", row.count, shortened(label(trace.operations[row.example])),
+                        row.cause == WaitCause::Host ? "" : ", waited for ",
+                        row.cause == WaitCause::Host ? "" : describe(row.cause)));
   }
   if (shown > most_rows) add_row(rest, "other operations");
   if (idle > Time{}) add_row(idle, "host work and latency in between");
@@ -88,10 +97,11 @@ std::string path_text(const trace::Trace& trace, const Report& report, const Tex
 std::string verdict_text(const Report& report) {
   std::array<std::size_t, 3> counts{};
   for (const Finding& finding : report.findings) ++counts.at(index(finding.severity));
-  return fmt::format("{}, {}, {}{}.\n", count_text(counts[index(Severity::Error)], "error"),
-                     count_text(counts[index(Severity::Warning)], "warning"),
-                     count_text(counts[index(Severity::Note)], "note"),
-                     report.complete ? "" : "; the trace is incomplete, so races may have been missed");
+  return fmt::format(
+      "{}, {}, {}{}.\n", count_text(counts[index(Severity::Error)], "error"),
+      count_text(counts[index(Severity::Warning)], "warning"),
+      count_text(counts[index(Severity::Note)], "note"),
+      report.complete ? "" : "; the trace is incomplete, so races may have been missed");
 }
 
 }  // namespace
@@ -120,14 +130,16 @@ std::string origin_text(const Report& report) {
 std::string to_text(const Finding& finding, const TextStyle& style) {
   constexpr std::array<std::string_view, 3> colours{"\x1b[1;36m", "\x1b[1;33m", "\x1b[1;31m"};
   std::string heading = fmt::format("{}: {}", name(finding.severity), name(finding.id));
-  if (style.colour) heading = fmt::format("{}{}\x1b[0m", colours.at(index(finding.severity)), heading);
+  if (style.colour)
+    heading = fmt::format("{}{}\x1b[0m", colours.at(index(finding.severity)), heading);
   if (finding.count > 1) heading += fmt::format(", {} times", finding.count);
   if (finding.cost > Time{}) {
-    const bool saturated = finding.id == FindingId::DeviceFull || finding.id == FindingId::LinkBound;
+    const bool saturated =
+        finding.id == FindingId::DeviceFull || finding.id == FindingId::LinkBound;
     heading += (saturated ? ", work waited " : ", costs ") + duration_text(finding.cost);
   }
-  return heading + "\n" + paragraph("  ", finding.message, style) + paragraph("  Fix: ", finding.fix, style) +
-         paragraph("  Lesson: ", finding.lesson, style);
+  return heading + "\n" + paragraph("  ", finding.message, style) +
+         paragraph("  Fix: ", finding.fix, style) + paragraph("  Lesson: ", finding.lesson, style);
 }
 
 std::string to_text(const trace::Trace& trace, const Report& report, const TextStyle& style) {

@@ -39,7 +39,9 @@ Causes necessary_causes(const Analysis& analysis, Replay& replay, Causes causes)
 
 std::vector<CostedCause> cost_causes(const Analysis& analysis, Replay& replay, Causes present) {
   const Nanos threshold = nanos(analysis.threshold());
-  const auto saving = [&](Causes removed) { return replay.duration({}) - replay.duration(removed); };
+  const auto saving = [&](Causes removed) {
+    return replay.duration({}) - replay.duration(removed);
+  };
   if (members(present).empty() || saving(present) < threshold) return {};
   Causes necessary = necessary_causes(analysis, replay, present);
   if (saving(necessary) < threshold) necessary = {};

@@ -25,9 +25,9 @@ struct CostedCause {
 /// The causes that a replay can remove. Where two would cure the same delay, the later is blamed:
 /// it is the more specific.
 inline constexpr FindingId removable_causes[] = {
-    FindingId::LaunchBound,  FindingId::SameStream,   FindingId::EventWait,
-    FindingId::SharedQueue,  FindingId::HostFunction, FindingId::HostSync,
+    FindingId::LaunchBound,   FindingId::SameStream,   FindingId::EventWait,
+    FindingId::SharedQueue,   FindingId::HostFunction, FindingId::HostSync,
     FindingId::DefaultStream, FindingId::ImplicitSync, FindingId::LazyLoad,
-    FindingId::PageFaults,   FindingId::PageableCopy};
+    FindingId::PageFaults,    FindingId::PageableCopy};
 
 }  // namespace streams::analyze

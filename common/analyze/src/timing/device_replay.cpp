@@ -48,7 +48,8 @@ void DeviceReplay::add(NodeIndex node, Moment issued) {
   Played result;
   result.dispatched = result.end = schedule_.later(ready, issued);
   if (work.operation != nullptr) {
-    const Moment start = schedule_.later(ready + latency(node, false), issued + latency(node, true));
+    const Moment start =
+        schedule_.later(ready + latency(node, false), issued + latency(node, true));
     result.end = is_chunked(node) ? add_chunks(node, start) : schedule_.add(demand_of(node), start);
   }
   result.covered = moved ? schedule_.later(result.end, before) : result.end;
@@ -65,8 +66,7 @@ DeviceReplay::Played DeviceReplay::played(NodeIndex node) const {
 }
 
 bool DeviceReplay::is_moved(NodeIndex node) const {
-  return removed_.has(cause_of_serial_order(analysis_.graph, node)) &&
-         script_.is_movable(node);
+  return removed_.has(cause_of_serial_order(analysis_.graph, node)) && script_.is_movable(node);
 }
 
 bool DeviceReplay::is_chunked(NodeIndex node) const {
@@ -90,7 +90,8 @@ bool DeviceReplay::is_removed(const Link& link) const {
 /// Data that was not really waited for is a race, or an overestimate of a kernel's reach.
 Moment DeviceReplay::after_data(NodeIndex node, Moment ready) {
   const trace::Operation* operation = analysis_.graph.nodes[node].operation;
-  const Time start = operation != nullptr ? operation->time.start : analysis_.observed.nodes[node].end;
+  const Time start =
+      operation != nullptr ? operation->time.start : analysis_.observed.nodes[node].end;
   const bool chunked = is_chunked(node);
   for (const NodeIndex earlier : analysis_.hazards.depends_on[node]) {
     if (analysis_.observed.nodes[earlier].end > start) continue;
@@ -102,7 +103,8 @@ Moment DeviceReplay::after_data(NodeIndex node, Moment ready) {
 Demand DeviceReplay::demand_of(NodeIndex node) const {
   const Node& work = analysis_.graph.nodes[node];
   const Usage& usage = analysis_.usage_of(node);
-  Demand demand{usage.resource, usage.share, is_pinned(node) ? pinned_time(analysis_, node) : usage.work};
+  Demand demand{usage.resource, usage.share,
+                is_pinned(node) ? pinned_time(analysis_, node) : usage.work};
   if (work.is(OperationKind::Kernel)) {
     demand.priority = analysis_.graph.stream_of(node).priority;
     const auto stall = script_.fault_stalls.find(work.call->id);

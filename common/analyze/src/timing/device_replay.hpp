@@ -15,7 +15,8 @@ namespace streams::analyze {
 class DeviceReplay {
  public:
   /// Plays the nodes from `first` on; earlier ones end when they did, counted from `origin`.
-  DeviceReplay(const Script& script, Causes removed, Schedule& schedule, NodeIndex first, Time origin);
+  DeviceReplay(const Script& script, Causes removed, Schedule& schedule, NodeIndex first,
+               Time origin);
 
   /// Adds the next node, which the host issues at `issued`.
   void add(NodeIndex node, Moment issued);

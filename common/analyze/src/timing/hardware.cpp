@@ -35,7 +35,8 @@ void assign_resources(const trace::Trace& trace, Hardware& hardware) {
     const auto [entry, is_new] = known.try_emplace({stream.process, owner, engine}, next);
     Usage& usage = hardware.usage.emplace_back();
     usage.resource = entry->second;
-    if (engine == Engine::Compute) usage.share = static_cast<float>(std::min(1.0, waves(trace, operation)));
+    if (engine == Engine::Compute)
+      usage.share = static_cast<float>(std::min(1.0, waves(trace, operation)));
     if (!is_new) continue;
     Resource& resource = hardware.resources.emplace_back(Resource{engine});
     if (engine != Engine::Upload && engine != Engine::Download) continue;
@@ -72,7 +73,8 @@ class Sweep {
     for (std::uint32_t i = 0; i <= trace_.operations.size(); ++i) {
       const bool last = i == trace_.operations.size();
       const Time now = last ? Time::max() : trace_.operations[i].time.start;
-      for (; !running.empty() && running.top().first <= now; running.pop()) end(running.top().second);
+      for (; !running.empty() && running.top().first <= now; running.pop())
+        end(running.top().second);
       if (last) break;
       start(i);
       running.emplace(trace_.operations[i].time.end, i);
@@ -144,7 +146,8 @@ class Sweep {
   void end(std::uint32_t operation) {
     const Progress total = step(operation, trace_.operations[operation].time.end, -1);
     Progress& own = progress_[operation];
-    own = {total.one_way - own.one_way, total.both_ways - own.both_ways, total.crowded - own.crowded};
+    own = {total.one_way - own.one_way, total.both_ways - own.both_ways,
+           total.crowded - own.crowded};
   }
 
   const trace::Trace& trace_;
@@ -173,7 +176,8 @@ void measure_links(const trace::Trace& trace, const std::vector<Progress>& progr
       continue;
     }
     Sample& sample =
-        (progress[i].one_way > progress[i].both_ways ? one_way : both_ways)[hardware.usage[i].resource];
+        (progress[i].one_way > progress[i].both_ways ? one_way
+                                                     : both_ways)[hardware.usage[i].resource];
     sample.bytes += static_cast<double>(copy.transfer.bytes);
     sample.time += time;
   }

@@ -133,7 +133,8 @@ class Observer {
     }
     observed_.calls.push_back(timing);
     if (timing.waited_for == no_node) return;
-    threads_[index(call.thread)] = {operation_behind(timing.waited_for), call.time.end, timing.blocked};
+    threads_[index(call.thread)] = {operation_behind(timing.waited_for), call.time.end,
+                                    timing.blocked};
   }
 
   void time_node(NodeIndex node, Time issued) {
@@ -145,15 +146,18 @@ class Observer {
                          ? WaitCause::ModuleLoad
                          : WaitCause::HostBlocked;
     }
-    const Time latest = work.operation != nullptr ? work.operation->time.start + slack : Time::max();
+    const Time latest =
+        work.operation != nullptr ? work.operation->time.start + slack : Time::max();
     for (const Link& link : graph_.start_after[node]) {
       const NodeTiming& earlier = observed_.nodes[link.from];
-      if (link.reason == Reason::ModuleLoad || earlier.end <= timing.ready || earlier.end > latest) {
+      if (link.reason == Reason::ModuleLoad || earlier.end <= timing.ready ||
+          earlier.end > latest) {
         continue;
       }
       // A marker only passes on what it waited for itself.
-      const bool passed_on = graph_.nodes[link.from].operation == nullptr &&
-                             (link.reason == Reason::StreamOrder || link.reason == Reason::GraphOrder);
+      const bool passed_on =
+          graph_.nodes[link.from].operation == nullptr &&
+          (link.reason == Reason::StreamOrder || link.reason == Reason::GraphOrder);
       timing.ready = earlier.end;
       timing.cause = passed_on ? earlier.cause : cause_of(link.reason);
       timing.blocker = operation_behind(link.from);
@@ -171,8 +175,9 @@ class Observer {
     NodeIndex*& tail = stream_queues_[index(stream.id)];
     if (work.operation != nullptr) {
       if (!work.operation->channel || work.call->kind == CallKind::GraphLaunch) return;
-      tail = &queues_.try_emplace({stream.process, stream.device, *work.operation->channel}, no_node)
-                  .first->second;
+      tail =
+          &queues_.try_emplace({stream.process, stream.device, *work.operation->channel}, no_node)
+               .first->second;
     } else if (tail == nullptr || !stalls_queue(*work.call)) {
       return;
     }

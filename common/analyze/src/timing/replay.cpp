@@ -29,7 +29,8 @@ class HostReplay {
         first_(first),
         removed_(removed),
         schedule_(analysis_.hardware.resources),
-        device_(script, removed, schedule_, analysis_.graph.first_node(script.steps[first].call->id),
+        device_(script, removed, schedule_,
+                analysis_.graph.first_node(script.steps[first].call->id),
                 script.steps[first].call->time.start) {}
 
   Nanos play(std::size_t end) {
@@ -95,7 +96,8 @@ class HostReplay {
                          !enqueues(call) && script_.freed_early.count(*call.allocation) > 0;
     const bool waits = !analysis_.graph.return_after[index(call.id)].empty();
     const bool is_overhead = !enqueues(call) && (call.kind == CallKind::Free || !waits);
-    if (hoisted || call.outcome == trace::Outcome::NotReady || (is_overhead && !step.in_main_part)) {
+    if (hoisted || call.outcome == trace::Outcome::NotReady ||
+        (is_overhead && !step.in_main_part)) {
       return {0, 0};
     }
     if (pinned) return {nanos(std::min(timing.cost, analysis_.observed.usual.call)), 0};
@@ -140,9 +142,9 @@ class HostReplay {
 
   Moment read_results(const trace::Call& call, Moment now, Thread& thread) {
     if (analysis_.graph.return_after[index(call.id)].empty()) return now;
-    const auto arrived = std::partition(thread.results.begin(), thread.results.end(), [&](NodeIndex node) {
-      return analysis_.observed.nodes[node].end > call.time.end;
-    });
+    const auto arrived = std::partition(
+        thread.results.begin(), thread.results.end(),
+        [&](NodeIndex node) { return analysis_.observed.nodes[node].end > call.time.end; });
     std::for_each(arrived, thread.results.end(),
                   [&](NodeIndex node) { now = schedule_.later(now, device_.end(node)); });
     thread.results.erase(arrived, thread.results.end());
@@ -187,7 +189,8 @@ void Replay::choose_stretches(const Script& script) {
   for (std::size_t i = 0; i < count; ++i) {
     const trace::Call& call = *script.steps[i].call;
     Time end = call.time.end;
-    if (enqueues(call)) end = std::max(end, analysis.observed.nodes[analysis.graph.end_node(call.id) - 1].end);
+    if (enqueues(call))
+      end = std::max(end, analysis.observed.nodes[analysis.graph.end_node(call.id) - 1].end);
     const Nanos passed = nanos(std::max(end, reached) - reached);
     reached = std::max(end, reached);
     total += 1 + (script.steps[i].in_main_part ? passed : 0);
@@ -207,7 +210,8 @@ Nanos Replay::duration(Causes removed) {
   const auto [known, is_new] = durations_.try_emplace(removed, 0);
   if (!is_new) return known->second;
   for (const Stretch& stretch : stretches_) {
-    known->second += stretch.weight * HostReplay(*stretch.script, stretch.first, removed).play(stretch.end);
+    known->second +=
+        stretch.weight * HostReplay(*stretch.script, stretch.first, removed).play(stretch.end);
   }
   for (const Script& script : scripts_) {
     if (!removed.has(FindingId::PageFaults)) known->second += script.late_fault_stall;

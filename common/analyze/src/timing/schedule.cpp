@@ -39,7 +39,8 @@ void Schedule::wait(std::uint32_t task, Moment moment) {
   }
   ++tasks_[task].unmet;
   const auto follower = static_cast<std::uint32_t>(followers_.size());
-  followers_.push_back({task, std::exchange(tasks_[moment.task].first_follower, follower), moment.lag});
+  followers_.push_back(
+      {task, std::exchange(tasks_[moment.task].first_follower, follower), moment.lag});
 }
 
 /// All that runs on a resource advances at one rate, which falls when it is overfull and while the

@@ -56,7 +56,7 @@ class GapMeter {
  public:
   explicit GapMeter(Script& script) : script_(script), analysis_(script.analysis) {}
 
-  void measure(std::size_t i) {
+  void measure(std::uint32_t i) {
     Step& step = script_.steps[i];
     const trace::Call& call = *step.call;
     const trace::Call* before = std::exchange(previous_[call.thread], &call);
@@ -74,7 +74,8 @@ class GapMeter {
       busy_until_ = std::max(busy_until_, analysis_.observed.nodes[last].end);
     }
 
-    if (analysis_.observed.calls[index(call.id)].waited_for != no_node) wakes_[call.time.end] = after(i);
+    if (analysis_.observed.calls[index(call.id)].waited_for != no_node)
+      wakes_[call.time.end] = after(i);
     if (call.kind == CallKind::HostFunction && enqueues(call)) {
       const NodeIndex node = analysis_.graph.first_node(call.id);
       const Time end = analysis_.observed.nodes[node].end;
@@ -85,14 +86,16 @@ class GapMeter {
  private:
   struct Wake {
     Time time{};
-    std::optional<std::size_t> step;
+    std::optional<std::uint32_t> step;
     NodeIndex node = no_node;
   };
 
-  [[nodiscard]] Wake after(std::size_t step) const { return {script_.steps[step].call->time.end, step}; }
+  [[nodiscard]] Wake after(std::uint32_t step) const {
+    return {script_.steps[step].call->time.end, step};
+  }
 
   /// A new thread starts from the call before its first, and an idle one from the first launch.
-  [[nodiscard]] Wake start_of_work(std::size_t i, const trace::Call* before) const {
+  [[nodiscard]] Wake start_of_work(std::uint32_t i, const trace::Call* before) const {
     const Time entry = script_.steps[i].call->time.start;
     Wake start{before != nullptr ? before->time.end : Time{}};
     const auto prefer = [&](const Wake& wake) {
@@ -112,7 +115,7 @@ class GapMeter {
 
   Script& script_;
   const Analysis& analysis_;
-  std::optional<std::size_t> first_launch_;
+  std::optional<std::uint32_t> first_launch_;
   Time busy_until_{};
   std::map<Time, Wake> wakes_;  ///< When waits and host functions ended.
   std::unordered_map<trace::ThreadId, const trace::Call*> previous_;
@@ -137,7 +140,8 @@ void find_launch_time(Script& script) {
   }
   Nanos most = 0;
   if (times.size() >= least_repeats) {
-    std::nth_element(times.begin(), times.begin() + (least_repeats - 1), times.end(), std::greater<>());
+    std::nth_element(times.begin(), times.begin() + (least_repeats - 1), times.end(),
+                     std::greater<>());
     most = times[least_repeats - 1];
   }
   for (Step& step : script.steps) {
@@ -169,7 +173,8 @@ void find_chunkable(Script& script) {
       depths[node] = 0;
       return;
     }
-    const bool download = operation.kind == OperationKind::Copy && way == trace::Direction::Download;
+    const bool download =
+        operation.kind == OperationKind::Copy && way == trace::Direction::Download;
     int depth = 0;
     for (const NodeIndex earlier : analysis.hazards.depends_on[node]) {
       const auto found = depths.find(earlier);
@@ -201,17 +206,19 @@ void find_fault_stalls(Script& script) {
   for (const trace::PageFaults& faults : analysis.trace.page_faults) {
     if (faults.process != process) continue;
     const double link = static_cast<double>(analysis.trace[faults.device].link.upload) / 1e9;
-    const double speed = link > 0 ? std::min(link, prefetch_bytes_per_nanosecond) : prefetch_bytes_per_nanosecond;
+    const double speed =
+        link > 0 ? std::min(link, prefetch_bytes_per_nanosecond) : prefetch_bytes_per_nanosecond;
     const Nanos stall =
         std::max(0.0, nanos(faults.time.duration()) - (static_cast<double>(faults.bytes) / speed));
     if (faults.to_device) {
       if (faults.call) script.fault_stalls[*faults.call] += stall;
       continue;
     }
-    const auto next = std::partition_point(script.steps.begin(), script.steps.end(), [&](const Step& step) {
-      return step.call->time.start <= faults.time.start;
-    });
-    if (next == script.steps.begin() || (analysis.window && faults.time.start >= analysis.window->time.end)) {
+    const auto next = std::partition_point(
+        script.steps.begin(), script.steps.end(),
+        [&](const Step& step) { return step.call->time.start <= faults.time.start; });
+    if (next == script.steps.begin() ||
+        (analysis.window && faults.time.start >= analysis.window->time.end)) {
       continue;
     }
     if (next != script.steps.end() && next->in_main_part) {
@@ -225,13 +232,14 @@ void find_fault_stalls(Script& script) {
 }  // namespace
 
 Script::Script(const Analysis& source, Span<const trace::Call*> calls) : analysis(source) {
+  steps.reserve(calls.size());
   for (const trace::Call* call : calls) {
     if (!call->inside) steps.push_back({call});
   }
   if (steps.empty()) return;
   mark_main_part(*this);
   GapMeter gaps(*this);
-  for (std::size_t i = 0; i < steps.size(); ++i) gaps.measure(i);
+  for (std::uint32_t i = 0; i < steps.size(); ++i) gaps.measure(i);
   find_launch_time(*this);
   find_chunkable(*this);
   find_feeding_host_functions(*this);
@@ -245,7 +253,9 @@ bool Script::is_movable(NodeIndex node) const {
   const CallKind kind = work.call->kind;
   // Behind data that it did not wait for may lie data of its own stream, which it did.
   for (const NodeIndex earlier : analysis.hazards.depends_on[node]) {
-    if (work.operation == nullptr || analysis.observed.nodes[earlier].end > work.operation->time.start) return false;
+    if (work.operation == nullptr ||
+        analysis.observed.nodes[earlier].end > work.operation->time.start)
+      return false;
   }
   if (work.graph_node != nullptr) {
     return work.operation != nullptr && !work.is(OperationKind::HostFunction) &&
@@ -273,19 +283,22 @@ NodeIndex Script::queued_behind(NodeIndex node) const {
 
 bool follows_in_stream(const WorkGraph& graph, NodeIndex node, const Link& link) {
   return link.reason == Reason::StreamOrder ||
-         (link.reason == Reason::GraphOrder && graph.nodes[link.from].call == graph.nodes[node].call);
+         (link.reason == Reason::GraphOrder &&
+          graph.nodes[link.from].call == graph.nodes[node].call);
 }
 
 FindingId cause_of_serial_order(const WorkGraph& graph, NodeIndex node) {
   const bool legacy = graph.stream_of(node).kind == trace::StreamKind::Legacy;
-  return legacy && graph.nodes[node].graph_node == nullptr ? FindingId::DefaultStream : FindingId::SameStream;
+  return legacy && graph.nodes[node].graph_node == nullptr ? FindingId::DefaultStream
+                                                           : FindingId::SameStream;
 }
 
 Nanos pinned_time(const Analysis& analysis, NodeIndex copy) {
   const Usage& usage = analysis.usage_of(copy);
   const double speed = analysis.hardware.resources[usage.resource].pinned_speed;
   const auto bytes = static_cast<double>(analysis.graph.nodes[copy].operation->transfer.bytes);
-  return std::min(usage.work, copy_overhead + (speed > 0 ? bytes / speed : usage.work / pinned_speedup));
+  return std::min(usage.work,
+                  copy_overhead + (speed > 0 ? bytes / speed : usage.work / pinned_speedup));
 }
 
 }  // namespace streams::analyze

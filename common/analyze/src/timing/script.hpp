@@ -16,14 +16,14 @@ struct Step {
   const trace::Call* call = nullptr;
   Nanos gap = 0;  ///< Host work since the thread's previous call, or since `woken_by`.
   /// Another thread's step, or a host function, that the thread seems to have been waiting for.
-  std::optional<std::size_t> woken_by_step;
+  std::optional<std::uint32_t> woken_by_step;
   NodeIndex woken_by_node = no_node;
   /// Between the first launch and the last. Host work outside is set-up or tear-down, and free.
   bool in_main_part = false;
   bool starts_thread = false;
   bool gap_overlaps_work = false;  ///< The device still had work for a fair part of the gap.
   Nanos launch_time = 0;           ///< Of its gap and cost, what counts towards `launch-bound`.
-  Nanos fault_stall = 0;         ///< Of its gap, what prefetching would have saved.
+  Nanos fault_stall = 0;           ///< Of its gap, what prefetching would have saved.
 };
 
 /// The calls of one process within the window.
@@ -40,11 +40,11 @@ struct Script {
   std::vector<Step> steps;
   /// Uploads, kernels and downloads that depend on each other and ran whole, one at a time.
   std::unordered_set<NodeIndex> chunkable;
-  std::unordered_set<NodeIndex> feeds_device;            ///< Host functions whose data is used.
-  std::unordered_set<trace::AllocationId> freed_early;   ///< Freed while work was still to come.
-  std::unordered_map<CallId, Nanos> fault_stalls;        ///< What prefetching would save a launch.
-  Nanos late_fault_stall = 0;                            ///< The same, after the last step's work.
-  std::size_t stream_count = 0;  ///< Of those that run operations.
+  std::unordered_set<NodeIndex> feeds_device;           ///< Host functions whose data is used.
+  std::unordered_set<trace::AllocationId> freed_early;  ///< Freed while work was still to come.
+  std::unordered_map<CallId, Nanos> fault_stalls;       ///< What prefetching would save a launch.
+  Nanos late_fault_stall = 0;                           ///< The same, after the last step's work.
+  std::size_t stream_count = 0;                         ///< Of those that run operations.
 };
 
 /// Whether a node's link is the order of its stream, or of the stream that its graph came from.

@@ -1,0 +1,232 @@
+/// @file
+/// Splits JSON into tokens.
+#include "json_lexer.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <charconv>
+#include <cstring>
+
+#include "decode.hpp"
+
+namespace streams::trace {
+namespace {
+
+constexpr std::size_t block_bytes = std::size_t{256} << 10U;
+constexpr std::size_t longest_escape = 6;  // One byte, written as \u0001.
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+[[noreturn]] void fail_to_read() {
+  throw Refusal(std::string("cannot be read: ") + std::strerror(errno));
+}
+
+[[noreturn]] void refuse_long_value() { throw Refusal("holds a value that is too long"); }
+
+bool is_plain(char byte) {
+  return static_cast<unsigned char>(byte) >= 0x20 && byte != '"' && byte != '\\';
+}
+
+void append_utf8(std::string& text, std::uint32_t point) {
+  if (point < 0x80) return text.push_back(static_cast<char>(point));
+  unsigned trailing = 1;
+  if (point >= 0x800) ++trailing;
+  if (point >= 0x10000) ++trailing;
+  text += static_cast<char>((0xFF80U >> trailing) | (point >> (6 * trailing)));
+  while (trailing-- > 0) text += static_cast<char>(0x80U | ((point >> (6 * trailing)) & 0x3FU));
+}
+
+}  // namespace
+
+JsonLexer::JsonLexer(Path path, const ReadLimits& limits) : limits_(limits) {
+  struct stat status{};
+  if (::stat(path.text.c_str(), &status) != 0) fail_to_read();
+  if (S_ISREG(status.st_mode)) check_size(static_cast<std::uint64_t>(status.st_size));
+  descriptor_ = ::open(path.text.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor_ < 0) fail_to_read();
+}
+
+JsonLexer::JsonLexer(std::string_view text, const ReadLimits& limits)
+    : limits_(limits), size_(text.size()) {
+  check_size(text.size());
+  buffer_ = text;
+}
+
+JsonLexer::~JsonLexer() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+Token JsonLexer::next() {
+  for (;;) {
+    const Token token = scan();
+    if (token != Token::End) return token;
+    if (refill()) continue;
+    was_cut_short_ = start_ < size_;
+    start_ = at_ = size_;
+    return Token::End;
+  }
+}
+
+Token JsonLexer::scan() {
+  for (;;) {
+    start_ = at_;
+    switch (buffer_[at_++]) {
+      case '"':
+        return scan_text();
+      case ':':
+        return Token::Colon;
+      case ',':
+        return Token::Comma;
+      case '{':
+        return Token::OpenObject;
+      case '}':
+        return Token::CloseObject;
+      case '[':
+        return Token::OpenArray;
+      case ']':
+        return Token::CloseArray;
+      case 't':
+        return scan_word("true", Token::True);
+      case 'f':
+        return scan_word("false", Token::False);
+      case 'n':
+        return scan_word("null", Token::Null);
+      case ' ':
+      case '\n':
+      case '\r':
+      case '\t':
+        continue;
+      case byte_order_mark[0]:
+        if (position() != 0) return Token::Invalid;
+        if (scan_word(byte_order_mark, Token::Null) != Token::Null) return invalid_or_end();
+        continue;
+      default:
+        return scan_number();
+    }
+  }
+}
+
+Token JsonLexer::scan_text() {
+  const char* const first = buffer_.data() + at_;
+  const char* end = first;
+  while (is_plain(*end)) ++end;
+  text_ = {first, static_cast<std::size_t>(end - first)};
+  at_ += text_.size();
+  if (*end != '"') return scan_escaped_text();
+  ++at_;
+  if (text_.size() > limits_.text_bytes) refuse_long_value();
+  return Token::Text;
+}
+
+Token JsonLexer::scan_escaped_text() {
+  unescaped_ = text_;
+  while (buffer_[at_] != '"') {
+    if (is_plain(buffer_[at_])) {
+      unescaped_ += buffer_[at_++];
+    } else if (buffer_[at_] != '\\' || !scan_escape()) {
+      return invalid_or_end();
+    }
+  }
+  ++at_;
+  text_ = unescaped_;
+  if (text_.size() > limits_.text_bytes) refuse_long_value();
+  return Token::Text;
+}
+
+bool JsonLexer::scan_escape() {
+  constexpr std::string_view letters = "\"\\/bfnrt";
+  constexpr std::string_view meanings = "\"\\/\b\f\n\r\t";
+  if (const std::size_t found = letters.find(buffer_[at_ + 1]); found != std::string_view::npos) {
+    unescaped_ += meanings[found];
+    at_ += 2;
+    return true;
+  }
+  const auto is_surrogate = [](std::uint32_t unit, std::uint32_t first) {
+    return (unit & 0xFC00U) == first;
+  };
+  std::uint32_t point = 0;
+  if (!scan_code_unit(point) || is_surrogate(point, 0xDC00)) return false;
+  if (is_surrogate(point, 0xD800)) {
+    std::uint32_t low = 0;
+    if (!scan_code_unit(low) || !is_surrogate(low, 0xDC00)) return false;
+    point = 0x10000 + ((point & 0x3FFU) << 10U) + (low & 0x3FFU);
+  }
+  append_utf8(unescaped_, point);
+  return true;
+}
+
+bool JsonLexer::scan_code_unit(std::uint32_t& unit) {
+  for (const char expected : {'\\', 'u'}) {
+    if (buffer_[at_] != expected) return false;
+    ++at_;
+  }
+  const char* const first = buffer_.data() + at_;
+  const char* const end =
+      std::from_chars(first, first + std::min<std::size_t>(4, size_ - at_), unit, 16).ptr;
+  at_ += static_cast<std::size_t>(end - first);
+  return end - first == 4;
+}
+
+bool JsonLexer::scan_digits() {
+  const std::size_t first = at_;
+  std::size_t end = first;
+  while (buffer_[end] >= '0' && buffer_[end] <= '9') ++end;
+  at_ = end;
+  return end != first;
+}
+
+Token JsonLexer::scan_number() {
+  const auto skip = [&](char either, char other) {
+    const bool found = buffer_[at_] == either || buffer_[at_] == other;
+    if (found) ++at_;
+    return found;
+  };
+  at_ = start_;
+  skip('-', '-');
+  if (!scan_digits() || (skip('.', '.') && !scan_digits())) return invalid_or_end();
+  if (skip('e', 'E')) {
+    skip('+', '-');
+    if (!scan_digits()) return invalid_or_end();
+  }
+  text_ = {buffer_.data() + start_, at_ - start_};
+  return at_ == size_ ? Token::End : Token::Number;
+}
+
+Token JsonLexer::scan_word(std::string_view word, Token token) {
+  at_ = start_;
+  for (const char expected : word) {
+    if (buffer_[at_] != expected) return invalid_or_end();
+    ++at_;
+  }
+  return token;
+}
+
+/// Keeps the unfinished token and reads more after it. Returns false at the end of the input.
+bool JsonLexer::refill() {
+  if (descriptor_ < 0) return false;
+  if (size_ - start_ > longest_escape * limits_.text_bytes) refuse_long_value();
+  buffer_.erase(0, start_);
+  discarded_ += start_;
+  size_ -= start_;
+  start_ = at_ = 0;
+  buffer_.resize(size_ + block_bytes);
+  ssize_t count = 0;
+  do {
+    count = ::read(descriptor_, buffer_.data() + size_, block_bytes);
+  } while (count < 0 && errno == EINTR);
+  if (count < 0) fail_to_read();
+  size_ += static_cast<std::size_t>(count);
+  buffer_.resize(size_);
+  check_size(discarded_ + size_);
+  return count > 0;
+}
+
+void JsonLexer::check_size(std::uint64_t bytes) const {
+  if (bytes > limits_.file_bytes) {
+    throw Refusal("is larger than the limit of " + std::to_string(limits_.file_bytes) + " bytes");
+  }
+}
+
+}  // namespace streams::trace
