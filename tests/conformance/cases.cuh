@@ -18,8 +18,8 @@
 #include <vector>
 
 /// Defines a case. CMake looks for lines that begin with this, and makes a test of each.
-#define CASE(name)                                                     \
-  void name();                                                         \
+#define CASE(name)                                                      \
+  void name();                                                          \
   [[maybe_unused]] const bool name##_added = ::cases::add(#name, name); \
   void name()
 
@@ -27,7 +27,8 @@
 #define EXPECT(...) ::cases::expect((__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__)
 
 /// Ends the case unless the call returns one of the statuses.
-#define EXPECT_STATUS(call, ...) ::cases::expect_status((call), {__VA_ARGS__}, #call, __FILE__, __LINE__)
+#define EXPECT_STATUS(call, ...) \
+  ::cases::expect_status((call), {__VA_ARGS__}, #call, __FILE__, __LINE__)
 
 namespace cases {
 
@@ -138,7 +139,9 @@ inline void append(cudaStream_t stream, int* log, int digit, std::chrono::nanose
 }
 
 /// The same after a delay that is long enough for unordered work to overtake it.
-inline void append_late(cudaStream_t stream, int* log, int digit) { append(stream, log, digit, 30ms); }
+inline void append_late(cudaStream_t stream, int* log, int digit) {
+  append(stream, log, digit, 30ms);
+}
 
 /// Keeps a stream busy until open(), so that an ordering can be proved without any timing.
 class Shut {

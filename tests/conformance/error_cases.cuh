@@ -56,7 +56,9 @@ CASE(after_a_fault_callbacks_run_and_host_functions_do_not) {
   cudaStream_t stream = new_stream();
   append_late(stream, nullptr, 1);
   CUDA_CHECK(cudaLaunchHostFunc(stream, [](void*) { function_ran = true; }, nullptr));
-  CUDA_CHECK(cudaStreamAddCallback(stream, [](cudaStream_t, cudaError_t status, void*) { callback_status = status; }, nullptr, 0));
+  CUDA_CHECK(cudaStreamAddCallback(
+      stream, [](cudaStream_t, cudaError_t status, void*) { callback_status = status; }, nullptr,
+      0));
   EXPECT_STATUS(cudaStreamSynchronize(stream), cudaErrorIllegalAddress);
   for (int tries = 0; tries < 500 && callback_status == cudaSuccess; ++tries) rest(10ms);
   EXPECT(!function_ran && callback_status != cudaSuccess);
@@ -93,13 +95,15 @@ CASE(a_copy_past_the_end_is_refused) {
   constexpr std::size_t count = std::size_t{1} << 20U;
   std::vector<int> plain(4 * count);
   int* data = new_device(count);
-  EXPECT_STATUS(cudaMemcpy(data, plain.data(), 4 * count * sizeof(int), cudaMemcpyHostToDevice), cudaErrorInvalidValue);
+  EXPECT_STATUS(cudaMemcpy(data, plain.data(), 4 * count * sizeof(int), cudaMemcpyHostToDevice),
+                cudaErrorInvalidValue);
   EXPECT_STATUS(cudaMemset(data, 0, 4 * count * sizeof(int)), cudaErrorInvalidValue);
 }
 
 CASE(a_copy_needs_pointers_unless_it_is_empty) {
   int value = 0;
-  EXPECT_STATUS(cudaMemcpy(nullptr, &value, sizeof value, cudaMemcpyHostToDevice), cudaErrorInvalidValue);
+  EXPECT_STATUS(cudaMemcpy(nullptr, &value, sizeof value, cudaMemcpyHostToDevice),
+                cudaErrorInvalidValue);
   EXPECT_STATUS(cudaMemcpy(nullptr, nullptr, 0, cudaMemcpyHostToDevice), cudaSuccess);
 }
 

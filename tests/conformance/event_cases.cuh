@@ -142,8 +142,10 @@ CASE(elapsed_time_needs_two_recorded_timing_events) {
   CUDA_CHECK(cudaEventRecord(timed));
   CUDA_CHECK(cudaEventRecord(untimed));
   CUDA_CHECK(cudaDeviceSynchronize());
-  EXPECT_STATUS(cudaEventElapsedTime(&milliseconds, timed, untimed), cudaErrorInvalidResourceHandle);
-  EXPECT_STATUS(cudaEventElapsedTime(&milliseconds, timed, new_event()), cudaErrorInvalidResourceHandle);
+  EXPECT_STATUS(cudaEventElapsedTime(&milliseconds, timed, untimed),
+                cudaErrorInvalidResourceHandle);
+  EXPECT_STATUS(cudaEventElapsedTime(&milliseconds, timed, new_event()),
+                cudaErrorInvalidResourceHandle);
 }
 
 CASE(an_interprocess_event_cannot_keep_time) {

@@ -83,7 +83,8 @@ CASE(a_graph_copies_and_calls_the_host_at_each_launch) {
 }
 
 CASE(the_legacy_stream_cannot_be_captured) {
-  EXPECT_STATUS(cudaStreamBeginCapture(cudaStreamLegacy, cudaStreamCaptureModeGlobal), cudaErrorStreamCaptureUnsupported);
+  EXPECT_STATUS(cudaStreamBeginCapture(cudaStreamLegacy, cudaStreamCaptureModeGlobal),
+                cudaErrorStreamCaptureUnsupported);
 }
 
 CASE(a_sync_invalidates_a_capture) {
@@ -110,7 +111,8 @@ CASE(a_fork_must_be_joined) {
 CASE(the_legacy_stream_cannot_be_used_beside_a_capture) {
   int* data = new_device();
   new_capture();
-  EXPECT_STATUS(cudaMemsetAsync(data, 0, sizeof(int), cudaStreamLegacy), cudaErrorStreamCaptureImplicit);
+  EXPECT_STATUS(cudaMemsetAsync(data, 0, sizeof(int), cudaStreamLegacy),
+                cudaErrorStreamCaptureImplicit);
 }
 
 CASE(allocating_is_refused_during_a_capture) {

@@ -160,11 +160,14 @@ CASE(a_2d_copy_leaves_the_gaps_alone) {
   void* matrix = nullptr;
   std::size_t pitch = 0;
   CUDA_CHECK(cudaMallocPitch(&matrix, &pitch, row, 2));
-  CUDA_CHECK(cudaMemcpy2D(matrix, pitch, source.data(), 4 * sizeof(int), row, 2, cudaMemcpyHostToDevice));
+  CUDA_CHECK(
+      cudaMemcpy2D(matrix, pitch, source.data(), 4 * sizeof(int), row, 2, cudaMemcpyHostToDevice));
   CUDA_CHECK(cudaMemset2D(matrix, pitch, 0, sizeof(int), 2));
-  CUDA_CHECK(cudaMemcpy2D(target.data(), 5 * sizeof(int), matrix, pitch, row, 2, cudaMemcpyDeviceToHost));
+  CUDA_CHECK(
+      cudaMemcpy2D(target.data(), 5 * sizeof(int), matrix, pitch, row, 2, cudaMemcpyDeviceToHost));
   EXPECT(target == std::array<int, 10>{0, 2, 3, 0, 0, 0, 6, 7, 0, 0});
-  EXPECT_STATUS(cudaMemcpy2D(target.data(), row - 1, matrix, pitch, row, 2, cudaMemcpyDeviceToHost), cudaErrorInvalidPitchValue);
+  EXPECT_STATUS(cudaMemcpy2D(target.data(), row - 1, matrix, pitch, row, 2, cudaMemcpyDeviceToHost),
+                cudaErrorInvalidPitchValue);
 }
 
 CASE(symbols_are_copied_at_an_offset_and_within_bounds) {
@@ -176,7 +179,8 @@ CASE(symbols_are_copied_at_an_offset_and_within_bounds) {
   append(nullptr, static_cast<int*>(address) + 3, 2);
   CUDA_CHECK(cudaMemcpyFromSymbol(&seen, table, sizeof seen, 3 * sizeof(int)));
   EXPECT(seen == 42);
-  EXPECT_STATUS(cudaMemcpyToSymbol(table, &value, sizeof value, sizeof table), cudaErrorInvalidValue);
+  EXPECT_STATUS(cudaMemcpyToSymbol(table, &value, sizeof value, sizeof table),
+                cudaErrorInvalidValue);
   EXPECT_STATUS(cudaMemcpyToSymbol(seen, &value, sizeof value), cudaErrorInvalidSymbol);
 }
 

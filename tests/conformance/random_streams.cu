@@ -40,7 +40,16 @@ class Random {
   std::uint64_t state_;
 };
 
-enum class Action : std::uint8_t { kernel, upload, download, record, wait, stream_sync, event_sync, device_sync };
+enum class Action : std::uint8_t {
+  kernel,
+  upload,
+  download,
+  record,
+  wait,
+  stream_sync,
+  event_sync,
+  device_sync
+};
 
 struct Step {
   Action action;
@@ -127,7 +136,8 @@ double time_once(const std::vector<Step>& steps, const Bench& bench) {
 
   unsigned ran = 0;
   CUDA_CHECK(cudaMemcpy(&ran, bench.kernels_run.data(), sizeof ran, cudaMemcpyDeviceToHost));
-  const auto launched = std::count_if(steps.begin(), steps.end(), [](const Step& step) { return step.action == Action::kernel; });
+  const auto launched = std::count_if(
+      steps.begin(), steps.end(), [](const Step& step) { return step.action == Action::kernel; });
   if (ran != launched) throw lab::Stop(lab::Status::error, "not every kernel ran");
   return time.count();
 }
@@ -146,15 +156,18 @@ void print_times(std::uint64_t first_seed, std::uint64_t count) {
   cudaDeviceProp properties{};
   CUDA_CHECK(cudaGetDeviceProperties(&properties, 0));
   std::string name = properties.name;
-  std::replace_if(name.begin(), name.end(), [](char c) { return c < ' ' || c == '"' || c == '\\'; }, '?');
+  std::replace_if(
+      name.begin(), name.end(), [](char c) { return c < ' ' || c == '"' || c == '\\'; }, '?');
   const bool simulated = name.rfind("Simulated ", 0) == 0;
   const Bench bench;
   lab::load(lab::work_for);
-  std::printf(R"({"version":%d,"device":"%s","simulated":%s,"programs":[)", format_version, name.c_str(), simulated ? "true" : "false");
+  std::printf(R"({"version":%d,"device":"%s","simulated":%s,"programs":[)", format_version,
+              name.c_str(), simulated ? "true" : "false");
   for (std::uint64_t i = 0; i < count; ++i) {
     const std::vector<Step> steps = generate(first_seed + i);
     std::printf("%s\n{\"seed\":%s,\"operations\":%zu,\"ms\":%.4f}", i == 0 ? "" : ",",
-                std::to_string(first_seed + i).c_str(), steps.size(), median_time(steps, bench, simulated));
+                std::to_string(first_seed + i).c_str(), steps.size(),
+                median_time(steps, bench, simulated));
   }
   std::puts("\n]}");
 }

@@ -171,7 +171,9 @@ CASE(a_callback_gets_its_stream_and_status) {
     cudaError_t status = cudaErrorUnknown;
   } seen;
   cudaStream_t stream = new_stream();
-  const auto note = [](cudaStream_t own, cudaError_t status, void* data) { *static_cast<Seen*>(data) = {own, status}; };
+  const auto note = [](cudaStream_t own, cudaError_t status, void* data) {
+    *static_cast<Seen*>(data) = {own, status};
+  };
   CUDA_CHECK(cudaStreamAddCallback(stream, note, &seen, 0));
   CUDA_CHECK(cudaStreamSynchronize(stream));
   EXPECT(seen.stream == stream && seen.status == cudaSuccess);

@@ -29,7 +29,9 @@ inline void on_threads(int count, const std::function<void(int)>& body) {
   for (std::thread& thread : threads) thread.join();
 }
 
-inline double cpu_milliseconds() { return 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+inline double cpu_milliseconds() {
+  return 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+}
 
 CASE(all_clocks_read_simulated_time) {
   timeval before{};
@@ -37,7 +39,8 @@ CASE(all_clocks_read_simulated_time) {
   const std::time_t whole = std::time(nullptr);
   const double wall = omp_get_wtime();
   gettimeofday(&before, nullptr);
-  EXPECT_TAKES(3600'000, sleep(1800); std::this_thread::sleep_until(std::chrono::system_clock::now() + 30min));
+  EXPECT_TAKES(3600'000, sleep(1800);
+               std::this_thread::sleep_until(std::chrono::system_clock::now() + 30min));
   gettimeofday(&after, nullptr);
   EXPECT(after.tv_sec - before.tv_sec == 3600 && std::time(nullptr) - whole == 3600);
   EXPECT(std::abs(omp_get_wtime() - wall - 3600) < 1e-3);
@@ -50,7 +53,8 @@ CASE(a_spinning_sync_uses_the_cpu_and_a_blocking_one_does_not) {
     CUDA_CHECK(cudaEventRecord(event));
     const double before = cpu_milliseconds();
     CUDA_CHECK(cudaEventSynchronize(event));
-    expect_time(flags == cudaEventDefault ? 10 : 0, cpu_milliseconds() - before, __FILE__, __LINE__);
+    expect_time(flags == cudaEventDefault ? 10 : 0, cpu_milliseconds() - before, __FILE__,
+                __LINE__);
   }
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -66,16 +70,17 @@ CASE(host_work_takes_time_in_proportion) {
   EXPECT(once >= 0.25);
   EXPECT_TAKES(4 * once, fill(4 * ints));
   EXPECT_TAKES(1, std::memcpy(data.data(), data.data() + ints, megabyte));
-  EXPECT_TAKES(2, on_threads(4, [&](int i) { std::memset(data.data() + (i * ints), 0, megabyte); }));
+  EXPECT_TAKES(2,
+               on_threads(4, [&](int i) { std::memset(data.data() + (i * ints), 0, megabyte); }));
 }
 
 CASE(threads_run_side_by_side) {
   EXPECT(std::thread::hardware_concurrency() == 6);
   EXPECT_TAKES(2, on_threads(4, [](int) {
-    const auto end = std::chrono::steady_clock::now() + 2ms;
-    while (std::chrono::steady_clock::now() < end) {
-    }
-  }));
+                 const auto end = std::chrono::steady_clock::now() + 2ms;
+                 while (std::chrono::steady_clock::now() < end) {
+                 }
+               }));
 }
 
 CASE(threads_that_launch_at_once_slow_each_other) {
@@ -103,16 +108,17 @@ CASE(locks_make_threads_take_turns) {
   std::recursive_timed_mutex mutex;
   std::shared_mutex shared;
   EXPECT_TAKES(4, on_threads(4, [&](int) {
-    const std::lock_guard outer(mutex);
-    const std::lock_guard inner(mutex);
-    rest(1ms);
-  }));
+                 const std::lock_guard outer(mutex);
+                 const std::lock_guard inner(mutex);
+                 rest(1ms);
+               }));
   EXPECT_TAKES(1, on_threads(4, [&](int) {
-    const std::shared_lock reader(shared);
-    rest(1ms);
-  }));
+                 const std::shared_lock reader(shared);
+                 rest(1ms);
+               }));
   const std::lock_guard held(mutex);
-  EXPECT_TAKES(3, on_threads(1, [&](int) { EXPECT(!mutex.try_lock() && !mutex.try_lock_for(3ms)); }));
+  EXPECT_TAKES(3,
+               on_threads(1, [&](int) { EXPECT(!mutex.try_lock() && !mutex.try_lock_for(3ms)); }));
 }
 
 CASE(a_host_function_wakes_a_waiting_thread) {
@@ -134,11 +140,11 @@ CASE(a_host_function_wakes_a_waiting_thread) {
 CASE(spinning_on_an_atomic_lets_others_run) {
   std::atomic<bool> ready{false};
   EXPECT_TAKES(4, on_threads(2, [&](int thread) {
-    if (thread == 1) rest(4ms);
-    if (thread == 1) ready = true;
-    while (!ready) {
-    }
-  }));
+                 if (thread == 1) rest(4ms);
+                 if (thread == 1) ready = true;
+                 while (!ready) {
+                 }
+               }));
 }
 
 CASE(futures_statics_and_call_once_can_wait) {
@@ -151,10 +157,10 @@ CASE(futures_statics_and_call_once_can_wait) {
   EXPECT_TAKES(1, EXPECT(answer.get() == 42));
   std::once_flag once;
   EXPECT_TAKES(4, on_threads(3, [&](int) {
-    static const int shared = slow_answer();
-    std::call_once(once, slow_answer);
-    EXPECT(shared == 42);
-  }));
+                 static const int shared = slow_answer();
+                 std::call_once(once, slow_answer);
+                 EXPECT(shared == 42);
+               }));
 }
 
 CASE(barriers_semaphores_and_pthread_exit_work) {
@@ -163,15 +169,16 @@ CASE(barriers_semaphores_and_pthread_exit_work) {
   pthread_barrier_init(&barrier, nullptr, 4);
   sem_init(&places, 0, 2);
   EXPECT_TAKES(3 + 2, on_threads(4, [&](int thread) {
-    rest(thread * 1ms);
-    pthread_barrier_wait(&barrier);
-    sem_wait(&places);
-    rest(1ms);
-    sem_post(&places);
-  }));
+                 rest(thread * 1ms);
+                 pthread_barrier_wait(&barrier);
+                 sem_wait(&places);
+                 rest(1ms);
+                 sem_post(&places);
+               }));
   pthread_t thread{};
   void* result = nullptr;
-  EXPECT(pthread_create(&thread, nullptr, [](void* value) -> void* { pthread_exit(value); }, &barrier) == 0);
+  EXPECT(pthread_create(
+             &thread, nullptr, [](void* value) -> void* { pthread_exit(value); }, &barrier) == 0);
   EXPECT(pthread_join(thread, &result) == 0 && result == &barrier);
 }
 

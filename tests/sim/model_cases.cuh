@@ -15,7 +15,8 @@ static __global__ void add_one(int* data, std::size_t count) {
 
 inline void add_one_to_all(int* data) { add_one<<<(ints + 1023) / 1024, 1024>>>(data, ints); }
 
-inline void issue_chains(const std::vector<cudaStream_t>& streams, cudaEvent_t after_each = nullptr) {
+inline void issue_chains(const std::vector<cudaStream_t>& streams,
+                         cudaEvent_t after_each = nullptr) {
   for (cudaStream_t stream : streams) {
     for (int link = 0; link < 4; ++link) busy(stream);
     if (after_each != nullptr) CUDA_CHECK(cudaEventRecord(after_each, stream));
@@ -29,7 +30,8 @@ CASE(the_link_is_full_duplex_and_each_direction_is_a_queue) {
   EXPECT_SPAN(1, send(device, host, streams[0]));
   EXPECT_SPAN(2, send(device, host, streams[0]); send(device + ints, host + ints, streams[1]));
   EXPECT_SPAN(1.25, send(device, host, streams[0]); send(host + ints, device + ints, streams[1]));
-  EXPECT_SPAN(3.25, send(device, host, streams[0]); send(host + ints, device + ints, streams[1], 3));
+  EXPECT_SPAN(3.25, send(device, host, streams[0]);
+              send(host + ints, device + ints, streams[1], 3));
 }
 
 CASE(a_copy_engine_serves_the_oldest_call_first) {
@@ -114,7 +116,8 @@ CASE(a_full_queue_holds_the_host) {
 
 CASE(host_functions_share_one_thread) {
   const auto streams = new_streams(3);
-  EXPECT_SPAN(6, for (cudaStream_t stream : streams) CUDA_CHECK(cudaLaunchHostFunc(stream, [](void*) { rest(2ms); }, nullptr)));
+  EXPECT_SPAN(6, for (cudaStream_t stream : streams)
+                     CUDA_CHECK(cudaLaunchHostFunc(stream, [](void*) { rest(2ms); }, nullptr)));
 }
 
 CASE(a_first_launch_waits_to_load_its_kernel) {
@@ -138,7 +141,7 @@ CASE(managed_pages_move_by_fault_or_by_prefetch) {
   EXPECT_SPAN(10 + 1, add_one_to_all(data));
   EXPECT_SPAN(1, add_one_to_all(data));
   EXPECT_TAKES(5 + 1, std::memset(data, 0, megabyte));
-  EXPECT_SPAN(2 + 1, CUDA_CHECK(cudaMemPrefetchAsync(data, megabyte, 0)); add_one_to_all(data));
+  EXPECT_SPAN(2 + 1, CUDA_CHECK(cudaMemPrefetchAsync(data, megabyte, {cudaMemLocationTypeDevice, 0}, 0)); add_one_to_all(data));
   EXPECT_SPAN(2, CUDA_CHECK(cudaMemPrefetchAsync(data, megabyte, {cudaMemLocationTypeHost, 0}, 0)));
   EXPECT_TAKES(1, std::memset(data, 0, megabyte));
 }
@@ -191,7 +194,8 @@ CASE(fresh_device_memory_is_poisoned_however_large) {
   for (const std::size_t count : {std::size_t{3}, (std::size_t{8} << 30U) + 5}) {
     int* data = nullptr;
     CUDA_CHECK(cudaMalloc(&data, count * sizeof(int)));
-    EXPECT(final_value(data) == -1 && final_value(data + (count / 2)) == -1 && final_value(data + count - 1) == -1);
+    EXPECT(final_value(data) == -1 && final_value(data + (count / 2)) == -1 &&
+           final_value(data + count - 1) == -1);
     CUDA_CHECK(cudaFree(data));
   }
 }

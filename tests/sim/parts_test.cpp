@@ -17,7 +17,8 @@ constexpr std::size_t space = 4096;
 
 void mark(std::bitset<space>& bytes, const trace::Access& access) {
   for (std::uint32_t row = 0; row < access.count; ++row) {
-    for (std::uint64_t i = 0; i < access.bytes; ++i) bytes.set(access.address + (row * access.stride) + i);
+    for (std::uint64_t i = 0; i < access.bytes; ++i)
+      bytes.set(access.address + (row * access.stride) + i);
   }
 }
 
@@ -28,12 +29,14 @@ TEST(AccessSet, KeepsExactlyTheBytesOfEachMode) {
     std::array<std::bitset<space>, 2> expected;
     std::array<std::bitset<space>, 2> actual;
     for (int i = 0; i < 4 * round; ++i) {
-      trace::Access access{random() % 3000, 1 + (random() % 16), static_cast<trace::AccessMode>(random() % 2)};
+      trace::Access access{random() % 3000, 1 + (random() % 16),
+                           static_cast<trace::AccessMode>(random() % 2)};
       if (random() % 2 == 0) std::tie(access.count, access.stride) = std::pair(3, 20);
       mark(expected.at(trace::index(access.mode)), access);
       set.add(access);
     }
-    for (const trace::Access& access : set.take()) mark(actual.at(trace::index(access.mode)), access);
+    for (const trace::Access& access : set.take())
+      mark(actual.at(trace::index(access.mode)), access);
     EXPECT_EQ(actual, expected) << "round " << round;
   }
 }
@@ -58,7 +61,8 @@ profile::Profile small_device() {
       kernel.memory_bandwidth = 1000 GB/s
       kernel.access_latency = 50 ns
       kernel.operation_time = 2 ns
-      kernel.block_interval = 10 ns)", "small");
+      kernel.block_interval = 10 ns)",
+                        "small");
 }
 
 TEST(KernelCost, TheScarcestResourceLimitsOccupancy) {

@@ -14,7 +14,9 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-Profile with_lines(const std::string& lines) { return parse("version = 1\nname = mine\n" + lines, "p"); }
+Profile with_lines(const std::string& lines) {
+  return parse("version = 1\nname = mine\n" + lines, "p");
+}
 
 TEST(Profile, TheShippedFileIsTheBuiltInProfileAndSaysThatItIsAssumed) {
   const auto path = support::install_root() / "share/streamscope/profiles/reference.profile";
@@ -38,7 +40,8 @@ TEST(Profile, EveryKeyOfTheShippedFileIsWrittenFromItsOwnField) {
 }
 
 TEST(Profile, ReadsUnitsAndKeepsTheRestFromTheReference) {
-  const Profile profile = with_lines("call.launch=1.5ms # slow\nlink.upload = 250 MB/s\nlink.staging = 2 KiB");
+  const Profile profile =
+      with_lines("call.launch=1.5ms # slow\nlink.upload = 250 MB/s\nlink.staging = 2 KiB");
   EXPECT_EQ(profile.call.launch, std::chrono::microseconds(1500));
   EXPECT_EQ(profile.link.upload.bytes_per_second, 250e6);
   EXPECT_EQ(profile.link.staging.bytes, 2048);
@@ -46,7 +49,9 @@ TEST(Profile, ReadsUnitsAndKeepsTheRestFromTheReference) {
 }
 
 TEST(Profile, TakesAByteOrderMarkAndCrlf) {
-  EXPECT_EQ(parse("\xEF\xBB\xBFversion = 1\r\nname = a\r\ndescription = Größe\r\n", "p").description, "Größe");
+  EXPECT_EQ(
+      parse("\xEF\xBB\xBFversion = 1\r\nname = a\r\ndescription = Größe\r\n", "p").description,
+      "Größe");
 }
 
 TEST(Profile, ADescriptionCannotAddLines) {
@@ -75,7 +80,8 @@ TEST(Profile, NamesTheLineAndTheFault) {
       {"host.clock_read = 0 ns", "at least 1 ns"},
       {"device.shared_per_block = 1 MiB", "larger than device.shared_per_multiprocessor"}};
   for (const auto& fault : faults) {
-    EXPECT_THAT([&] { with_lines(fault.first); }, ThrowsMessage<support::UsageError>(HasSubstr(fault.second)));
+    EXPECT_THAT([&] { with_lines(fault.first); },
+                ThrowsMessage<support::UsageError>(HasSubstr(fault.second)));
   }
 }
 
@@ -87,7 +93,8 @@ TEST(Profile, RefusesWhatIsNotAProfileOfThisVersion) {
       {"version = 1\nname = <b>", "needs a name"},
       {"version = 2\nfuture.key = 1", "version 2 is newer"}};
   for (const auto& fault : faults) {
-    EXPECT_THAT([&] { static_cast<void>(parse(fault.first, "p")); }, ThrowsMessage<support::UsageError>(HasSubstr(fault.second)));
+    EXPECT_THAT([&] { static_cast<void>(parse(fault.first, "p")); },
+                ThrowsMessage<support::UsageError>(HasSubstr(fault.second)));
   }
 }
 
@@ -98,7 +105,8 @@ TEST(Profile, LoadsByNameOrByPath) {
   EXPECT_EQ(load(path).name, "mine");
   EXPECT_EQ(load("one-copy-engine").device.copy_engines, 1);
   EXPECT_EQ(load("slow-link").name, "slow-link");
-  EXPECT_THAT([] { static_cast<void>(load("h9000")); }, ThrowsMessage<support::UsageError>(HasSubstr("no device profile `h9000`")));
+  EXPECT_THAT([] { static_cast<void>(load("h9000")); },
+              ThrowsMessage<support::UsageError>(HasSubstr("no device profile `h9000`")));
   EXPECT_THROW(static_cast<void>(load("/dev/zero")), support::UsageError);
 }
 

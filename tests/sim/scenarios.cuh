@@ -27,6 +27,24 @@ CASE(write_freed_pinned_memory) {
 
 CASE(copy_past_the_end) { send(new_device(ints) + 1, new_pinned(ints), nullptr); }
 
+CASE(free_registered_memory_in_flight) {
+  int* device = new_device(ints);
+  auto* const host = new std::vector<int>(ints);
+  CUDA_CHECK(cudaHostRegister(host->data(), megabyte, cudaHostRegisterDefault));
+  send(host->data(), device, nullptr);
+  delete host;
+  CUDA_CHECK(cudaDeviceSynchronize());
+}
+
+CASE(end_during_a_host_function) {
+  const auto linger = [](void*) {
+    rest(1s);
+    std::puts("ran after the end");
+  };
+  CUDA_CHECK(cudaLaunchHostFunc(nullptr, linger, nullptr));
+  rest(1ms);
+}
+
 CASE(deadlock) {
   static std::mutex mutex;
   const std::lock_guard held(mutex);
@@ -78,6 +96,7 @@ CASE(use_everything) {
   }
   nvtxRangePop();
   EXPECT_STATUS(cudaSetDevice(9), cudaErrorInvalidDevice);
+  static_cast<void>(cudaGetLastError());
   append(nullptr, device, 2);  // Still pending at the exit.
 }
 
@@ -92,9 +111,11 @@ CASE(issue_many_operations) {
   for (std::size_t round = 0; round < rounds; ++round) {
     const std::size_t own = round % streams.size();
     CUDA_CHECK(cudaStreamWaitEvent(streams[own], event, 0));
-    CUDA_CHECK(cudaMemcpyAsync(device + own, host + own, sizeof(int), cudaMemcpyDefault, streams[own]));
+    CUDA_CHECK(
+        cudaMemcpyAsync(device + own, host + own, sizeof(int), cudaMemcpyDefault, streams[own]));
     lab::work_for<<<1, 1, 0, streams[own]>>>(0ns, reinterpret_cast<unsigned*>(device + own));
-    CUDA_CHECK(cudaMemcpyAsync(host + own, device + own, sizeof(int), cudaMemcpyDefault, streams[own]));
+    CUDA_CHECK(
+        cudaMemcpyAsync(host + own, device + own, sizeof(int), cudaMemcpyDefault, streams[own]));
     CUDA_CHECK(cudaEventRecord(event, streams[own]));
   }
   CUDA_CHECK(cudaDeviceSynchronize());

@@ -27,13 +27,15 @@ template <typename Body>
 double host_time(Body body) {
   const auto start = std::chrono::steady_clock::now();
   body();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 /// See EXPECT_TAKES. An expected 0 means under 20 microseconds.
 inline void expect_time(double expected, double actual, const char* file, int line) {
   const std::string what = std::to_string(expected) + " ms, not " + std::to_string(actual);
-  expect(std::abs(actual - expected) <= (expected == 0 ? 0.02 : 0.02 * expected), what.c_str(), file, line);
+  expect(std::abs(actual - expected) <= (expected == 0 ? 0.02 : 0.02 * expected), what.c_str(),
+         file, line);
 }
 
 /// Holds its blocks' places for a while.

@@ -41,11 +41,6 @@ struct Window {
 /// Which host accesses outside the arenas the runtime wants to hear of. The runtime sets it.
 inline Window watched_window;
 
-/// Whether a host access at `address` must be passed to host_access().
-[[nodiscard]] inline bool is_watched(std::uintptr_t address) {
-  return arena_of(address) != Arena::None || address - watched_window.begin < watched_window.bytes;
-}
-
 /// How host code touches memory.
 enum class HostAccess : std::uint8_t { Read, Write, SynchronizingRead, SynchronizingWrite };
 

@@ -28,8 +28,9 @@ struct Quantity {
 constexpr double kib = 1024;
 constexpr Quantity durations{{{{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}}}, 0, 1e10};
 constexpr Quantity speeds{{{{"B/s", 1}, {"kB/s", 1e3}, {"MB/s", 1e6}, {"GB/s", 1e9}}}, 1e3, 1e15};
-constexpr Quantity sizes{
-    {{{"B", 1}, {"KiB", kib}, {"MiB", kib* kib}, {"GiB", kib* kib* kib}}}, 0, 512 * kib* kib* kib};
+constexpr Quantity sizes{{{{"B", 1}, {"KiB", kib}, {"MiB", kib * kib}, {"GiB", kib * kib * kib}}},
+                         0,
+                         512 * kib * kib * kib};
 
 std::string number_text(double value, int digits) {
   std::array<char, 32> buffer{};
@@ -75,8 +76,8 @@ struct ValueReader {
   std::string_view text;
 
   void operator()(Count count) const {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), *count.value);
     const char* const last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data(), last, *count.value);
     if (error != std::errc() || end != last || *count.value < count.least ||
         *count.value > count.most) {
       throw support::UsageError("needs a whole number from " + std::to_string(count.least) +

@@ -69,11 +69,12 @@ bool run_remaining_work() {
 
 /// Runs after the program's static destructors, which may still call CUDA.
 [[gnu::destructor(101)]] void end_simulation() {
-  const RuntimeScope scope;
+  enter_runtime();  // For good: what libraries do from here on must not set the model going again.
   std::optional<trace::Gap> gap;
   const auto& threads = scheduler().threads();
   const bool alone = std::none_of(threads.begin(), threads.end(), [](const Thread& thread) {
-    return thread.role == Role::Program && !thread.finished && &thread != this_thread;
+    const bool in_program_code = thread.role == Role::Program || thread.program_calls > 0;
+    return in_program_code && !thread.finished && &thread != this_thread;
   });
   // Other threads must not run any more: what they use has been destroyed.
   const bool may_run = alone && this_thread != nullptr;

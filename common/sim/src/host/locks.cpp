@@ -151,10 +151,13 @@ void link_replacement_locks() {}
 namespace sim = streams::sim;
 
 /// Defines a replacement that is `simulated` in the program, and the C library's everywhere else.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own
 #define STREAMS_REPLACE(name, parameters, arguments, simulated)              \
   extern "C" int name parameters {                                           \
     return sim::in_program() ? (simulated) : STREAMS_SYSTEM(name) arguments; \
   }
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 STREAMS_REPLACE(pthread_mutex_lock, (pthread_mutex_t* m) noexcept, (m),

@@ -30,8 +30,14 @@ class RuntimeScope {
 /// The program's code, called by the simulator.
 class ProgramScope {
  public:
-  ProgramScope() { leave_runtime(); }
-  ~ProgramScope() { enter_runtime(); }
+  ProgramScope() {
+    ++this_thread->program_calls;
+    leave_runtime();
+  }
+  ~ProgramScope() {
+    enter_runtime();
+    --this_thread->program_calls;
+  }
   ProgramScope(const ProgramScope&) = delete;
   ProgramScope& operator=(const ProgramScope&) = delete;
 };

@@ -56,6 +56,7 @@ void* run_thread(void* argument) {
   link_replacement_threads();
   link_replacement_locks();
   link_replacement_clocks();
+  link_replacement_free();
   static_cast<void>(settings());
   scheduler().adopt_only_thread();
   pthread_atfork(nullptr, nullptr, [] { scheduler().adopt_only_thread(); });

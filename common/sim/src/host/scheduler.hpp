@@ -30,6 +30,7 @@ struct Thread {
   Time clock{};     ///< Its own time. It may run ahead of Scheduler::now() until it catches up.
   Time cpu_time{};  ///< The part of that spent working or spinning.
   bool finished = false;
+  int program_calls = 0;  ///< Host functions and OpenMP regions that it is in the middle of.
 
   sem_t turn{};
   std::uint64_t sleeps = 0;           ///< Tells this sleep's timers from those of earlier ones.

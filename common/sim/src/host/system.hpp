@@ -27,6 +27,8 @@ void link_replacement_threads();
 void link_replacement_locks();
 /// @copydoc link_replacement_threads
 void link_replacement_clocks();
+/// @copydoc link_replacement_threads
+void link_replacement_free();
 
 }  // namespace streams::sim
 

@@ -74,7 +74,9 @@ int pthread_join(pthread_t handle, void** result) {
 }
 
 // A thread that is waiting for its turn would unwind, and run the program's code, without it.
-int pthread_cancel(pthread_t /*handle*/) { sim::fatal("the simulator does not support pthread_cancel"); }
+int pthread_cancel(pthread_t /*handle*/) {
+  sim::fatal("the simulator does not support pthread_cancel");
+}
 
 int get_nprocs() noexcept {
   return sim::in_program() ? sim::machine().host.cores : STREAMS_SYSTEM(get_nprocs)();

@@ -92,6 +92,7 @@ Block* Memory::allocate(Origin origin, std::size_t bytes, int device) {
 }
 
 Block& Memory::adopt(Origin origin, Window window, int device) {
+  if (origin == Origin::Registered) ++registered_ranges;
   return blocks_[window.begin] = {static_cast<trace::AllocationId>(next_id_++),
                                   origin,
                                   window.begin,
@@ -107,6 +108,7 @@ void Memory::renew(Block& block, std::size_t bytes) {
 }
 
 void Memory::release(Block& block) {
+  if (block.origin == Origin::Registered) --registered_ranges;
   const Arena arena = arena_of(block.address);
   if (arena == Arena::Device) device_bytes_[block.device] -= block.capacity;
   if (arena != Arena::None) discard_pages({block.address, block.capacity});

@@ -86,6 +86,9 @@ class Memory {
   std::uint32_t next_id_ = 0;
 };
 
+/// How many ranges are registered at present. `free` asks, so it has to cost nothing.
+inline std::size_t registered_ranges = 0;
+
 /// The process's table.
 [[nodiscard]] Memory& memory();
 

@@ -108,18 +108,19 @@ void Multiprocessors::move_faulted_pages(const WavePtr& wave, std::uint64_t byte
   const Route route{wave->kernel->work->device, Engine::Migration, Engine::Upload,
                     machine().managed.fault_to_device};
   CopyEngine& engine = gpu(route.device).copy_engines.at(Gpu::index_of(route.engine));
-  engine.acquire(wave->kernel->work->call, [this, wave, route, bytes, &engine, since = scheduler().now()] {
-    gpu(route.device).link.carry(route, bytes, [this, wave, bytes, &engine, since] {
-      const Time stall = scheduler().now() - since;
-      trace::PageFaults& faults = wave->kernel->page_faults;
-      if (faults.bytes == 0) faults.time = {since, since};
-      faults.bytes += bytes;
-      faults.time.end = std::min(faults.time.end + stall, scheduler().now());
-      wave->duration += stall;
-      engine.release();
-      hold_places(wave);
-    });
-  });
+  engine.acquire(wave->kernel->work->call,
+                 [this, wave, route, bytes, &engine, since = scheduler().now()] {
+                   gpu(route.device).link.carry(route, bytes, [this, wave, bytes, &engine, since] {
+                     const Time stall = scheduler().now() - since;
+                     trace::PageFaults& faults = wave->kernel->page_faults;
+                     if (faults.bytes == 0) faults.time = {since, since};
+                     faults.bytes += bytes;
+                     faults.time.end = std::min(faults.time.end + stall, scheduler().now());
+                     wave->duration += stall;
+                     engine.release();
+                     hold_places(wave);
+                   });
+                 });
 }
 
 void Multiprocessors::hold_places(const WavePtr& wave) {
