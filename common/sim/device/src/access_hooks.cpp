@@ -167,6 +167,7 @@ void* streams_sim_memmove(void* to, const void* from, std::size_t bytes) {
 [[gnu::alias("streams_sim_memmove")]] void* streams_sim_memcpy(void* to, const void* from,
                                                                std::size_t bytes);
 
+void streams_sim_count_streamed_bytes(std::size_t bytes) { count_bulk(bytes); }
 void* streams_sim_memset(void* to, int value, std::size_t bytes) {
   note_bulk(to, bytes, Mode::Write, STREAMS_CALLER);
   count_bulk(bytes);

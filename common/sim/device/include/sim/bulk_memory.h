@@ -20,5 +20,13 @@ STREAMS_SIM_BULK(void*, memcpy, void*, const void*, __SIZE_TYPE__);
 STREAMS_SIM_BULK(void*, memmove, void*, const void*, __SIZE_TYPE__);
 STREAMS_SIM_BULK(void*, memset, void*, int, __SIZE_TYPE__);
 STREAMS_SIM_BULK(int, memcmp, const void*, const void*, __SIZE_TYPE__);
+STREAMS_SIM_BULK(void, count_streamed_bytes, __SIZE_TYPE__);
 #undef STREAMS_SIM_BULK
+
+// x86's streaming stores get no hooks either. They become plain stores, and cost what memcpy does.
+#define STREAMS_SIM_STREAM(to, value) (count_streamed_bytes(sizeof(*(to))), (void)(*(to) = (value)))
+#define __builtin_ia32_movnti(to, value) STREAMS_SIM_STREAM(to, value)
+#define __builtin_ia32_movnti64(to, value) STREAMS_SIM_STREAM(to, value)
+#define __builtin_ia32_movntdq(to, value) STREAMS_SIM_STREAM(to, value)
+#define __builtin_ia32_movntdq256(to, value) STREAMS_SIM_STREAM(to, value)
 /// @endcond
