@@ -7,5 +7,6 @@ lesson_mutant(waits_for_the_stream "cudaEventSynchronize(returned[turn].get())"
               "cudaStreamSynchronize(stream)"
               STATUS 3 MATCHES "FAILS +a second buffer overlaps" LABELS slow)
 
-lesson_finding("all chores first" launch-bound)
+lesson_finding("1 buffer" launch-bound)
+lesson_finding("2 buffers" clean)
 lesson_finding("work, then wait" clean)
