@@ -14,6 +14,10 @@ streams_add_tool(streams-course SOURCES main.cpp LIBRARIES streams::course strea
 set_target_properties(streams-course PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")
 
+# A newcomer's first timeline waits for these to compile, and they do no heavy work.
+target_compile_options(streams_course PRIVATE -O0)
+target_compile_options(streams-course PRIVATE -O0)
+
 add_custom_target(course_tools)
 add_dependencies(course_tools streams-course)
 if(STREAMS_BACKEND STREQUAL "gpu")
