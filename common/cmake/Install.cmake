@@ -3,7 +3,6 @@
 
 include(CMakePackageConfigHelpers)
 set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON) # `all` includes the tests
-set(CMAKE_INSTALL_MESSAGE NEVER)
 
 # Programs, and what they load or compile with.
 get_directory_property(programs BUILDSYSTEM_TARGETS)
@@ -41,8 +40,6 @@ if(TARGET streamscope)
   install(FILES "${man}" DESTINATION share/man/man1)
   install(FILES "${completion}" DESTINATION share/bash-completion/completions)
 endif()
-
-install(CODE [[message("Installed in $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")]])
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_FILE_NAME

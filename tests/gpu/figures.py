@@ -9,6 +9,8 @@ import subprocess
 import sys
 
 PAIRS = 7
+NAIVE = "pageable, default stream"
+PIPELINE = "pinned, 20 streams"
 
 
 def lesson_06(build, prefix=()):
@@ -16,11 +18,16 @@ def lesson_06(build, prefix=()):
     run = subprocess.run([*prefix, build + "/bin/06_copy_compute_overlap", "--json"],
                          stdout=subprocess.PIPE, check=False)
     results = json.loads(run.stdout)
-    if results["simulated"] or results["status"] in (1, 2, 77):
-        sys.exit(f"lesson 06 did not run on a GPU: {results['reason'] or 'it is simulated'}")
+    if results["status"] in (1, 2, 77):
+        sys.exit(f"lesson 06 did not run: {results['reason']}")
     variants = results["variants"]
-    floor = min(v["median_ms"] for v in variants if v["name"].startswith("both directions"))
-    return {v["name"]: v["median_ms"] for v in variants if v["role"] == "normal"}, floor
+    floor = min(v["median_ms"] for v in variants if v["name"].startswith("floor"))
+    times = {v["name"]: v["median_ms"] for v in variants if v["role"] == "normal"}
+    if not {NAIVE, PIPELINE} <= times.keys():
+        sys.exit("lesson 06 has renamed its variants")
+    if results["simulated"]:
+        sys.exit("lesson 06 is simulated, and these targets are for a GPU")
+    return times, floor
 
 
 def within(what, value, most):
@@ -31,7 +38,7 @@ def within(what, value, most):
 def headline(build):
     times, floor = lesson_06(build)
     best = min(times, key=times.get)
-    speed_up = times["pageable, default stream"] / times[best]
+    speed_up = times[NAIVE] / times[best]
     print(f"'{best}' takes {times[best]:.3f} ms, {speed_up:.1f} times faster than from pageable memory")
     return within("the best variant over the floor", times[best] / floor, 1.08)
 
@@ -45,7 +52,7 @@ def overhead(build):
         plain = float(subprocess.check_output(launches))
         added.append(float(subprocess.check_output(recorded + launches)) - plain)
         (before, floor_before), (after, floor_after) = lesson_06(build), lesson_06(build, recorded)
-        raw.append(after["pinned, 20 streams"] / before["pinned, 20 streams"])
+        raw.append(after[PIPELINE] / before[PIPELINE])
         # The link's speed drifts from process to process by more than the recorder costs.
         relative.append(raw[-1] * floor_before / floor_after)
     print(f"the pipeline, recorded over plain, with the link's drift left in: {statistics.median(raw):.3f}")
