@@ -1,6 +1,10 @@
 # A thin front for CMake and CTest. `make help` lists the targets; each part of common/ adds its own
 # in a targets.mk.
 
+# make would expand these to export them, and so run a $(...) that is part of a file's name.
+unexport LESSON ARGS FILE DIR OUT PREFIX
+MAKEOVERRIDES :=
+
 ifndef BACKEND
 BACKEND := $(shell common/cmake/default-backend.sh)
 endif
@@ -11,7 +15,9 @@ endif
 BUILD := build/$(BACKEND)
 BIN := $(BUILD)/bin
 JOBS ?= $(shell nproc)
-PREFIX ?= $(HOME)/.local
+ifndef PREFIX
+PREFIX := $(HOME)/.local
+endif
 CMAKE_GENERATOR ?= $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 export CMAKE_GENERATOR
 
@@ -45,7 +51,7 @@ docs: ## build the site in build/docs/html/
 	@docs/site/build.sh build/docs
 
 install: all ## install under PREFIX (default ~/.local)
-	@cmake --install $(BUILD) --prefix "$(PREFIX)"
+	@cmake --install $(BUILD) --prefix $(subst '~/,"$$HOME"/',$(call text,PREFIX))
 
 deps: ## fill .deps/, so that a copy of this folder builds offline
 	@cmake -S . -B build/deps -DSTREAMS_BACKEND=sim -DSTREAMS_IGNORE_INSTALLED=ON --log-level=NOTICE

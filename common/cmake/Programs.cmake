@@ -49,18 +49,16 @@ function(_streams_compile_for_simulator name sources flags)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source)
     cmake_path(GET source STEM stem)
-    # Compiled by its path from the root, which is then what messages and traces show.
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE shown)
     set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.${stem}.o")
     add_custom_command(
       OUTPUT "${object}"
-      COMMAND streams_simcc -c "${shown}" -o "${object}" -MD -MF "${object}.d" -std=c++17 ${flags}
+      COMMAND streams_simcc -c "${source}" -o "${object}" -MD -MF "${object}.d" -std=c++17 ${flags}
               -Xcompiler "${host_warnings}"
               "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
               "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
       DEPENDS "${source}" streams_simcc
       DEPFILE "${object}.d"
-      WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
       COMMENT "Compiling ${shown} for the simulator"
       COMMAND_EXPAND_LISTS VERBATIM)
     target_sources(${name} PRIVATE "${object}")

@@ -1,9 +1,5 @@
 # Assignments: docs/assignments.md for students, docs/instructors.md for the rest.
 
-# make would expand these to export them, and so run a $(...) in a student's file name.
-unexport LESSON FILE DIR OUT
-MAKEOVERRIDES :=
-
 GRADER := $(BIN)/streams-grade
 TASKS ?= 8
 CLASS = $(call text,DIR) --lesson $(call text,LESSON) --out $(call text,OUT) $(GRADE_FLAGS)

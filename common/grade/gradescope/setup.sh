@@ -4,7 +4,7 @@
 set -euo pipefail
 
 source_folder=${AUTOGRADER:-/autograder}/source
-packages=(g++ make cmake ninja-build nlohmann-json3-dev libcli11-dev libfmt-dev libboost-context-dev)
+packages=(g++ make cmake ninja-build nlohmann-json3-dev libcli11-dev libfmt-dev)
 
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
   apt-get update
