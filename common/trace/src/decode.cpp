@@ -89,9 +89,8 @@ void Decoder::decode(const Node& node, Value& value) {
   } else if constexpr (schema::is_record<Value>) {
     require(node.type == Type::Object, node, "an object");
     JsonTree::for_each_child(node, [&](const Node& child) {
-      const std::string_view key = tree_->view(child.key);
       schema::for_each_field<Value>([&](const auto& field) {
-        if (field.key == key) this->decode(child, value.*field.member);
+        if (tree_->has_key(child, field.key)) this->decode(child, value.*field.member);
       });
     });
   } else if constexpr (std::is_same_v<Value, Name>) {

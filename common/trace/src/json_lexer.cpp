@@ -59,6 +59,12 @@ JsonLexer::~JsonLexer() {
 }
 
 Token JsonLexer::next() {
+  if (take('"')) {  // Most tokens are strings.
+    start_ = at_ - 1;
+    const Token token = scan_text();
+    if (token != Token::End) return token;
+    at_ = start_;
+  }
   for (;;) {
     const Token token = scan();
     if (token != Token::End) return token;

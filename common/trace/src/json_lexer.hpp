@@ -46,6 +46,13 @@ class JsonLexer {
 
   Token next();
 
+  /// Takes the next byte if it is `punctuation`: a short cut for next() in text without spaces.
+  bool take(char punctuation) {
+    if (buffer_[at_] != punctuation) return false;
+    ++at_;
+    return true;
+  }
+
   /// A Text without its escapes, or a Number as written. Valid until the next token.
   [[nodiscard]] std::string_view text() const { return text_; }
 

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace streams::trace {
@@ -36,8 +38,12 @@ class JsonTree {
   void set_key(std::string_view key) { key_ = store(key); }
 
   void add(Type type, std::uint64_t number, std::string_view text = {}) {
-    nodes_.push_back({type, key_, store(text), number, 1});
-    key_ = {};
+    Node& node = nodes_.emplace_back();
+    node.type = type;
+    node.key.start = key_.start;
+    node.key.size = std::exchange(key_.size, 0);
+    node.number = number;
+    if (!text.empty()) node.text = store(text);
   }
 
   /// Begins an object or an array; close() needs what this returns.
@@ -54,6 +60,13 @@ class JsonTree {
     return {text_.data() + span.start, span.size};
   }
 
+  /// Most keys differ in length or in their first letter, and this runs for every field.
+  [[nodiscard, gnu::always_inline]] bool has_key(const Node& node, std::string_view key) const {
+    const char* const own = text_.data() + node.key.start;
+    return node.key.size == key.size() && own[0] == key[0] &&
+           std::memcmp(own, key.data(), key.size()) == 0;
+  }
+
   /// Calls `visit` with each member of an object or element of an array.
   template <typename Visit>
   static void for_each_child(const Node& parent, Visit visit) {
@@ -65,7 +78,7 @@ class JsonTree {
   /// An object's member, or null.
   [[nodiscard]] const Node* find(const Node& object, std::string_view key) const {
     for (const Node* child = &object + 1; child != &object + object.size; child += child->size) {
-      if (view(child->key) == key) return child;
+      if (has_key(*child, key)) return child;
     }
     return nullptr;
   }
@@ -75,7 +88,7 @@ class JsonTree {
     const Span span{used_, text.size()};
     used_ += text.size();
     if (used_ > text_.size()) text_.resize(2 * used_);
-    text.copy(text_.data() + span.start, text.size());
+    std::memcpy(text_.data() + span.start, text.data(), text.size());
     return span;
   }
 

@@ -66,6 +66,7 @@ class Document {
     if (token == close) return;
     for (;; token = lexer_.next()) {
       read(token);
+      if (lexer_.take(',')) continue;
       token = lexer_.next();
       if (token == close) return;
       expect(token, Token::Comma);
@@ -117,7 +118,7 @@ class Document {
       if (!is_object) return read_value(first, depth + 1);
       expect(first, Token::Text);
       tree_.set_key(lexer_.text());
-      expect(lexer_.next(), Token::Colon);
+      if (!lexer_.take(':')) expect(lexer_.next(), Token::Colon);
       read_value(lexer_.next(), depth + 1);
     });
     tree_.close(opened);

@@ -92,7 +92,7 @@ class SuspectSearch {
 
   void examine_stream_order(NodeIndex node, NodeIndex earlier) {
     const trace::Operation* before = graph_.nodes[earlier].operation;
-    const bool whole = script_.chunkable.count(node) > 0;
+    const bool whole = script_.chunkable[node];
     Time delay{};
     if (before != nullptr && !shares_data(node, earlier) && !whole) {
       delay = std::min(before->time.duration(), graph_.nodes[node].operation->time.duration());
@@ -104,7 +104,7 @@ class SuspectSearch {
     const Node& work = graph_.nodes[node];
     const trace::Call& call = *work.call;
     const Time duration = work.operation->time.duration();
-    const bool whole = script_.chunkable.count(node) > 0;
+    const bool whole = script_.chunkable[node];
     if (whole) add(FindingId::SameStream, node, no_node, duration);
     if (call.kind == CallKind::Copy && is_pageable(call.transfer) && (whole || !call.synchronous) &&
         direction(call.transfer) != trace::Direction::OnHost) {

@@ -70,7 +70,7 @@ bool DeviceReplay::is_moved(NodeIndex node) const {
 }
 
 bool DeviceReplay::is_chunked(NodeIndex node) const {
-  return removed_.has(FindingId::SameStream) && script_.chunkable.count(node) > 0 && is_moved(node);
+  return removed_.has(FindingId::SameStream) && script_.chunkable[node] && is_moved(node);
 }
 
 /// A blocking copy says that it blocks, so its memory is at fault only if it should be chunked.
@@ -79,7 +79,7 @@ bool DeviceReplay::is_pinned(NodeIndex node) const {
   return removed_.has(FindingId::PageableCopy) && work.call->kind == CallKind::Copy &&
          work.operation != nullptr && is_pageable(work.call->transfer) &&
          direction(work.call->transfer) != trace::Direction::OnHost &&
-         (!work.call->synchronous || script_.chunkable.count(node) > 0);
+         (!work.call->synchronous || script_.chunkable[node]);
 }
 
 bool DeviceReplay::is_removed(const Link& link) const {

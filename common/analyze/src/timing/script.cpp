@@ -61,6 +61,7 @@ class GapMeter {
     const trace::Call& call = *step.call;
     const trace::Call* before = std::exchange(previous_[call.thread], &call);
     if (step.in_main_part && !first_launch_) first_launch_ = i - 1;
+    wakes_.erase(wakes_.begin(), wakes_.lower_bound(call.time.start - wake_time));
     const Wake start = start_of_work(i, before);
     step.woken_by_step = start.step;
     step.woken_by_node = start.node;
@@ -156,12 +157,15 @@ void find_chunkable(Script& script) {
   constexpr std::uint64_t least_blocks = 16;
   constexpr int most_kernels = 4;
   const Analysis& analysis = script.analysis;
-  std::unordered_map<NodeIndex, int> depths;  // 0 for an upload, then 1, 2, ... for kernels.
+  constexpr std::uint8_t unreached = 0xFF;
+  // 0 for an upload, then 1, 2, ... for kernels.
+  std::vector<std::uint8_t> depths(analysis.graph.nodes.size(), unreached);
+  script.chunkable.resize(depths.size());
   const std::function<void(NodeIndex)> mark = [&](NodeIndex node) {
-    if (!script.chunkable.insert(node).second) return;
+    if (script.chunkable[node]) return;
+    script.chunkable[node] = true;
     for (const NodeIndex earlier : analysis.hazards.depends_on[node]) {
-      const auto depth = depths.find(earlier);
-      if (depth != depths.end() && depth->second < depths.at(node)) mark(earlier);
+      if (depths[earlier] < depths[node]) mark(earlier);
     }
   };
   for_each_operation(script, [&](NodeIndex node, std::size_t /*step*/) {
@@ -177,15 +181,14 @@ void find_chunkable(Script& script) {
         operation.kind == OperationKind::Copy && way == trace::Direction::Download;
     int depth = 0;
     for (const NodeIndex earlier : analysis.hazards.depends_on[node]) {
-      const auto found = depths.find(earlier);
-      if (found == depths.end()) continue;
-      depth = std::max(depth, found->second + 1);
-      if (download && found->second > 0) mark(earlier);
+      if (depths[earlier] == unreached) continue;
+      depth = std::max(depth, depths[earlier] + 1);
+      if (download && depths[earlier] > 0) mark(earlier);
     }
-    if (download && large && depth > 1) script.chunkable.insert(node);
+    if (download && large && depth > 1) script.chunkable[node] = true;
     if (operation.kind == OperationKind::Kernel && depth > 0 && depth <= most_kernels &&
         operation.shape.grid.volume() >= least_blocks) {
-      depths[node] = depth;
+      depths[node] = static_cast<std::uint8_t>(depth);
     }
   });
 }

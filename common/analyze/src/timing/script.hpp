@@ -38,8 +38,8 @@ struct Script {
 
   const Analysis& analysis;
   std::vector<Step> steps;
-  /// Uploads, kernels and downloads that depend on each other and ran whole, one at a time.
-  std::unordered_set<NodeIndex> chunkable;
+  /// By node: uploads, kernels and downloads that depend on each other and ran whole and alone.
+  std::vector<bool> chunkable;
   std::unordered_set<NodeIndex> feeds_device;           ///< Host functions whose data is used.
   std::unordered_set<trace::AllocationId> freed_early;  ///< Freed while work was still to come.
   std::unordered_map<CallId, Nanos> fault_stalls;       ///< What prefetching would save a launch.
