@@ -141,7 +141,9 @@ CASE(managed_pages_move_by_fault_or_by_prefetch) {
   EXPECT_SPAN(10 + 1, add_one_to_all(data));
   EXPECT_SPAN(1, add_one_to_all(data));
   EXPECT_TAKES(5 + 1, std::memset(data, 0, megabyte));
-  EXPECT_SPAN(2 + 1, CUDA_CHECK(cudaMemPrefetchAsync(data, megabyte, {cudaMemLocationTypeDevice, 0}, 0)); add_one_to_all(data));
+  EXPECT_SPAN(2 + 1,
+              CUDA_CHECK(cudaMemPrefetchAsync(data, megabyte, {cudaMemLocationTypeDevice, 0}, 0));
+              add_one_to_all(data));
   EXPECT_SPAN(2, CUDA_CHECK(cudaMemPrefetchAsync(data, megabyte, {cudaMemLocationTypeHost, 0}, 0)));
   EXPECT_TAKES(1, std::memset(data, 0, megabyte));
 }
