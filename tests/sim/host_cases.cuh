@@ -18,6 +18,10 @@
 #include <shared_mutex>
 #include <thread>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "timing.cuh"
 
 namespace cases {
@@ -72,6 +76,19 @@ CASE(host_work_takes_time_in_proportion) {
   EXPECT_TAKES(1, std::memcpy(data.data(), data.data() + ints, megabyte));
   EXPECT_TAKES(2,
                on_threads(4, [&](int i) { std::memset(data.data() + (i * ints), 0, megabyte); }));
+}
+
+CASE(streaming_stores_cost_what_a_copy_does) {
+#ifdef __SSE2__
+  int* data = new_pinned(ints);
+  const double time = host_time([&] {
+    for (std::size_t i = 0; i < ints; i += 4)
+      _mm_stream_si128(reinterpret_cast<__m128i*>(data + i), _mm_set1_epi32(7));
+  });
+  EXPECT(time >= 1 && time < 1.5 && std::count(data, data + ints, 7) == ints);
+#else
+  needs(false, "SSE2");
+#endif
 }
 
 CASE(threads_run_side_by_side) {
