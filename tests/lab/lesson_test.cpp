@@ -169,9 +169,7 @@ TEST_F(Measuring, AnAuthorsMistakesAreRefused) {
   EXPECT_EQ(stop_reason([&] { lesson.variant("v", [] {}); }), "1: two variants are named \"v\"");
   EXPECT_THAT(stop_reason([&] { lesson.finish(); }), testing::HasSubstr("\"v\" never ran"));
   EXPECT_EQ(stop_reason([&] { lesson.measure(); }), "1: nothing checks the result of \"v\"");
-  EXPECT_THAT(stop_reason([&] {
-                lesson.table({"t", {"a", "b"}, {{"1"}}});
-              }),
+  EXPECT_THAT(stop_reason([&] { lesson.table({"t", {"a", "b"}, {{"1"}}}); }),
               testing::HasSubstr("does not fit"));
 }
 

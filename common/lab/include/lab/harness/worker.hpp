@@ -59,7 +59,7 @@ bool receive_message(int socket, Message& message) {
 
 /// Throws Stop unless a lesson started this process. On its own it would succeed at nothing.
 inline void require_parent() {
-  struct stat input {};
+  struct stat input{};
   if (::fstat(STDIN_FILENO, &input) == 0 && S_ISSOCK(input.st_mode)) return;
   throw Stop(Status::usage, "--worker is for a lesson that starts itself; try --help");
 }
