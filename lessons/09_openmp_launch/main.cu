@@ -71,7 +71,8 @@ void teach(lab::Lesson& lesson) {
   lesson.claim("threads win when the host has to prepare", threads_win(prepare_4, prepare_1, 1.5));
   lesson.claim("threads win when launching is the bottleneck",
                threads_win(launch_4, launch_1, 1.1));
-  lesson.claim("threads gain nothing when the GPU is", lab::no_faster(gpu_4, gpu_1, 0.1));
+  lesson.claim("threads gain nothing when the GPU is the bottleneck",
+               lab::no_faster(gpu_4, gpu_1, 0.1));
 }
 
 }  // namespace
