@@ -21,7 +21,7 @@ streams_add_subdirectories(common)
 streams_add_lessons()
 streams_add_target_of_everything_so_far(programs)
 
-include(Install OPTIONAL)
+include(Install)
 
 if(STREAMS_TESTS)
   enable_testing()

@@ -1,9 +1,9 @@
 if(STREAMS_TOOLS)
   # Each file in commands/ registers one subcommand.
   file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
-  streams_add_tool(streamscope SOURCES ${sources} LIBRARIES streams::cli streams::fmt)
+  streams_add_tool(streamscope SOURCES ${sources}
+                   LIBRARIES streams::analyze streams::calibrate streams::cli streams::fmt
+                             streams::profile streams::record streams::render streams::simcc
+                             streams::trace_reader)
   target_include_directories(streamscope PRIVATE .)
-  foreach(part trace trace_reader analyze render simcc profile record calibrate)
-    target_link_libraries(streamscope PRIVATE $<TARGET_NAME_IF_EXISTS:streams::${part}>)
-  endforeach()
 endif()
