@@ -104,6 +104,19 @@ TEST(Costs, ASyncIsNeededIfTheHostUsesTheResult) {
   }
 }
 
+TEST(Costs, AFirstLaunchMayWaitForItsOwnUpload) {
+  for (const bool own_stream : {true, false}) {
+    Program program;
+    const StreamId first = program.stream();
+    program.copy(first, {large, MemoryKind::Pinned, MemoryKind::Device}, 0, large);
+    trace::Call launch = program.draft(CallKind::Launch, own_stream ? first : program.stream());
+    launch.loads_module = true;
+    program.make(launch, 10us);
+    program.kernel(program.stream());
+    EXPECT_EQ(program.explain().find(FindingId::LazyLoad) == nullptr, own_stream);
+  }
+}
+
 TEST(Costs, ALongRunIsCostedOnASample) {
   Program program;
   const std::array two{program.stream(), program.stream()};

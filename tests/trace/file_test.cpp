@@ -111,9 +111,8 @@ TEST_F(Files, BadFilesGetOneLineThatNamesTheCause) {
   };
   EXPECT_THAT(refusal(""), HasSubstr("is empty"));
   EXPECT_THAT(refusal("\xEF\xBB\xBF\r\n"), HasSubstr("is empty"));
-  for (const char* foreign : {"hello", "tr", "12", "[]", "{}", R"({"traceEvents":[]})",
-                              "\x7f"
-                              "ELF"}) {
+  for (const char* foreign :
+       {"hello", "tr", "12", "[]", "{}", R"({"traceEvents":[]})", "\177ELF"}) {
     EXPECT_THAT(refusal(foreign), HasSubstr("is not a streamscope trace")) << foreign;
   }
   EXPECT_THAT(changed(R"("version":1)", R"("version":2,"simulated":7)"),

@@ -22,7 +22,7 @@ std::optional<Time> plain_microseconds(std::string_view text) {
   const std::size_t point = text.find('.');
   if (point == std::string_view::npos || text.size() - point > 4) return std::nullopt;
   std::uint64_t whole = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + point, whole);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
   if (error != std::errc() || whole > most_microseconds) return std::nullopt;
   for (std::size_t at = point + 1; at <= point + 3; ++at) {
     const char digit = at < text.size() ? text[at] : '0';

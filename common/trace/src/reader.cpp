@@ -147,6 +147,7 @@ enum class Truncated : std::uint8_t { Refuse, Salvage };
 /// Keeps what stands by itself in a file whose end is lost, and says that the rest is missing.
 void salvage(Trace& trace) {
   std::vector<CallId> calls;
+  calls.reserve(trace.calls.size());
   for (const Call& call : trace.calls) calls.push_back(call.id);
   std::sort(calls.begin(), calls.end());
   const auto is_orphan = [&](const Operation& each) {

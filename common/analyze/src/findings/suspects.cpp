@@ -129,8 +129,8 @@ class SuspectSearch {
     const auto suspect = [&](FindingId id, Time delay) { add(id, {&call, own, other, delay}); };
     if (step.launch_time > 0) suspect(FindingId::LaunchBound, to_time(step.launch_time));
     if (step.fault_stall > 0) suspect(FindingId::PageFaults, to_time(step.fault_stall));
-    if (call.loads_module && own != no_node) return suspect(FindingId::LazyLoad, timing.blocked);
-    if (!work_follows) return;
+    if (loads_out_of_turn(analysis_, call)) suspect(FindingId::LazyLoad, timing.blocked);
+    if (call.loads_module || !work_follows) return;
     if (call.kind == CallKind::Free) return suspect(FindingId::ImplicitSync, timing.blocked);
     if (!waits.empty() && call.kind != CallKind::ElapsedTime &&
         waits.begin()->reason != Reason::PageableCopy) {

@@ -122,7 +122,7 @@ class HostReplay {
       case Reason::ImplicitSync:
         return removed_.has(FindingId::ImplicitSync);
       default:
-        return removed_.has(FindingId::LazyLoad);
+        return removed_.has(FindingId::LazyLoad) && loads_out_of_turn(analysis_, call);
     }
   }
 

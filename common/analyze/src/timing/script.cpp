@@ -296,6 +296,13 @@ FindingId cause_of_serial_order(const WorkGraph& graph, NodeIndex node) {
                                                            : FindingId::SameStream;
 }
 
+bool loads_out_of_turn(const Analysis& analysis, const trace::Call& call) {
+  if (!call.loads_module || !enqueues(call)) return false;
+  const NodeIndex awaited = analysis.observed.calls[index(call.id)].waited_for;
+  return awaited == no_node || !analysis.graph.nodes[awaited].is(OperationKind::Copy) ||
+         analysis.graph.nodes[awaited].stream() != call.stream;
+}
+
 Nanos pinned_time(const Analysis& analysis, NodeIndex copy) {
   const Usage& usage = analysis.usage_of(copy);
   const double speed = analysis.hardware.resources[usage.resource].pinned_speed;

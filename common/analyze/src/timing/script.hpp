@@ -53,6 +53,10 @@ struct Script {
 /// What is to blame if a node follows independent work in its own stream.
 [[nodiscard]] FindingId cause_of_serial_order(const WorkGraph& graph, NodeIndex node);
 
+/// Whether a call is a first launch that may be at fault. One that waited for the copy ahead of it
+/// in its own stream is not: that is how every pipeline starts.
+[[nodiscard]] bool loads_out_of_turn(const Analysis& analysis, const trace::Call& call);
+
 /// How long a pageable copy would take from pinned memory.
 [[nodiscard]] Nanos pinned_time(const Analysis& analysis, NodeIndex copy);
 
