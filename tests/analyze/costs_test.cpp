@@ -90,6 +90,23 @@ TEST(Costs, SetUpAndTearDownAreNoFault) {
   EXPECT_THAT(headings(program.explain()), ElementsAre("note pageable-copy"));
 }
 
+TEST(Costs, SetUpBetweenLaunchesIsNotCuredByAGraph) {
+  Program program;
+  for (int i = 0; i < 50; ++i) {
+    program.make(program.draft(CallKind::Other));
+    program.trace.calls.back().name = "cudaStreamCreate";
+    program.trace.calls.back().time.end += 20us;
+    program.host_work(20us);
+    program.kernel(program.stream(), {}, 5us);
+  }
+  program.sync();
+  const Report report = program.explain();
+  const Finding* finding = report.find(FindingId::LaunchBound);
+  ASSERT_NE(finding, nullptr);
+  EXPECT_THAT(finding->message, HasSubstr("in cudaStreamCreate"));
+  EXPECT_THAT(finding->fix, HasSubstr("out of the launch loop"));
+}
+
 TEST(Costs, ASyncIsNeededIfTheHostUsesTheResult) {
   for (const bool simulated : {true, false}) {
     Program program(simulated);

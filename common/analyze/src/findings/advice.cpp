@@ -140,6 +140,14 @@ Advice on_host_function(const Instance& it) {
 }
 
 Advice on_launch_bound(const Instance& it) {
+  const trace::Call& call = *it.suspect.call;
+  if (call.kind == trace::CallKind::Other && 2 * call.time.duration() > it.suspect.delay) {
+    return {fmt::format("Work is issued late, because the host spends {} in {} between launches.",
+                        duration_text(call.time.duration()), it.call()),
+            "Keep such calls out of the launch loop: create streams, events and graphs "
+            "beforehand, and reuse them.",
+            "07_concurrent_kernels"};
+  }
   if (it.suspect.delay > 10 * it.analysis.observed.usual.call) {
     return {fmt::format("The GPU waits for work while the host works: it spends {} getting to {}.",
                         it.delay(), it.call()),
