@@ -18,7 +18,9 @@ endfunction()
 sim_command_case(awkward_project STATUS 1
                  MATCHES "^value 42, --help$" "^status 5$" "[Ss]imulated" "race" "a b.cu:9" "a b.cu:11")
 sim_command_case(compile_error STATUS 1
-                 MATCHES "^bad.cu:3:.*in_kernel" "^bad.cu:6:.*no_such_kernel" "^bad.cu:10:.*in_arguments")
+                 MATCHES "^bad.cu:3:.*in_kernel" "^bad.cu:6:.*no_such_kernel" "^bad.cu:10:.*in_arguments"
+                         "^bad.cu: In kernel k.int., int.:$" "^ +3 . +while"
+                 LACKS "__streams_thread" "~~~")
 sim_command_case(unsupported_library STATUS 1
                  MATCHES "^library.cu:1:.*thrust/device_vector.h" "simulator does not support")
 sim_command_case(utf16 STATUS 2 MATCHES "wide.cu is not UTF-8")

@@ -58,6 +58,28 @@ Words without_toolkit_folders(const Words& flags) {
   return kept;
 }
 
+// The host compiler saw the rewritten code, but quotes the user's. So its carets point at the wrong
+// columns, and it calls a kernel by the name of the function that its body was moved to.
+std::string in_users_terms(const std::string& messages) {
+  constexpr std::string_view heading = "In static member function ";
+  constexpr std::string_view type = "static void ";
+  constexpr std::string_view wrapper = "::__streams_kernel::__streams_thread(";
+  std::string result;
+  for (std::string line : support::lines_of(messages)) {
+    if (support::starts_with(support::trim(line), "|")) continue;
+    const std::size_t start = line.find(heading);
+    const std::size_t name = line.find(type, start);
+    const std::size_t end = line.find(wrapper, name);
+    if (end != std::string::npos) {
+      const std::string kernel = line.substr(name + type.size(), end - name - type.size());
+      line.resize(start);
+      line.append("In kernel ").append(kernel).append(":");
+    }
+    result.append(line).append("\n");
+  }
+  return result;
+}
+
 class Builder {
  public:
   Builder(const Options& options, const std::optional<support::Limits>& limits)
@@ -196,7 +218,9 @@ class Builder {
       messages_ += std::string(error.what()) + "\n";
       return false;
     }
-    return compile_preprocessed(unit, language, object);
+    const bool succeeded = compile_preprocessed(unit, language, object);
+    if (language == Language::Cuda) messages_ = in_users_terms(messages_);
+    return succeeded;
   }
 
   void explain_missing_header() {
