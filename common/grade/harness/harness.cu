@@ -74,8 +74,8 @@ const char* likely_cause(const Mismatch& wrong, std::size_t count) {
            "rather than bytes, or the last work not waited for?";
   }
   if (wrong.host_poisoned > 0) {
-    return "Some were never written: check each copy's offset and size in bytes, and that you wait "
-           "for every stream.";
+    return "Some had not been written when they were read: is a wait or a sync missing, or is a "
+           "copy's offset or size wrong?";
   }
   if (wrong.device_poisoned > 0) {
     return "Some came from device memory that no kernel had written: does the kernel cover them, "
