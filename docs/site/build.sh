@@ -4,7 +4,6 @@
 set -euo pipefail
 shopt -s nullglob
 SITE=$(realpath --canonicalize-missing "$1")
-export SITE
 cd "$(dirname "$0")/../.."
 
 for tool in doxygen dot; do
@@ -56,7 +55,9 @@ doxygen -w html "$SITE/header.html" /dev/null /dev/null /dev/null
 # shellcheck disable=SC2016 # Doxygen's placeholder, not a variable
 sed -i '/^\$extrastylesheet/r docs/site/head.html' "$SITE/header.html"
 {
-  cat docs/site/Doxyfile
+  # Doxygen would expand an environment variable itself, but then split it at spaces.
+  settings=$(<docs/site/Doxyfile)
+  echo "${settings//@SITE@/"$SITE"}"
   # Later versions of Doxygen have a dark mode of their own, which would fight the theme's.
   [[ $(doxygen -s -g -) != *'HTML_COLORSTYLE '* ]] || echo 'HTML_COLORSTYLE = LIGHT'
 } | doxygen -

@@ -1,6 +1,6 @@
 # The Doxygen site, and the commands that the README and the lessons tell people to type.
 
-set(site "${CMAKE_CURRENT_BINARY_DIR}/docs")
+set(site "${CMAKE_CURRENT_BINARY_DIR}/the site")
 streams_add_test(site.builds_without_warnings LABELS site
                  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/build-site.sh" "${site}")
 streams_add_test(site.links_resolve LABELS site
