@@ -5,7 +5,7 @@ lesson_mutant(copies_bytes_not_ints
               "host.c + at, device.c + at, bytes," "host.c + at, device.c + at, bytes / sizeof(int),"
               ARGS --size 100003 STATUS 1 MATCHES "gave a wrong result: element 25000 ")
 lesson_mutant(one_stream "streams[i % streams.size()].get()" "streams[0].get()"
-              STATUS 3 MATCHES "FAILS +20 streams beat one" LABELS slow)
+              STATUS 3 MATCHES "FAILS +20 streams beat one")
 
 lesson_findings_size(8388608)
 lesson_finding("pageable, default stream" pageable-copy default-stream)

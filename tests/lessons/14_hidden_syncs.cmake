@@ -5,7 +5,7 @@ lesson_mutant(async_memset_in_default_stream
               "cudaMemsetAsync(device, 0, bytes, (static_cast<void>(stream), nullptr))"
               STATUS 3 MATCHES "FAILS +cudaMemsetAsync is harmless")
 lesson_mutant(never_eager "\"EAGER\"" "\"LAZY\""
-              STATUS 3 MATCHES "FAILS +lazy loading serialises" LABELS slow)
+              STATUS 3 MATCHES "FAILS +lazy loading serialises")
 
 lesson_finding("cudaMemset, blocking" default-stream)
 lesson_finding("cudaMemset, non-blocking" clean)

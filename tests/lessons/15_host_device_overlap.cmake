@@ -5,7 +5,7 @@ lesson_mutant(collects_too_soon "CUDA_CHECK(cudaEventSynchronize(returned[turn].
               STATUS 1 MATCHES "\"1 buffer\" gave a wrong result")
 lesson_mutant(waits_for_the_stream "cudaEventSynchronize(returned[turn].get())"
               "cudaStreamSynchronize(stream)"
-              STATUS 3 MATCHES "FAILS +a second buffer overlaps" LABELS slow)
+              STATUS 3 MATCHES "FAILS +a second buffer overlaps")
 
 lesson_finding("1 buffer" launch-bound)
 lesson_finding("2 buffers" clean)

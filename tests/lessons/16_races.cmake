@@ -5,7 +5,7 @@ lesson_mutant(waits_in_the_wrong_stream "cudaStreamWaitEvent(second.get(), event
               STATUS 1 MATCHES "\"with the wait\" gave a wrong result")
 # A broken variant that comes out right must fail the lesson too.
 lesson_mutant(race_that_does_not_show "if (fixed && at > 0)" "if ((fixed || !fixed) && at > 0)"
-              STATUS 1 MATCHES "\"early reuse\" was expected to give a wrong result" LABELS slow)
+              STATUS 1 MATCHES "\"early reuse\" was expected to give a wrong result")
 
 lesson_finding("forgotten sync" host-race)
 lesson_finding("with the sync" clean)

@@ -4,7 +4,7 @@ lesson_mutant(no_fork "step<<<1, 1, 0, side>>>" "step<<<1, 1, 0, origin>>>"
               ARGS --size 7 STATUS 3 MATCHES "FAILS +a graph keeps the overlap")
 lesson_mutant(never_launched "CUDA_CHECK(cudaGraphLaunch(graph.get(), stream));"
               "static_cast<void>(graph);"
-              ARGS --size 7 STATUS 1 MATCHES "as a graph\" gave a wrong result" LABELS slow)
+              ARGS --size 7 STATUS 1 MATCHES "as a graph\" gave a wrong result")
 
 lesson_findings_size(200)
 lesson_finding("200 tiny kernels, one by one" launch-bound)

@@ -5,7 +5,7 @@ lesson_mutant(no_wait_across_gpus
               ARGS --size 1021 STATUS 1
               MATCHES "\"through the host\" (gave a wrong result|returned with work in flight)")
 lesson_mutant(one_gpu_twice "make_worker(1, half)" "make_worker(0, half)"
-              ARGS --size 1021 STATUS 3 MATCHES "FAILS +two GPUs beat" LABELS slow)
+              ARGS --size 1021 STATUS 3 MATCHES "FAILS +two GPUs beat")
 
 streams_add_test(lesson.${lesson}.one_gpu DEVICE LABELS correctness COMMAND ${lesson}
                  ENVIRONMENT CUDA_VISIBLE_DEVICES=0 STATUS 77 MATCHES "skipped: .*needs two GPUs")

@@ -10,11 +10,11 @@ function(lesson_sizes)
   set_property(TARGET ${lesson} PROPERTY STREAMS_TEST_SIZES ${ARGV})
 endfunction()
 
-# lesson_mutant(name old new STATUS n MATCHES regex... [ARGS argument...] [LABELS label...])
+# lesson_mutant(name old new STATUS n MATCHES regex... [ARGS argument...])
 # Builds the lesson with the text `old`, which must occur exactly once, replaced by `new`. That
 # program must exit with STATUS and print every MATCHES, which names the check that caught it.
 function(lesson_mutant name old new)
-  cmake_parse_arguments(PARSE_ARGV 3 arg "" "STATUS" "MATCHES;ARGS;LABELS")
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "STATUS" "MATCHES;ARGS")
   set(test lesson.${lesson}.mutant.${name})
   set(target ${lesson}_mutant_${name})
   set_property(TARGET ${lesson} PROPERTY STREAMS_HAS_MUTANT ON)
@@ -30,15 +30,15 @@ function(lesson_mutant name old new)
   string(REPLACE "${old}" "${new}" text "${text}")
   _lesson_write("${target}.cu" "${text}")
   streams_add_lesson_programs(${lesson} ${target} "${CMAKE_CURRENT_BINARY_DIR}/${target}.cu")
-  streams_add_test(${test} DEVICE LABELS mutant ${arg_LABELS} COMMAND ${target} ${arg_ARGS}
+  streams_add_test(${test} DEVICE LABELS mutant COMMAND ${target} ${arg_ARGS}
                    STATUS ${arg_STATUS} MATCHES ${arg_MATCHES})
 
-  # A mutant that may never run (no GPU, or labelled slow) is built only when its test is.
-  if(STREAMS_BACKEND STREQUAL "gpu" OR "slow" IN_LIST arg_LABELS)
+  # There may be no GPU to run it on, so there a mutant is built only when its test is.
+  if(STREAMS_BACKEND STREQUAL "gpu")
     get_target_property(other_builds ${target} MANUALLY_ADDED_DEPENDENCIES)
     list(FILTER other_builds INCLUDE REGEX "^${target}")
     set_target_properties(${target} ${other_builds} PROPERTIES EXCLUDE_FROM_ALL ON)
-    streams_add_test(${test}.build DEVICE LABELS mutant ${arg_LABELS}
+    streams_add_test(${test}.build DEVICE LABELS mutant
                      COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target ${target})
     set_tests_properties(${test}.build PROPERTIES FIXTURES_SETUP ${target} RUN_SERIAL ON)
     set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED ${target})
