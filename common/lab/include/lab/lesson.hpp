@@ -50,12 +50,14 @@ class Lesson {
   /// a duration of its own (see Variant::reports()). `body` must wait for all its work.
   template <typename Body>
   Variant variant(const std::string& name, Body body) {
-    return declare(name, [body = std::move(body)]() -> std::optional<Milliseconds> {
-      if constexpr (std::is_void_v<decltype(body())>) {
-        body();
+    // Captured as a std::function: CUDA 12.8 warns about the visibility of a captured lambda.
+    std::function<std::invoke_result_t<Body&>()> run = std::move(body);
+    return declare(name, [run = std::move(run)]() -> std::optional<Milliseconds> {
+      if constexpr (std::is_void_v<decltype(run())>) {
+        run();
         return std::nullopt;
       } else {
-        return Milliseconds(body());
+        return Milliseconds(run());
       }
     });
   }
