@@ -16,6 +16,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -98,8 +99,10 @@ class Pipeline {
     job.count = count;
     job.lanes = {detail::make_lane(arrays)...};
     job.identity = &identity;
-    job.launch = [&launch](const Chunk& chunk, void* const* addresses) {
-      call<Ts...>(launch, chunk, addresses, std::index_sequence_for<Ts...>{});
+    // Captured as a std::function: CUDA 12.8 warns about the visibility of a captured lambda.
+    const std::function<void(const Chunk&, Ts*...)> typed = std::ref(launch);
+    job.launch = [&typed](const Chunk& chunk, void* const* addresses) {
+      call<Ts...>(typed, chunk, addresses, std::index_sequence_for<Ts...>{});
     };
     return run_job(job);
   }
