@@ -28,7 +28,7 @@ build = cmake --build $(BUILD) --parallel $(JOBS) --target $(1)
 
 MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := all
-.PHONY: all configure test lint docs install deps clean help
+.PHONY: all configure require-tools test lint docs install deps clean help
 
 all: configure ## build the lessons and the tools
 	@$(call build,programs)
@@ -38,6 +38,10 @@ configure: $(BUILD)/configured
 $(BUILD)/configured:
 	@cmake -S . -B $(BUILD) -DSTREAMS_BACKEND=$(BACKEND) --log-level=NOTICE $(CMAKE_FLAGS)
 	@touch $@
+
+require-tools: configure
+	@! grep -qsx OFF $(BUILD)/libexec/course-tools.txt || { echo "This needs nlohmann-json3-dev," \
+	  "libcli11-dev and libfmt-dev: install them, then run 'make clean'." >&2; exit 77; }
 
 test: configure ## build everything and run the tests; FULL=1 adds the slow ones
 	@$(call build,all)

@@ -8,7 +8,7 @@ CLASS_BACKEND := $(if $(filter file,$(origin BACKEND)),sim,$(BACKEND))
 
 .PHONY: grader grade hint progress handout grade-all grade-slurm gradescope
 
-grader: configure
+grader: require-tools
 	@test -x $(GRADER) || echo 'Building the grader and the simulator; this happens once.' >&2
 	@$(call build,streams-grade) >$(BUILD)/grader.log 2>&1 || { cat $(BUILD)/grader.log >&2; exit 1; }
 
