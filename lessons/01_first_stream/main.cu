@@ -26,7 +26,7 @@ void time_launches(lab::Lesson& lesson, cudaStream_t first, cudaStream_t second)
     while (cudaStreamQuery(first) == cudaErrorNotReady) lab::host_work_for(50us);
   });
   //! [one_kernel]
-  launched.role(lab::Role::expected_in_flight);
+  launched.role(lab::Role::expected_in_flight).before([=] { lab::rehearse_calls(first); });
   for (const auto variant : {launched, synced, polled}) variant.checks(marks.expect(1));
 
   lesson.section("Two kernels");

@@ -52,12 +52,22 @@ struct Copies {
   int* device;
   cudaStream_t stream;
 
+  // A time of a few microseconds would otherwise depend on what ran before it.
+  [[nodiscard]] lab::Check rehearsal(const int* host, std::size_t bytes) const {
+    const auto run = [*this, host, few = std::min<std::size_t>(bytes, 128U << 10U)] {
+      for (int i = 0; i < 20; ++i) copy(device, host, few, cudaMemcpyHostToDevice, stream);
+    };
+    return {run, {}};
+  }
   lab::Variant upload(const std::string& name, int* host, const std::vector<int>& values) const {
     const std::size_t bytes = values.size() * sizeof(int);
     const auto run = [*this, host, bytes] {
       copy(device, host, bytes, cudaMemcpyHostToDevice, stream);
     };
-    return lesson.variant(name, run).moves(bytes).checks(lab::expect_on_device(device, values));
+    return lesson.variant(name, run)
+        .moves(bytes)
+        .checks(rehearsal(host, bytes))
+        .checks(lab::expect_on_device(device, values));
   }
   lab::Variant download(const std::string& name, int* host, const std::vector<int>& values) const {
     const std::size_t bytes = values.size() * sizeof(int);
@@ -78,6 +88,7 @@ struct Copies {
     return lesson.variant(name, run)
         .reports("until the call returns")
         .without_timeline()
+        .checks(rehearsal(host, bytes))
         .checks(lab::expect_on_device(device, values));
   }
 };

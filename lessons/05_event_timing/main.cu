@@ -80,7 +80,8 @@ void teach(lab::Lesson& lesson) {
       lesson.variant("host clock, sync", [&] { return time_with_host_clock(work, true); });
   const auto unsynced =
       lesson.variant("host clock, no sync", [&] { return time_with_host_clock(work, false); })
-          .role(lab::Role::expected_in_flight);
+          .role(lab::Role::expected_in_flight)
+          .before([&] { lab::rehearse_calls(work.stream); });
   const auto events = lesson.variant("events", [&] { return time_with_events(work); });
 
   // Some systems count CPU time in steps of 10 ms, so this wait has to be a long one.

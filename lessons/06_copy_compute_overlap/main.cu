@@ -77,25 +77,23 @@ void breadth_first(const Job& job, const lab::Streams& streams) {
 void compare(lab::Lesson& lesson, const Job& pageable, const Job& pinned,
              const std::vector<int>& expected, const lab::Check& poison_device) {
   const auto streams = lab::make_streams(20, cudaStreamNonBlocking);
-  const auto add = [&](const std::string& name, const Job& job, const std::function<void()>& run) {
-    return lesson.variant(name, run)
-        .checks(poison_device)
-        .checks(lab::expect_on_host(job.host.c, expected));
+  const lab::Check pinned_is_right = lab::expect_pinned(lesson, pinned.host.c, expected);
+  const auto add = [&](const std::string& name, const std::function<void()>& run) {
+    return lesson.variant(name, run).checks(poison_device).checks(pinned_is_right);
   };
   lesson.share_warm_up();
   const auto naive =
-      add("pageable, default stream", pageable, [&] { all_at_once(pageable, nullptr); });
-  const auto serial =
-      add("pinned, 1 stream", pinned, [&] { all_at_once(pinned, streams[0].get()); });
-  const auto overlapped =
-      add("pinned, 20 streams", pinned, [&] { depth_first(pinned, streams, 20); });
-  add("20 streams, breadth-first", pinned, [&] { breadth_first(pinned, streams); });
+      lesson.variant("pageable, default stream", [&] { all_at_once(pageable, nullptr); });
+  naive.checks(poison_device).checks(lab::expect_on_host(pageable.host.c, expected));
+  const auto serial = add("pinned, 1 stream", [&] { all_at_once(pinned, streams[0].get()); });
+  const auto overlapped = add("pinned, 20 streams", [&] { depth_first(pinned, streams, 20); });
+  add("20 streams, breadth-first", [&] { breadth_first(pinned, streams); });
 
   lesson.section("Fewer or more than 20 chunks, depth-first");
   std::vector<lab::Variant> sweep{overlapped};
-  for (const std::size_t pieces : {4U, 80U, 2560U}) {
+  for (const std::size_t pieces : {4U, 10U, 80U, 2560U}) {
     const auto run = [&, pieces] { depth_first(pinned, streams, pieces); };
-    sweep.push_back(add(lab::count_of(pieces, "chunk"), pinned, run).without_timeline());
+    sweep.push_back(add(lab::count_of(pieces, "chunk"), run).without_timeline());
   }
   const auto [host, device, size] = pinned;
   const std::size_t bytes = size * sizeof(int);
@@ -140,6 +138,6 @@ int main(int argc, char** argv) {
   return lab::run_lesson(argc, argv,
                          {"06_copy_compute_overlap",
                           "How much faster does a job get when its copies and kernels overlap?",
-                          lab::elements(20U << 20U, 3 * sizeof(int), 7 * sizeof(int))},
+                          lab::elements(20U << 20U, 4 * sizeof(int), 7 * sizeof(int))},
                          teach);
 }

@@ -98,6 +98,7 @@ void teach(lab::Lesson& lesson) {
   const auto freed =
       lesson.variant("host, waits", [&] { return fan(streams, ready, cells, true); });
   for (const auto host : {held, freed}) host.reports("until all is issued").without_timeline();
+  for (const auto& stream : streams) freed.before([&] { lab::rehearse_calls(stream.get()); });
 
   lesson.section("A wait in the wrong place");
   const auto too_early = [&] { wait_before_record(streams[0].get(), streams[1].get(), cells); };

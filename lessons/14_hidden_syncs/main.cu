@@ -110,15 +110,15 @@ void try_the_suspects(lab::Lesson& lesson, const lab::Marks& marks) {
 //! [first_launches]
 // Each value of Number makes a different kernel, which has to be loaded separately.
 template <int Number>
-__global__ void newcomer(lab::WorkTime length, unsigned* marks) {
+__global__ void newcomer(lab::WorkTime length, unsigned* mark) {
   lab::spin_for(length);
-  ++marks[Number];
+  ++*mark;
 }
 
 void first_launches(const lab::Streams& streams, lab::WorkTime length, unsigned* marks) {
   newcomer<0><<<1, 1, 0, streams[0].get()>>>(length, marks);
-  newcomer<1><<<1, 1, 0, streams[1].get()>>>(length, marks);
-  newcomer<2><<<1, 1, 0, streams[2].get()>>>(length, marks);
+  newcomer<1><<<1, 1, 0, streams[1].get()>>>(length, marks + 1);
+  newcomer<2><<<1, 1, 0, streams[2].get()>>>(length, marks + 2);
   CUDA_CHECK(cudaDeviceSynchronize());
 }
 //! [first_launches]

@@ -98,7 +98,7 @@ void compare(lab::Lesson& lesson, const Job& job, Arrays pinned, Arrays pageable
   }
   lesson.section("From pinned memory");
   lesson.check_after_each_run(poison_device);
-  lesson.check_after_each_run(lab::expect_on_host(pinned.c, expected));
+  lesson.check_after_each_run(lab::expect_pinned(lesson, pinned.c, expected));
   const auto equal = lesson.variant("20 equal chunks", [&] { job.equal(pinned); });
   const auto shrinking = lesson.variant("8 shrinking chunks", [&] { job.shrinking(pinned); });
   const auto zero_copy = lesson.variant("zero-copy", [&] { job.zero_copy(pinned); });
@@ -148,6 +148,6 @@ int main(int argc, char** argv) {
   return lab::run_lesson(
       argc, argv,
       {"21_to_the_limit", "How close to the link's floor can lesson 06's job get?",
-       lab::elements(20U << 20U, 7 * sizeof(int), 9 * sizeof(int))},
+       lab::elements(20U << 20U, 8 * sizeof(int), 9 * sizeof(int))},
       teach);
 }

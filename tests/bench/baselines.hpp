@@ -106,7 +106,9 @@ class Job {
   /// Poisons the output and the device arrays before each run, and checks every element after it.
   void check_runs_of(lab::Lesson& lesson) const {
     lesson.check_after_each_run(lab::poison(device_memory_));
-    lesson.check_after_each_run(lab::expect_on_host(host.c, expected, tolerance));
+    lesson.check_after_each_run(host.c == pinned.c
+                                    ? lab::expect_pinned(lesson, host.c, expected, tolerance)
+                                    : lab::expect_on_host(host.c, expected, tolerance));
   }
 
   /// The job's copies to the device, from pinned memory.
@@ -145,14 +147,16 @@ class Job {
   lab::Event event_{cudaEventDisableTiming};
 };
 
-/// The median time of `work`: of five runs, or of one on the simulator, where all are alike.
+/// The median time of `work` over about 40 ms or 21 runs; on the simulator, where all are alike,
+/// one.
 inline lab::Milliseconds quick_median(const lab::Lesson& lesson,
                                       const std::function<void()>& work) {
-  std::vector<double> times(lesson.device().simulated() ? 1 : 5);
-  for (double& time : times) {
+  const std::size_t most_runs = lesson.device().simulated() ? 1 : 21;
+  std::vector<double> times;
+  for (double total = 0; total < 40 && times.size() < most_runs; total += times.back()) {
     const lab::Stopwatch stopwatch;
     work();
-    time = stopwatch.elapsed().count();
+    times.push_back(stopwatch.elapsed().count());
   }
   return lab::Milliseconds(lab::Distribution(times).median());
 }

@@ -60,19 +60,23 @@ __global__ void grind(const unsigned* x, unsigned* y, std::size_t count, unsigne
   y[i] = value;
 }
 
-/// Fills the input and the expected output of a one-input job with a pattern of prime length, so
-/// that the host computes few results and a wrong offset still shows.
+/// Repeats the first `period` elements of an array to its end. With a prime period the host
+/// computes few results, and a wrong offset still shows.
+template <class T>
+void repeat(T* array, std::size_t period, std::size_t count) {
+  for (std::size_t first = period; first < count; first += period) {
+    std::copy_n(array, std::min(period, count - first), array + first);
+  }
+}
+
+/// Fills the input and the expected output of a one-input job.
 template <class T, class Input, class Function>
 void fill_periodic(Job<T>& job, std::size_t period, Input input, Function function) {
   for (std::size_t i = 0; i < std::min(period, job.count); ++i) {
     job.pinned.a[i] = input(i);
     job.expected[i] = function(job.pinned.a[i]);
   }
-  for (std::size_t first = period; first < job.count; first += period) {
-    const std::size_t count = std::min(period, job.count - first);
-    std::copy_n(job.pinned.a, count, job.pinned.a + first);
-    std::copy_n(job.expected.data(), count, job.expected.data() + first);
-  }
+  for (T* array : {job.pinned.a, job.expected.data()}) repeat(array, period, job.count);
 }
 
 Job<int> average_job(std::size_t input_bytes) {
@@ -82,10 +86,15 @@ Job<int> average_job(std::size_t input_bytes) {
                      reinterpret_cast<const int4*>(a), reinterpret_cast<const int4*>(b),
                      reinterpret_cast<int4*>(c), count / 4);
                });
-  const std::vector<int> input = lab::make_input(2 * job.count, 1);
-  std::copy(input.begin(), input.end(), job.pinned.a);
-  for (std::size_t i = 0; i < job.count; ++i)
-    job.expected[i] = (input[i] + input[job.count + i]) / 2;
+  const std::size_t period = std::min<std::size_t>(65'521, job.count);
+  const std::vector<int> input = lab::make_input(2 * period, 1);
+  for (std::size_t i = 0; i < period; ++i) {
+    job.pinned.a[i] = input[i];
+    job.pinned.b[i] = input[period + i];
+    job.expected[i] = (job.pinned.a[i] + job.pinned.b[i]) / 2;
+  }
+  for (int* array : {job.pinned.a, job.pinned.b, job.expected.data()})
+    repeat(array, period, job.count);
   return job;
 }
 
@@ -316,6 +325,6 @@ int main(int argc, char** argv) {
       static_cast<int>(for_harness.size()), for_harness.data(),
       {"pipeline_bench",
        "How close is the pipeline to its targets? (Also: --plot FILE, --job NAME)",
-       lab::Size{"MiB of input at most", full_size, 1, full_size, 2 * mebibyte, 3 * mebibyte}},
+       lab::Size{"MiB of input at most", full_size, 1, full_size, 3 * mebibyte, 3 * mebibyte}},
       run_jobs);
 }

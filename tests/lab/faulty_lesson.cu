@@ -45,6 +45,18 @@ void stale_result(lab::Lesson& lesson) {
   lesson.measure();
 }
 
+// Once an output has been right, the GPU does the comparing. It must miss no element.
+void stale_pinned_element(lab::Lesson& lesson) {
+  const std::vector<int> values = lab::make_input(1031, 1);
+  const lab::PinnedBuffer<int> output(values.size());
+  const auto write = [&](std::size_t count) { std::copy_n(values.data(), count, output.data()); };
+  lesson.check_after_each_run(lab::detail::expect_through_gpu(output.data(), values, 0));
+  lesson.variant("honest", [&] { write(values.size()); });
+  lesson.measure();
+  lesson.variant("lazy", [&] { write(values.size() - 1); });
+  lesson.measure();
+}
+
 void gate_never_opened(lab::Lesson& lesson) {
   lesson.guarantee("the host got past the gate", [] {
     const lab::Gate gate;
@@ -95,6 +107,7 @@ void teach(lab::Lesson& lesson) {
       {"no_sync_on_raw_stream", no_sync_on_raw_stream},
       {"no_sync_on_non_blocking_stream", no_sync_on_non_blocking_stream},
       {"stale_result", stale_result},
+      {"stale_pinned_element", stale_pinned_element},
       {"gate_never_opened", gate_never_opened},
       {"wrong_in_worker", wrong_in_worker},
       {"worker_dies", worker_dies},

@@ -29,6 +29,17 @@ class Judge : public testing::Test {
   std::list<lab::detail::VariantState> states_;
 };
 
+TEST_F(Judge, AJobThatClearlyBeatsTheFloorDiscreditsIt) {
+  const auto near_floor = [&](lab::Variant job) {
+    lab::Claim claim = lab::within(job, steady(10), 1.05);
+    claim.least_credible = 0.99;
+    return outcome(claim);
+  };
+  EXPECT_EQ(near_floor(steady(9.8)), Outcome::not_applicable);
+  EXPECT_EQ(near_floor(steady(9.95)), Outcome::holds);
+  EXPECT_EQ(near_floor(timed({9.7, 9.8, 9.8, 9.8, 9.8, 9.9, 10.1, 10.2, 10.3})), Outcome::holds);
+}
+
 TEST_F(Judge, EachKindOfClaimHoldsInsideItsBoundsAndFailsOutside) {
   const lab::Variant ten = steady(10);
   EXPECT_EQ(outcome(lab::faster(steady(5), ten, 2)), Outcome::holds);

@@ -18,8 +18,11 @@ class PretendGpu final : public lab::detail::Gpu {
     in_flight = false;
   }
 
+  bool stalled_by_sanitizer() override { return stalled; }
+
   std::string log;
   bool in_flight = false;
+  bool stalled = false;
 };
 
 class Measuring : public testing::Test {
@@ -105,7 +108,8 @@ TEST_F(Measuring, AClaimGetsMoreRoundsOfItsOwnVariantsUntilItIsDecided) {
   const auto bystander = taking("c", {1});
   lesson.claim("", lab::faster(quick, slow, 2));
   EXPECT_EQ(results.claims.at(0).rounds, 18U);
-  EXPECT_EQ(bystander.state().result.samples.size(), 9U);
+  EXPECT_EQ(bystander.state().all_samples().size(), 9U);
+  EXPECT_EQ(quick.state().result.samples.size(), 9U) << "the table keeps to the shared rounds";
   EXPECT_EQ(results.status(), lab::Status::ok);
 }
 
@@ -118,6 +122,32 @@ TEST_F(Measuring, EndlessNoiseIsInconclusiveAndAFailureOutranksIt) {
   EXPECT_EQ(results.status(), lab::Status::inconclusive);
   lesson.claim("", lab::faster(slow, noisy, 100));
   EXPECT_EQ(results.status(), lab::Status::claim_failed);
+}
+
+TEST_F(Measuring, QuickVariantsGetMoreRoundsToDecideAClaimThanSlowOnes) {
+  auto& lesson = start();
+  lesson.claim("", lab::faster(taking("a", {0.01, 0.5}), taking("b", {0.1}), 2));
+  lesson.claim("", lab::faster(taking("c", {10, 500}), taking("d", {100}), 2));
+  EXPECT_EQ(results.claims.at(0).rounds, 450U);
+  EXPECT_EQ(results.claims.at(1).rounds, 9U);
+}
+
+TEST_F(Measuring, AnUnsteadyYardstickGetsMoreRoundsAlongWithItsRivals) {
+  auto& lesson = start();
+  const auto rounds = [](lab::Variant variant) { return variant.state().result.samples.size(); };
+  const auto steady = taking("a", {4, 4.1}).as_yardstick();
+  const auto noisy = taking("b", {4, 6});
+  lesson.measure();
+  EXPECT_EQ(rounds(steady), 9U);
+  EXPECT_EQ(rounds(noisy), 9U);
+
+  const auto unsteady = taking("c", {4, 5}).as_yardstick();
+  const auto rival = taking("d", {5});
+  const auto far_slower = taking("e", {50});
+  lesson.measure();
+  EXPECT_EQ(rounds(unsteady), 45U);
+  EXPECT_EQ(rounds(rival), 45U);
+  EXPECT_EQ(rounds(far_slower), 9U);
 }
 
 TEST_F(Measuring, OneRoundDecidesAClaimOnlyOnTheSimulator) {
@@ -159,6 +189,13 @@ TEST_F(Measuring, ABrokenGuaranteeIsFatalEvenWithoutClaims) {
   options.mode = lab::Mode::no_claims;
   EXPECT_EQ(stop_reason([&] { start().guarantee("order", [] { return false; }); }),
             "1: guarantee broken: order");
+}
+
+TEST_F(Measuring, AGuaranteeThatTheSanitizerStallsIsNeitherKeptNorBroken) {
+  gpu.stalled = true;
+  start().guarantee("order", [] { return false; });
+  EXPECT_TRUE(results.guarantees.empty());
+  EXPECT_EQ(results.facts.at(0).value, "order");
 }
 
 TEST_F(Measuring, AnAuthorsMistakesAreRefused) {

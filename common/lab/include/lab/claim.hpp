@@ -25,6 +25,7 @@ struct Claim {
   std::string meaning;                      ///< How to read a ratio: "as fast" or "as long".
   std::optional<std::string> inapplicable;  ///< What this machine lacks, if anything.
   std::string hint;                         ///< What on a machine could make it fail.
+  double least_credible = 0;                ///< A ratio below this shows that the floor is wrong.
 
   /// The same claim, but not applicable unless `condition` is true; `reason` says what is lacking.
   [[nodiscard]] Claim only_if(bool condition, const std::string& reason) const {

@@ -40,7 +40,8 @@ Check expect_on_device(T* output, const std::vector<T>& expected, double toleran
   const std::size_t bytes = expected.size() * sizeof(T);
   return {[output, bytes] { CUDA_CHECK(cudaMemset(output, poison_byte, bytes)); },
           [output, bytes, &expected, tolerance] {
-            std::vector<T> actual(expected.size());
+            static std::vector<T> actual;  // Kept, because fresh pages are slow to fill.
+            if (actual.size() < expected.size()) actual.resize(expected.size());
             CUDA_CHECK(cudaMemcpy(actual.data(), output, bytes, cudaMemcpyDeviceToHost));
             return compare(actual.data(), expected, tolerance);
           }};

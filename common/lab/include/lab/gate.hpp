@@ -28,6 +28,11 @@ struct GateFlags {
   }
 }
 
+namespace detail {
+/// Set when a gate ends that timed out; the harness clears it.
+inline bool gate_timed_out = false;
+}  // namespace detail
+
 /// The host's side of a gate: `lab::wait_at<<<1, 1, 0, stream>>>(gate.get())` shuts a stream.
 ///
 /// A kernel's first launch may wait for all running kernels, the gate among them, so load() any
@@ -52,6 +57,7 @@ class Gate {
   ~Gate() {
     open();
     cudaDeviceSynchronize();
+    if (timed_out()) detail::gate_timed_out = true;
   }
 
   /// The argument for wait_at().

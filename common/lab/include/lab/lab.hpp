@@ -11,6 +11,7 @@
 #include "lab/claim.hpp"
 #include "lab/cuda_check.hpp"
 #include "lab/expect.hpp"
+#include "lab/expect_pinned.hpp"
 #include "lab/gate.hpp"
 #include "lab/handles.hpp"
 #include "lab/host_time.hpp"

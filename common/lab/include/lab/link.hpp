@@ -61,9 +61,9 @@ class Link {
   /// The claim that `variant` takes at most `factor` times the floor. It does not apply if the
   /// variant is more than 1% under the floor, because then the floor is wrong.
   [[nodiscard]] Claim near_floor(Variant variant, double factor) const {
-    return within(variant, floor(), factor)
-        .only_if(lesson_->median(variant) >= 0.99 * lesson_->median(floor()),
-                 "the floor was measured too high: the job itself beat it");
+    Claim claim = within(variant, floor(), factor);
+    claim.least_credible = 0.99;
+    return claim;
   }
 
  private:
@@ -94,7 +94,8 @@ class Link {
       CUDA_CHECK(cudaStreamSynchronize(up_.get()));
       CUDA_CHECK(cudaStreamSynchronize(down_.get()));
     };
-    const Variant variant = lesson_->variant(name, copy).role(Role::reference).without_timeline();
+    const Variant variant =
+        lesson_->variant(name, copy).role(Role::reference).without_timeline().as_yardstick();
     // An untimed run first lets the host's caches and threads settle after the variant before.
     return lesson_->device().simulated() ? variant : variant.before(copy);
   }

@@ -52,7 +52,16 @@ struct VariantState {
   Body body;                       ///< What gets timed.
   std::vector<Check> checks;       ///< Run around the body.
   std::optional<Process> process;  ///< Where it runs, if not here.
-  std::size_t faults_shown = 0;    ///< Samples with the expected fault.
+  std::size_t faults_shown = 0;    ///< Runs with the expected fault.
+  bool yardstick = false;          ///< Whether its median must be known closely.
+  std::vector<Sample> for_claims;  ///< Later rounds, which only an undecided claim's variants ran.
+
+  /// Every timed run, in order of round.
+  [[nodiscard]] std::vector<Sample> all_samples() const {
+    std::vector<Sample> samples = result.samples;
+    samples.insert(samples.end(), for_claims.begin(), for_claims.end());
+    return samples;
+  }
 };
 
 }  // namespace detail
@@ -93,6 +102,13 @@ class Variant {
   /// Leaves it out of the timelines and of `--once`: for the points of a sweep.
   Variant without_timeline() const {
     state_->result.timeline = false;
+    return *this;
+  }
+
+  /// Says that others are measured against it. While its median is unsteady, it gets more rounds,
+  /// and so do the variants that take about as long.
+  Variant as_yardstick() const {
+    state_->yardstick = true;
     return *this;
   }
 

@@ -10,6 +10,7 @@
 #include "lab/arrays.hpp"
 #include "lab/buffers.hpp"
 #include "lab/cuda_check.hpp"
+#include "lab/handles.hpp"
 #include "lab/spin.hpp"
 #include "lab/variant.hpp"
 
@@ -29,6 +30,17 @@ template <typename Kernel>
 void load(Kernel* kernel) {
   cudaFuncAttributes attributes{};
   CUDA_CHECK(cudaFuncGetAttributes(&attributes, kernel));
+}
+
+/// Set-up for a variant that times mere calls: brings the driver's code back into the CPU's caches.
+/// Without it a launch takes up to three times as long, depending on what ran before.
+inline void rehearse_calls(cudaStream_t stream) {
+  const Event event(cudaEventDisableTiming);
+  for (int i = 0; i < 20; ++i) {
+    CUDA_CHECK(cudaEventRecord(event.get(), stream));
+    CUDA_CHECK(cudaStreamWaitEvent(stream, event.get()));
+    do_nothing<<<1, 1, 0, stream>>>();
+  }
 }
 
 /// Counters in device memory for work_for() to add to.

@@ -3,19 +3,23 @@
 #pragma once
 
 #include <cuda_runtime.h>
+#include <link.h>
 #include <unistd.h>
 
 #include <cstddef>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <thread>
+#include <utility>
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
 #endif
 
 #include "lab/cuda_check.hpp"
+#include "lab/gate.hpp"
 #include "lab/handles.hpp"
 #include "lab/harness/options.hpp"
 #include "lab/harness/trial.hpp"
@@ -112,6 +116,14 @@ class CudaGpu final : public Gpu {
     for (const LiveStream& stream : live_streams()) {
       if (stream.device != current) CUDA_CHECK(cudaStreamSynchronize(stream.handle));
     }
+  }
+
+  /// The sanitizer shows as a library that has been loaded into this process.
+  bool stalled_by_sanitizer() override {
+    const auto is_sanitizer = [](dl_phdr_info* library, std::size_t /*size*/, void* /*data*/) {
+      return std::strstr(library->dlpi_name, "/libsanitizer-") != nullptr ? 1 : 0;
+    };
+    return std::exchange(gate_timed_out, false) && ::dl_iterate_phdr(is_sanitizer, nullptr) != 0;
   }
 
  private:

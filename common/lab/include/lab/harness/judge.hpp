@@ -47,8 +47,8 @@ inline ClaimResult judge(const std::string& text, const Claim& claim, std::size_
     result.detail = *claim.inapplicable;
     return result;
   }
-  const std::vector<double> ratios = paired_ratios(claim.numerator.state().result.samples,
-                                                   claim.denominator.state().result.samples);
+  const std::vector<double> ratios =
+      paired_ratios(claim.numerator.state().all_samples(), claim.denominator.state().all_samples());
   const Distribution distribution(ratios);
   result.rounds = ratios.size();
   result.ratio = distribution.median();
@@ -57,7 +57,11 @@ inline ClaimResult judge(const std::string& text, const Claim& claim, std::size_
   if (result.rounds < fewest_rounds) return result;
 
   const auto [low, high] = result.confidence;
-  if (low >= claim.allowed.low && high <= claim.allowed.high) {
+  if (high < claim.least_credible) {
+    result.outcome = Outcome::not_applicable;
+    result.detail =
+        "the floor was measured too high: the job took " + fixed(result.ratio) + "x as long";
+  } else if (low >= claim.allowed.low && high <= claim.allowed.high) {
     result.outcome = Outcome::holds;
   } else if (high < claim.allowed.low || low > claim.allowed.high) {
     result.outcome = Outcome::fails;

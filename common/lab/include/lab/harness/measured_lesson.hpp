@@ -50,7 +50,9 @@ class MeasuredLesson final : public Lesson {
     }
     const bool one_is_enough = device().simulated() || options_.mode == Mode::once;
     rounds_.warm_up(shared_warm_up_ && !group.empty() ? Group{group.front()} : group);
-    rounds_.sample(group, options_.repeat.value_or(one_is_enough ? 1 : standard_rounds));
+    rounds_.sample(group, options_.repeat.value_or(one_is_enough ? 1 : standard_rounds),
+                   Purpose::table);
+    if (!one_is_enough && !options_.repeat) steady_the_yardsticks(group);
   }
 
   Milliseconds median(Variant variant) override {
@@ -72,8 +74,10 @@ class MeasuredLesson final : public Lesson {
     const std::size_t fewest = device().simulated() ? 1 : fewest_rounds;
     const std::size_t batch = device().simulated() ? 1 : standard_rounds;
     ClaimResult result = judge(text, claim, fewest);
-    while (result.outcome == Outcome::inconclusive && result.rounds < most_batches * batch) {
-      rounds_.sample({&claim.numerator.state(), &claim.denominator.state()}, batch);
+    const Group pair{&claim.numerator.state(), &claim.denominator.state()};
+    while (result.outcome == Outcome::inconclusive && result.rounds < most_claim_rounds &&
+           (result.rounds < fewest || time_spent(pair) < most_claim_time)) {
+      rounds_.sample(pair, batch, Purpose::claim);
       result = judge(text, claim, fewest);
     }
     results_->claims.push_back(std::move(result));
@@ -86,6 +90,10 @@ class MeasuredLesson final : public Lesson {
     const bool held = test();
     gpu_->end_range();
     gpu_->drain();
+    if (!held && gpu_->stalled_by_sanitizer()) {
+      results_->facts.push_back({"not checked, because compute-sanitizer makes calls wait", text});
+      return;
+    }
     results_->guarantees.push_back({text, held});
     if (!held) throw Stop(Status::error, "guarantee broken: " + text);
   }
@@ -116,7 +124,40 @@ class MeasuredLesson final : public Lesson {
  private:
   static constexpr std::size_t standard_rounds = 9;
   static constexpr std::size_t fewest_rounds = 6;  // Fewer cannot give 95% confidence.
-  static constexpr std::size_t most_batches = 10;
+  static constexpr std::size_t most_claim_rounds = 450;
+  static constexpr Milliseconds most_claim_time{3000};
+  static constexpr std::size_t most_table_rounds = 45;
+  static constexpr Milliseconds most_table_time{1500};
+
+  static Milliseconds time_spent(const Group& group) {
+    Milliseconds total{};
+    for (const VariantState* variant : group) {
+      for (const Sample& sample : variant->all_samples()) total += sample.time;
+    }
+    return total;
+  }
+
+  static bool is_unsteady_yardstick(const VariantState* variant) {
+    const Distribution times = variant->result.times();
+    const auto [low, high] = times.median_interval();
+    return variant->yardstick && high - low > 0.04 * times.median();
+  }
+
+  // Variants that take several times as long are far from the yardstick whatever the noise.
+  void steady_the_yardsticks(const Group& group) {
+    const auto yardstick = std::find_if(group.begin(), group.end(), is_unsteady_yardstick);
+    if (yardstick == group.end()) return;
+    const VariantResult& standard = (*yardstick)->result;
+    Group near;
+    for (VariantState* variant : group) {
+      const bool is_near = variant->result.times().median() <= 3 * standard.times().median();
+      if (is_near || variant->yardstick) near.push_back(variant);
+    }
+    while (standard.samples.size() < most_table_rounds && time_spent(near) < most_table_time &&
+           std::any_of(near.begin(), near.end(), is_unsteady_yardstick)) {
+      rounds_.sample(near, standard_rounds, Purpose::table);
+    }
+  }
 
   Variant declare(const std::string& name, const Body& body) override {
     for (const VariantState* other : variants_) {

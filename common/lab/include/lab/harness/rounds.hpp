@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <list>
 #include <optional>
 #include <string>
@@ -22,6 +23,10 @@ namespace lab::detail {
 /// Variants that are measured together.
 using Group = std::vector<VariantState*>;
 
+/// What samples are taken for. A table's figures come only from rounds that its variants shared,
+/// because a machine's speed drifts.
+enum class Purpose : std::uint8_t { table, claim };
+
 /// Takes the samples.
 class Rounds {
  public:
@@ -38,13 +43,14 @@ class Rounds {
   }
 
   /// Runs `count` rounds; in each, every variant runs once.
-  void sample(const Group& group, std::size_t count) {
+  void sample(const Group& group, std::size_t count, Purpose purpose) {
     for (std::size_t i = 1; i <= count; ++i, ++round_) {
       for (VariantState* variant : group) {
         show_progress("round " + std::to_string(i) + " of " + std::to_string(count) + ": " +
                       variant->result.name);
         const Trial trial = run(*variant, false);
-        variant->result.samples.push_back({round_, trial.time});
+        auto& samples = purpose == Purpose::table ? variant->result.samples : variant->for_claims;
+        samples.push_back({round_, trial.time});
         if (trial.showed_fault) ++variant->faults_shown;
       }
     }
@@ -80,12 +86,13 @@ class Rounds {
   static void require_expected_fault(const VariantState& variant) {
     const VariantResult& result = variant.result;
     if (result.role != Role::expected_wrong && result.role != Role::expected_in_flight) return;
-    if (2 * variant.faults_shown > result.samples.size()) return;
+    const std::size_t runs = variant.all_samples().size();
+    if (2 * variant.faults_shown > runs) return;
     const char* const fault =
         result.role == Role::expected_wrong ? "give a wrong result" : "leave work in flight";
     throw Stop(Status::error, in_quotes(result.name) + " was expected to " + fault +
                                   ", but did so in " + std::to_string(variant.faults_shown) +
-                                  " of " + count_of(result.samples.size(), "run"));
+                                  " of " + count_of(runs, "run"));
   }
 
   Gpu* gpu_;

@@ -30,6 +30,8 @@ class Gpu {
   virtual bool busy() = 0;
   /// Waits for all work.
   virtual void drain() = 0;
+  /// Whether compute-sanitizer is attached, and a Gate has timed out since the last call.
+  virtual bool stalled_by_sanitizer() = 0;
 };
 
 /// The result of one run.
