@@ -62,6 +62,16 @@ output_is_the_source() {
   "$streamscope" sim keep.cu -o ./keep.cu || cat keep.cu
 }
 
+no_main() {
+  echo '__global__ void k() {}' >kernel.cu
+  "$streamscope" sim kernel.cu 2>&1 | cat -n
+}
+
+missing_function() {
+  echo 'int main_loop(); int main() { return main_loop(); }' >half.cu
+  "$streamscope" sim half.cu
+}
+
 no_cuda() {
   echo 'int main() { puts("plain"); }' >plain.cu
   "$streamscope" sim plain.cu

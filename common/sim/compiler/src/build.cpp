@@ -3,6 +3,7 @@
 
 #include "simcc/build.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
@@ -80,6 +81,15 @@ std::string in_users_terms(const std::string& messages) {
   return result;
 }
 
+// In the words of GNU ld, of gold, and of lld and mold.
+bool misses_main(std::string_view messages) {
+  const Words signs{"undefined reference to `main'", "undefined reference to 'main'",
+                    "undefined symbol: main\n"};
+  return std::any_of(signs.begin(), signs.end(), [&](const std::string& sign) {
+    return messages.find(sign) != std::string_view::npos;
+  });
+}
+
 class Builder {
  public:
   Builder(const Options& options, const std::optional<support::Limits>& limits)
@@ -137,6 +147,7 @@ class Builder {
     process.arguments = command;
     process.output = support::Output::capture_merged;
     process.limits = limits_;
+    process.environment = {{"LANGUAGE", "C"}};  // Some messages are recognized by their words.
     const support::ProcessResult result = support::run(process);
     for (const std::string& line : support::lines_of(result.output)) {
       messages_ += support::printable(support::replace_all(line, "\t", " ")) + "\n";
@@ -246,7 +257,15 @@ class Builder {
 #endif
     append(command, {"-rdynamic", "-pthread", "-ldl", "-o",
                      options_.output.empty() ? "a.out" : options_.output});
-    return execute(command);
+    const std::size_t before = messages_.size();
+    if (execute(command)) return true;
+    if (misses_main(messages_.substr(before))) {
+      messages_.resize(before);
+      messages_ += "error: there is no main() in " +
+                   support::printable(support::join(options_.inputs, ", ")) +
+                   "; add one, or also name the file that has it\n";
+    }
+    return false;
   }
 
   const Options& options_;
