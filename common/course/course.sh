@@ -157,8 +157,10 @@ store_calibration() {
 # --- The course ---
 
 if [[ $tools == off ]]; then
-  echo "Timelines are off: install nlohmann-json3-dev, libcli11-dev and libfmt-dev, then run" \
-    "'make clean run'."
+  if [[ ${JUST_CONFIGURED:-no} == no ]]; then # Otherwise CMake has just said so.
+    echo "Timelines are off: install nlohmann-json3-dev, libcli11-dev and libfmt-dev, then run" \
+      "'make clean run'."
+  fi
   [[ $action == run ]] || exit 77
 fi
 mkdir -p "$logs" "$build/traces" || exit 1

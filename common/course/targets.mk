@@ -3,7 +3,10 @@
 # An unknown lesson stops make with one line, before anything is configured.
 lesson_problem = $(shell common/course/select-lessons.sh $(call text,LESSON) 2>&1 >/dev/null)
 check_lesson = $(if $(lesson_problem),$(error $(lesson_problem)))
-course = common/course/course.sh $(1) $(BACKEND) $(BUILD) $(JOBS) $(call text,LESSON)
+# A recipe is expanded before it runs, so this tells whether it has just configured the build.
+just_configured = $(if $(wildcard $(BUILD)/configured),no,yes)
+course = JUST_CONFIGURED=$(just_configured) \
+  common/course/course.sh $(1) $(BACKEND) $(BUILD) $(JOBS) $(call text,LESSON)
 
 run: ## run every lesson, or LESSON=06: table, claims, timelines; ARGS="--size N" goes to the lesson
 	@$(check_lesson)$(MAKE) -s configure BACKEND=$(BACKEND)

@@ -16,6 +16,7 @@ stand_in() {
   chmod +x "$1"
 }
 stand_in path/cmake <<'END'
+[[ $1 != -S ]] || { echo "Timelines, streamscope and grading are off" && exit; }
 shift 5
 echo "build $*" >>events
 [[ " $* " != *" ${BROKEN:-none} "* ]] || { echo "a compiler's complaint" && exit 1; }
@@ -74,6 +75,12 @@ expect --matches='^Timelines are off: .*course_tools.log' --lacks='^timelines' -
 echo OFF >build/sim/libexec/course-tools.txt
 expect --matches='^Timelines are off: install' --lacks='^timelines' --matches='4 of 4' -- "${run[@]}"
 expect_one_line 77 '^Timelines are off' common/course/course.sh results sim build/sim 2
+# It is said once: by CMake the first time, and by the script from then on.
+rm build/sim/configured
+expect --matches='grading are off' --lacks='^Timelines are off' -- make run BACKEND=sim
+expect --lacks='grading are off' --matches='^Timelines are off' -- make run BACKEND=sim
+rm build/sim/configured
+expect --matches='grading are off' -- make BACKEND=sim
 
 # On a GPU the first lesson comes first, and the rest are built before any of them runs.
 rm events
