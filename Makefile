@@ -28,7 +28,7 @@ build = cmake --build $(BUILD) --parallel $(JOBS) --target $(1)
 
 MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := all
-.PHONY: all configure require-tools test lint docs install deps clean help
+.PHONY: all configure require-tools whole-course test lint docs install deps clean help
 
 all: configure ## build the lessons and the tools
 	@$(call build,programs)
@@ -43,12 +43,16 @@ require-tools: configure
 	@! grep -qsx OFF $(BUILD)/libexec/course-tools.txt || { echo "This needs nlohmann-json3-dev," \
 	  "libcli11-dev and libfmt-dev: install them, then run 'make clean'." >&2; exit 77; }
 
-test: configure ## build everything and run the tests; FULL=1 adds the slow ones
+# A handout has no tests/. There, a target that depends on this is refused, and help leaves it out.
+whole-course:
+	$(if $(wildcard tests),,$(error This needs the whole course; a handout has no tests/))
+
+test: whole-course configure ## build everything and run the tests; FULL=1 adds the slow ones
 	@$(call build,all)
 	@$(if $(filter gpu,$(BACKEND)),STREAMS_REQUIRE_GPU=1) ctest --test-dir $(BUILD) \
 	  --parallel $(JOBS) --output-on-failure --no-tests=error $(if $(FULL),,-LE slow) $(CTEST_FLAGS)
 
-lint: all ## check formatting, and run clang-tidy and shellcheck
+lint: whole-course all ## check formatting, and run clang-tidy and shellcheck
 	@LINT_BUILD=$(BUILD) common/cmake/lint.sh
 
 docs: ## build the site in build/docs/html/
@@ -65,7 +69,8 @@ clean: ## delete everything that was built
 
 help: ## list these targets
 	@echo 'make TARGET [BACKEND=gpu|sim]   (here the default is $(BACKEND))'
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | \
+	@sed -n $(if $(wildcard tests),,-e '/: whole-course /d') \
+	  -e 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | \
 	  awk '{ bar = index($$0, "|"); printf "  %-11s %s\n", substr($$0, 1, bar - 1), substr($$0, bar + 1) }'
 
 include $(wildcard common/*/targets.mk)

@@ -1,4 +1,4 @@
 .PHONY: fidelity
-fidelity: ## compare the simulator with the GPU results in docs/results/gpu, and rewrite docs/fidelity.md
+fidelity: whole-course ## compare the simulator with the GPU results in docs/results/gpu, and rewrite docs/fidelity.md
 	@$(MAKE) configure BACKEND=sim
 	@cmake --build build/sim --parallel $(JOBS) --target fidelity_page

@@ -16,6 +16,6 @@ results: ## run the lessons, or LESSON=06, and store their results under docs/re
 	@$(check_lesson)$(MAKE) -s configure BACKEND=$(BACKEND)
 	@$(call course,results)
 
-pages: require-tools ## fill the READMEs' code excerpts, tables and timelines from source and results
+pages: whole-course require-tools ## fill the READMEs' code excerpts, tables and timelines from source and results
 	@$(call build,streams-course)
 	@$(BUILD)/libexec/streams-course pages .

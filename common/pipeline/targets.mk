@@ -2,7 +2,7 @@
 BENCH_MIB ?= $(if $(filter sim,$(BACKEND)),4,4096)
 
 .PHONY: bench
-bench: configure ## the pipeline beside its baselines and the link's floor; BENCH_MIB=n caps the sizes
+bench: whole-course configure ## the pipeline beside its baselines and the link's floor; BENCH_MIB=n caps the sizes
 	@$(call build,pipeline_bench)
 	@rm -f $(BUILD)/bench.json $(BUILD)/bench.svg
 	@$(BUILD)/test-bin/pipeline_bench --plot $(BUILD)/bench.svg --json-file $(BUILD)/bench.json \

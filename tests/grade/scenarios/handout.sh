@@ -4,11 +4,23 @@
 source "$(dirname "$0")/common.sh"
 
 copy_course mine
+cp "$course/Makefile" mine/
 cp "$reference" mine/lessons/22_new/assignment/my_notes.cu
 cp "$reference" mine/lessons/22_new/solved.cu
 expect 0 "$grader" handout --course mine --out handout
 [[ ! -e handout/tests ]] || fail "the handout has tests/"
 ! grep -rlF 'Assignment 02, reference' handout || fail "the handout has a solution"
+
+# Only the whole course offers the targets that need tests/.
+for target in test lint pages fidelity bench; do
+  expect 0 make -C mine help BACKEND=sim
+  has "^  $target "
+  expect 0 make -C handout help BACKEND=sim
+  has '^  grade '
+  lacks "^  $target "
+  expect 2 make -C handout $target BACKEND=sim
+  has 'needs the whole course'
+done
 
 expect 0 "$grader" grade 22 --course handout
 has '^score: 40/100$'
