@@ -12,6 +12,7 @@ if(STREAMS_TOOLS)
   streams_add_library(analyze SOURCES ${order} ${timing} ${words}
                       LIBRARIES streams::trace PRIVATE_LIBRARIES streams::fmt)
   target_include_directories(streams_analyze PRIVATE src)
+  streams_allow_inlining(analyze)
 
   # Compiled in three groups, so that only one of them pays for fmt.
   set_target_properties(streams_analyze PROPERTIES UNITY_BUILD_MODE GROUP)

@@ -26,6 +26,12 @@ function(streams_add_library name)
   set_target_properties(streams_${name} PROPERTIES UNITY_BUILD ON)
 endfunction()
 
+# For a library whose speed matters. In position-independent code g++ otherwise inlines no function
+# that has external linkage, in case another library replaces it.
+function(streams_allow_inlining name)
+  target_compile_options(streams_${name} PRIVATE -fno-semantic-interposition)
+endfunction()
+
 # streams_add_tool(name SOURCES file... [LIBRARIES library...])
 function(streams_add_tool name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")

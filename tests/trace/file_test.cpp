@@ -99,6 +99,28 @@ TEST_F(Files, AnyTokenMayStraddleTwoBlocks) {
   }
 }
 
+TEST_F(Files, AnEventMayBeLongerThanSeveralBlocks) {
+  const std::string padding(std::size_t{600} << 10U, ' ');
+  support::write_file(path, R"({"streamscope":{"version":1},"traceEvents":[{"n\u0061me":"a\tb",)" +
+                                padding + R"("cat":"range","ts":1.5,)" + padding +
+                                R"("dur":2,"args":{}}]})");
+  const Range range = read_trace(path).ranges.at(0);
+  EXPECT_EQ(range.name, "a\tb");
+  EXPECT_EQ(range.time.end, Time(3500));
+}
+
+TEST_F(Files, ALongListIsReadWholeIntoLittleMoreRoomThanItNeeds) {
+  Trace trace;
+  for (int i = 0; i < 33'000; ++i) trace.ranges.push_back({std::to_string(i), during(i, i + 1)});
+  write_trace(path, trace);
+  const Trace read = read_trace(path);
+  ASSERT_EQ(read.ranges.size(), trace.ranges.size());
+  EXPECT_LT(read.ranges.capacity(), trace.ranges.size() * 3 / 2);
+  for (std::size_t i = 0; i < trace.ranges.size(); ++i) {
+    ASSERT_EQ(read.ranges[i].name, trace.ranges[i].name);
+  }
+}
+
 TEST_F(Files, WhatEditorsAndOtherToolsDoIsAccepted) {
   EXPECT_EQ(text_of(parse_trace("\xEF\xBB\xBF" + replace_all(good, "\n", "\r\n"))), good);
   EXPECT_EQ(text_of(parse_trace(replace_all(good, R"("dur":4.001)", R"("dur":0.4001e1)"))), good);
@@ -121,6 +143,10 @@ TEST_F(Files, BadFilesGetOneLineThatNamesTheCause) {
   EXPECT_THAT(changed(R"("launch")", R"("lunch")"), HasSubstr("\"kind\" is not"));
   EXPECT_THAT(changed(R"("ts":1,)", R"("ts":-1,)"), HasSubstr("\"ts\" is not a time"));
   EXPECT_THAT(changed(R"("line":42)", R"("line":4294967296)"), HasSubstr("\"line\" is not"));
+  for (const char* line : {R"("line":-1)", R"("line":4.5)", R"("line":4e1)", R"("line":"42")"}) {
+    EXPECT_THAT(changed(R"("line":42)", line), HasSubstr("\"line\" is not")) << line;
+  }
+  EXPECT_THAT(changed(R"("line":42)", R"("line":42.)"), HasSubstr("invalid at byte"));
   EXPECT_THAT(changed(R"("line":42)", R"("line"=42)"), HasSubstr("invalid at byte"));
   EXPECT_THAT(refusal(good + good), HasSubstr("invalid at byte"));
   EXPECT_THROW(static_cast<void>(read_trace(path + ".missing")), support::UsageError);

@@ -16,7 +16,7 @@ namespace {
 template <typename Record>
 void shift_ids(Trace& part, const std::vector<Record>& taken) {
   using Id = decltype(Record::id);
-  map_ids(part, IdMap<Id>([&](Id id) { return static_cast<Id>(index(id) + taken.size()); }));
+  map_ids<Id>(part, [&](Id id) { return static_cast<Id>(index(id) + taken.size()); });
 }
 
 template <typename Visit>
@@ -46,7 +46,10 @@ template <typename Record>
 std::vector<Record> mentioned(Trace& part, const std::vector<Record>& table) {
   using Id = decltype(Record::id);
   std::vector<bool> used(table.size());
-  for_each_id<Id>(part, [&](Id id) { used[index(id)] = true; });
+  map_ids<Id>(part, [&](Id id) {
+    used[index(id)] = true;
+    return id;
+  });
   return only(table, [&](const Record& record) -> bool { return used[index(record.id)]; });
 }
 
@@ -87,13 +90,7 @@ void append(Trace& whole, Trace part) {
     whole.origin.host_accesses = whole.origin.host_accesses && part.origin.host_accesses;
     whole.origin.thread_sync = whole.origin.thread_sync && part.origin.thread_sync;
   }
-  shift_ids(part, whole.processes);
-  shift_ids(part, whole.threads);
-  shift_ids(part, whole.streams);
-  shift_ids(part, whole.events);
-  shift_ids(part, whole.allocations);
-  shift_ids(part, whole.graphs);
-  shift_ids(part, whole.sites);
+  for_each_table([&](auto table) { shift_ids(part, whole.*table); });
   shift_ids(part, whole.calls);
   part.devices = only(part.devices, [](const Device& device) { return !device.name.empty(); });
   schema::for_each_field<Trace>([&](const auto& list) {

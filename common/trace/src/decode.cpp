@@ -5,30 +5,29 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <limits>
 
 #include "schema.hpp"
+#include "support/memory.hpp"
 #include "support/text.hpp"
 
 namespace streams::trace {
 namespace {
 
-using Type = JsonTree::Type;
-
 constexpr std::uint64_t most_microseconds = 4'000'000'000'000'000;
 
 /// Reads "123.456" exactly: a double would lose the nanoseconds of a time since 1970.
 std::optional<Time> plain_microseconds(std::string_view text) {
-  const std::size_t point = text.find('.');
-  if (point == std::string_view::npos || text.size() - point > 4) return std::nullopt;
+  const char* const last = text.data() + text.size();
   std::uint64_t whole = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
+  auto [at, error] = std::from_chars(text.data(), last, whole);
   if (error != std::errc() || whole > most_microseconds) return std::nullopt;
-  for (std::size_t at = point + 1; at <= point + 3; ++at) {
-    const char digit = at < text.size() ? text[at] : '0';
+  if (at != last && *at++ != '.') return std::nullopt;
+  for (int place = 0; place < 3; ++place) {
+    const char digit = at != last ? *at++ : '0';
     if (digit < '0' || digit > '9') return std::nullopt;
     whole = whole * 10 + static_cast<std::uint64_t>(digit - '0');
   }
+  if (at != last) return std::nullopt;
   return Time(static_cast<std::int64_t>(whole));
 }
 
@@ -36,7 +35,7 @@ std::optional<Time> plain_microseconds(std::string_view text) {
 
 void Decoder::header(const JsonTree& tree) {
   tree_ = &tree;
-  if (tree.root().type != Type::Object) refuse("it is not an object");
+  if (tree.root().token != Token::OpenObject) refuse("it is not an object");
   const auto version = integer<std::uint64_t>(member("version"));
   if (version > format_version) {
     throw Refusal("has format version " + std::to_string(version) +
@@ -50,7 +49,7 @@ void Decoder::header(const JsonTree& tree) {
 void Decoder::event(const JsonTree& tree) {
   tree_ = &tree;
   ++events_;
-  if (tree.root().type != Type::Object) refuse("it is not an object");
+  if (tree.root().token != Token::OpenObject) refuse("it is not an object");
   const Node* category = tree.find(tree.root(), "cat");
   if (category == nullptr) return;
   const std::string_view name = text(*category);
@@ -61,7 +60,10 @@ void Decoder::event(const JsonTree& tree) {
 
 template <typename Record>
 void Decoder::add_record(std::vector<Record>& records) {
-  Record record;
+  if (records.size() == records.capacity()) {
+    support::reserve_large(records, room_for(records.size()));
+  }
+  Record& record = records.emplace_back();
   decode(member("args"), record);
   if constexpr (schema::is_timed<Record>) {
     record.time.start = microseconds(member("ts"));
@@ -73,21 +75,20 @@ void Decoder::add_record(std::vector<Record>& records) {
     // One that has no name was written with its label.
     if (text(member("name")) != label(record)) decode(member("name"), record.name);
   }
-  records.push_back(std::move(record));
 }
 
 template <typename Value>
 void Decoder::decode(const Node& node, Value& value) {
   if constexpr (schema::is_optional<Value>) {
-    if (node.type != Type::Null) decode(node, value.emplace());
+    if (node.token != Token::Null) decode(node, value.emplace());
   } else if constexpr (schema::is_vector<Value>) {
-    require(node.type == Type::Array, node, "an array");
+    require(node.token == Token::OpenArray, node, "an array");
     std::size_t count = 0;
     JsonTree::for_each_child(node, [&](const Node& /*each*/) { ++count; });
     value.reserve(count);
     JsonTree::for_each_child(node, [&](const Node& each) { decode(each, value.emplace_back()); });
   } else if constexpr (schema::is_record<Value>) {
-    require(node.type == Type::Object, node, "an object");
+    require(node.token == Token::OpenObject, node, "an object");
     JsonTree::for_each_child(node, [&](const Node& child) {
       schema::for_each_field<Value>([&](const auto& field) {
         if (tree_->has_key(child, field.key)) this->decode(child, value.*field.member);
@@ -100,8 +101,8 @@ void Decoder::decode(const Node& node, Value& value) {
   } else if constexpr (std::is_same_v<Value, Time>) {
     value = Time(integer<Time::rep>(node));
   } else if constexpr (std::is_same_v<Value, bool>) {
-    require(node.type == Type::Boolean, node, "true or false");
-    value = node.number != 0;
+    value = node.token == Token::True;
+    require(value || node.token == Token::False, node, "true or false");
   } else if constexpr (std::is_integral_v<Value>) {
     value = integer<Value>(node);
   } else if constexpr (schema::words<Value>.empty()) {
@@ -116,29 +117,32 @@ void Decoder::decode(const Node& node, Value& value) {
 
 template <typename Integer>
 Integer Decoder::integer(const Node& node) const {
-  const bool negative = std::is_signed_v<Integer> && node.type == Type::Negative;
-  const auto most = static_cast<std::uint64_t>(std::numeric_limits<Integer>::max());
-  require((negative || node.type == Type::Unsigned) && node.number <= most, node,
+  const std::string_view written = tree_->view(node.text);
+  const char* const last = written.data() + written.size();
+  Integer value = 0;
+  const auto [end, error] = std::from_chars(written.data(), last, value);
+  require(node.token == Token::Number && error == std::errc() && end == last, node,
           "a whole number in range");
-  return static_cast<Integer>(negative ? 0 - node.number : node.number);
+  return value;
 }
 
-const JsonTree::Node& Decoder::member(std::string_view key) const {
-  const Node* node = tree_->find(tree_->root(), key);
-  if (node == nullptr) refuse("\"" + std::string(key) + "\" is missing");
-  return *node;
+/// The next capacity of a full list. Moving a long one is slow, so it gets room for all that the
+/// input would hold if it went on as it began; room that stays empty takes no memory.
+std::size_t Decoder::room_for(std::size_t records) const {
+  constexpr std::size_t long_list = 4096;
+  if (records < long_list) return (2 * records) + 1;
+  const std::uint64_t bytes_each = input_.position() / records;
+  const std::uint64_t expected = input_.input_size() / bytes_each;
+  return std::max<std::uint64_t>(2 * records, expected + (expected / 8));
 }
 
 std::string_view Decoder::text(const Node& node) const {
-  require(node.type == Type::Text, node, "a string");
+  require(node.token == Token::Text, node, "a string");
   return tree_->view(node.text);
 }
 
 Time Decoder::microseconds(const Node& node) const {
-  if (node.type != Type::Real) {
-    require(node.type == Type::Unsigned && node.number <= most_microseconds, node, "a time");
-    return std::chrono::microseconds(node.number);
-  }
+  require(node.token == Token::Number, node, "a time");
   const std::string_view written = tree_->view(node.text);
   if (const std::optional<Time> exact = plain_microseconds(written)) return *exact;
   double value = -1;
@@ -154,8 +158,11 @@ Name Decoder::shared(std::string_view name) {
   return made;
 }
 
-void Decoder::require(bool holds, const Node& node, const char* expected) const {
-  if (holds) return;
+void Decoder::refuse_missing(std::string_view key) const {
+  refuse("\"" + std::string(key) + "\" is missing");
+}
+
+void Decoder::refuse_value(const Node& node, const char* expected) const {
   const std::string key = support::printable(tree_->view(node.key).substr(0, 40));
   refuse((key.empty() ? "a value" : "\"" + key + "\"") + " is not " + expected);
 }

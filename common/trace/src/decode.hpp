@@ -21,7 +21,8 @@ class Refusal : public support::Error {
 /// skipped, so a later release can add some without a new format version.
 class Decoder {
  public:
-  explicit Decoder(Trace& trace) : trace_(trace) {}
+  /// `input` is only asked how much of it is left.
+  Decoder(Trace& trace, const JsonLexer& input) : trace_(trace), input_(input) {}
 
   /// Reads the value of the `streamscope` key. @throws Refusal
   void header(const JsonTree& tree);
@@ -39,14 +40,25 @@ class Decoder {
   template <typename Integer>
   Integer integer(const Node& node) const;
 
-  const Node& member(std::string_view key) const;
+  [[gnu::always_inline]] const Node& member(std::string_view key) const {
+    const Node* node = tree_->find(tree_->root(), key);
+    if (node == nullptr) refuse_missing(key);
+    return *node;
+  }
+
+  std::size_t room_for(std::size_t records) const;
   std::string_view text(const Node& node) const;
   Time microseconds(const Node& node) const;
   Name shared(std::string_view name);
-  void require(bool holds, const Node& node, const char* expected) const;
+  void require(bool holds, const Node& node, const char* expected) const {
+    if (!holds) refuse_value(node, expected);
+  }
+  [[noreturn]] void refuse_missing(std::string_view key) const;
+  [[noreturn]] void refuse_value(const Node& node, const char* expected) const;
   [[noreturn]] void refuse(const std::string& fault) const;
 
   Trace& trace_;
+  const JsonLexer& input_;
   const JsonTree* tree_ = nullptr;
   std::size_t events_ = 0;
   std::unordered_map<std::string_view, Name> names_;

@@ -1,38 +1,70 @@
 /// @file
-/// Finds every id of one kind in a trace, records' own ids included.
+/// Finds every id in a trace, records' own ids included.
 #pragma once
 
-#include <functional>
 #include <optional>
+#include <type_traits>
 
 #include "trace/trace.hpp"
 
 namespace streams::trace {
 
-/// Is given an id and returns its replacement. None empties a mention that is optional.
-template <typename Id>
-using IdMap = std::function<std::optional<Id>(Id)>;
+/// Calls `visit` with the member of Trace for each table that is indexed by ids of the producer's
+/// choice. A table comes before those that its records mention.
+template <typename Visit>
+void for_each_table(Visit visit) {
+  visit(&Trace::streams);
+  visit(&Trace::allocations);
+  visit(&Trace::events);
+  visit(&Trace::graphs);
+  visit(&Trace::sites);
+  visit(&Trace::threads);
+  visit(&Trace::processes);
+}
 
-/// @name Replace every id of one kind
-/// @{
-void map_ids(Trace& trace, const IdMap<ProcessId>& map);
-void map_ids(Trace& trace, const IdMap<ThreadId>& map);
-void map_ids(Trace& trace, const IdMap<DeviceId>& map);
-void map_ids(Trace& trace, const IdMap<StreamId>& map);
-void map_ids(Trace& trace, const IdMap<EventId>& map);
-void map_ids(Trace& trace, const IdMap<GraphId>& map);
-void map_ids(Trace& trace, const IdMap<AllocationId>& map);
-void map_ids(Trace& trace, const IdMap<SiteId>& map);
-void map_ids(Trace& trace, const IdMap<CallId>& map);
-/// @}
+/// Calls `visit` with each id in the tables of resources.
+template <typename Visit>
+void for_each_resource_mention(Trace& trace, Visit visit) {
+  const auto all = [&](auto&... ids) { (visit(ids), ...); };
+  for (Process& each : trace.processes) all(each.id);
+  for (Thread& each : trace.threads) all(each.id, each.process);
+  for (Device& each : trace.devices) all(each.id);
+  for (Stream& each : trace.streams) all(each.id, each.process, each.device);
+  for (Event& each : trace.events) all(each.id);
+  for (Allocation& each : trace.allocations) all(each.id, each.process);
+  for (Graph& each : trace.graphs) all(each.id);
+  for (Site& each : trace.sites) all(each.id);
+}
 
-/// Calls `visit` with every id of one kind.
-template <typename Id, typename Visit>
-void for_each_id(Trace& trace, Visit visit) {
-  map_ids(trace, IdMap<Id>([&](Id id) {
-            visit(id);
-            return id;
-          }));
+/// Calls `visit` with each id, or optional one, in the long lists of what happened.
+template <typename Visit>
+void for_each_activity_mention(Trace& trace, Visit visit) {
+  const auto all = [&](auto&... ids) { (visit(ids), ...); };
+  for (Call& each : trace.calls) {
+    all(each.id, each.thread, each.device, each.stream, each.event, each.end_event, each.graph,
+        each.allocation, each.site, each.inside);
+    if (each.peers) all(each.peers->from, each.peers->to);
+  }
+  for (Operation& each : trace.operations) all(each.call, each.stream);
+  for (HostAction& each : trace.host_actions) all(each.thread, each.after, each.inside, each.site);
+  for (Range& each : trace.ranges) all(each.thread);
+  for (Overhead& each : trace.overheads) all(each.thread);
+  for (PageFaults& each : trace.page_faults) all(each.process, each.device, each.call);
+}
+
+/// Replaces every id of one kind with what `map` returns. None empties a mention that is optional.
+template <typename Id, typename Map>
+void map_ids(Trace& trace, Map map) {
+  const auto replace = [&](auto& mention) {
+    using Mention = std::decay_t<decltype(mention)>;
+    if constexpr (std::is_same_v<Mention, Id>) {
+      mention = std::optional<Id>(map(mention)).value_or(mention);
+    } else if constexpr (std::is_same_v<Mention, std::optional<Id>>) {
+      if (mention) mention = map(*mention);
+    }
+  };
+  for_each_resource_mention(trace, replace);
+  for_each_activity_mention(trace, replace);
 }
 
 }  // namespace streams::trace

@@ -16,6 +16,7 @@ namespace streams::trace {
 namespace {
 
 constexpr std::size_t block_bytes = std::size_t{256} << 10U;
+constexpr std::size_t most_held_bytes = std::size_t{1} << 31U;  // A TextSpan reaches twice as far.
 constexpr std::size_t longest_escape = 6;  // One byte, written as \u0001.
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
@@ -24,10 +25,6 @@ constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 }
 
 [[noreturn]] void refuse_long_value() { throw Refusal("holds a value that is too long"); }
-
-bool is_plain(char byte) {
-  return static_cast<unsigned char>(byte) >= 0x20 && byte != '"' && byte != '\\';
-}
 
 void append_utf8(std::string& text, std::uint32_t point) {
   if (point < 0x80) return text.push_back(static_cast<char>(point));
@@ -43,13 +40,14 @@ void append_utf8(std::string& text, std::uint32_t point) {
 JsonLexer::JsonLexer(Path path, const ReadLimits& limits) : limits_(limits) {
   struct stat status{};
   if (::stat(path.text.c_str(), &status) != 0) fail_to_read();
-  if (S_ISREG(status.st_mode)) check_size(static_cast<std::uint64_t>(status.st_size));
+  if (S_ISREG(status.st_mode)) input_size_ = static_cast<std::uint64_t>(status.st_size);
+  check_size(input_size_);
   descriptor_ = ::open(path.text.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor_ < 0) fail_to_read();
 }
 
 JsonLexer::JsonLexer(std::string_view text, const ReadLimits& limits)
-    : limits_(limits), size_(text.size()) {
+    : limits_(limits), input_size_(text.size()), size_(text.size()) {
   check_size(text.size());
   buffer_ = text;
 }
@@ -58,13 +56,7 @@ JsonLexer::~JsonLexer() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
-Token JsonLexer::next() {
-  if (take('"')) {  // Most tokens are strings.
-    start_ = at_ - 1;
-    const Token token = scan_text();
-    if (token != Token::End) return token;
-    at_ = start_;
-  }
+Token JsonLexer::next_of_any_kind() {
   for (;;) {
     const Token token = scan();
     if (token != Token::End) return token;
@@ -114,20 +106,9 @@ Token JsonLexer::scan() {
   }
 }
 
+/// Escapes are longer than what they mean, so a whole string is replaced where it lies.
 Token JsonLexer::scan_text() {
-  const char* const first = buffer_.data() + at_;
-  const char* end = first;
-  while (is_plain(*end)) ++end;
-  text_ = {first, static_cast<std::size_t>(end - first)};
-  at_ += text_.size();
-  if (*end != '"') return scan_escaped_text();
-  ++at_;
-  if (text_.size() > limits_.text_bytes) refuse_long_value();
-  return Token::Text;
-}
-
-Token JsonLexer::scan_escaped_text() {
-  unescaped_ = text_;
+  unescaped_.clear();
   while (buffer_[at_] != '"') {
     if (is_plain(buffer_[at_])) {
       unescaped_ += buffer_[at_++];
@@ -136,8 +117,9 @@ Token JsonLexer::scan_escaped_text() {
     }
   }
   ++at_;
-  text_ = unescaped_;
-  if (text_.size() > limits_.text_bytes) refuse_long_value();
+  if (unescaped_.size() > limits_.text_bytes) refuse_long_value();
+  text_start_ = start_;
+  text_size_ = unescaped_.copy(buffer_.data() + start_, unescaped_.size());
   return Token::Text;
 }
 
@@ -176,11 +158,8 @@ bool JsonLexer::scan_code_unit(std::uint32_t& unit) {
 }
 
 bool JsonLexer::scan_digits() {
-  const std::size_t first = at_;
-  std::size_t end = first;
-  while (buffer_[end] >= '0' && buffer_[end] <= '9') ++end;
-  at_ = end;
-  return end != first;
+  const std::size_t first = std::exchange(at_, end_of_digits(at_));
+  return at_ != first;
 }
 
 Token JsonLexer::scan_number() {
@@ -196,7 +175,8 @@ Token JsonLexer::scan_number() {
     skip('+', '-');
     if (!scan_digits()) return invalid_or_end();
   }
-  text_ = {buffer_.data() + start_, at_ - start_};
+  text_start_ = start_;
+  text_size_ = at_ - start_;
   return at_ == size_ ? Token::End : Token::Number;
 }
 
@@ -209,14 +189,17 @@ Token JsonLexer::scan_word(std::string_view word, Token token) {
   return token;
 }
 
-/// Keeps the unfinished token and reads more after it. Returns false at the end of the input.
+/// Keeps what is held and the unfinished token, and reads more. Returns false at the input's end.
 bool JsonLexer::refill() {
   if (descriptor_ < 0) return false;
   if (size_ - start_ > longest_escape * limits_.text_bytes) refuse_long_value();
-  buffer_.erase(0, start_);
-  discarded_ += start_;
-  size_ -= start_;
-  start_ = at_ = 0;
+  const std::size_t done = held_.value_or(start_);
+  if (size_ - done > most_held_bytes) refuse_long_value();
+  buffer_.erase(0, done);
+  discarded_ += done;
+  size_ -= done;
+  at_ = start_ -= done;
+  if (held_) held_ = 0;
   buffer_.resize(size_ + block_bytes);
   ssize_t count = 0;
   do {

@@ -4,67 +4,51 @@
 
 #include <cstdint>
 #include <cstring>
-#include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
+
+#include "json_lexer.hpp"
 
 namespace streams::trace {
 
-/// A value and all that it contains, in document order.
+/// A value and all that it contains, in document order. Its text stays in the lexer's buffer.
 class JsonTree {
  public:
-  enum class Type : std::uint8_t { Null, Boolean, Unsigned, Negative, Real, Text, Object, Array };
-
-  /// A stretch of the tree's text.
-  struct Span {
-    std::size_t start = 0;
-    std::size_t size = 0;
-  };
-
   struct Node {
-    Type type = Type::Null;
-    Span key;                  ///< Within an object.
-    Span text;                 ///< A string, or a real number as it was written.
-    std::uint64_t number = 0;  ///< A boolean, or an integer's magnitude.
-    std::size_t size = 1;      ///< This node and all within it.
+    Token token = Token::Null;           ///< Its first, which tells its type.
+    TextSpan key;          ///< Within an object.
+    TextSpan text;         ///< A string, or a number as it was written.
+    std::uint32_t size = 1;  ///< This node and all within it.
   };
 
-  void clear() {
-    nodes_.clear();
-    used_ = 0;
-  }
+  void clear() { size_ = 0; }
 
-  void set_key(std::string_view key) { key_ = store(key); }
-
-  void add(Type type, std::uint64_t number, std::string_view text = {}) {
-    Node& node = nodes_.emplace_back();
-    node.type = type;
-    node.key.start = key_.start;
-    node.key.size = std::exchange(key_.size, 0);
-    node.number = number;
-    if (!text.empty()) node.text = store(text);
+  [[gnu::always_inline]] void add(Token token, TextSpan key, TextSpan text) {
+    if (size_ == nodes_.size()) grow();
+    nodes_[size_++] = {token, key, text};
   }
 
   /// Begins an object or an array; close() needs what this returns.
-  [[nodiscard]] std::size_t open(Type type) {
-    add(type, 0);
-    return nodes_.size() - 1;
+  [[nodiscard]] std::size_t open(Token token, TextSpan key) {
+    add(token, key, {});
+    return size_ - 1;
   }
 
-  void close(std::size_t opened) { nodes_[opened].size = nodes_.size() - opened; }
+  void close(std::size_t opened) { nodes_[opened].size = static_cast<std::uint32_t>(size_ - opened); }
 
-  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+  /// Must follow the last node: `text` is what the spans are of.
+  void finish(const char* text) { text_ = text; }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const Node& root() const { return nodes_.front(); }
-  [[nodiscard]] std::string_view view(Span span) const {
-    return {text_.data() + span.start, span.size};
+  [[nodiscard]] std::string_view view(TextSpan span) const {
+    return {text_ + span.start, span.size};
   }
 
-  /// Most keys differ in length or in their first letter, and this runs for every field.
+  /// This runs for every field. Inlined, it compares with a constant.
   [[nodiscard, gnu::always_inline]] bool has_key(const Node& node, std::string_view key) const {
-    const char* const own = text_.data() + node.key.start;
-    return node.key.size == key.size() && own[0] == key[0] &&
-           std::memcmp(own, key.data(), key.size()) == 0;
+    return node.key.size == key.size() &&
+           std::memcmp(text_ + node.key.start, key.data(), key.size()) == 0;
   }
 
   /// Calls `visit` with each member of an object or element of an array.
@@ -76,7 +60,8 @@ class JsonTree {
   }
 
   /// An object's member, or null.
-  [[nodiscard]] const Node* find(const Node& object, std::string_view key) const {
+  [[nodiscard, gnu::always_inline]] const Node* find(const Node& object,
+                                                     std::string_view key) const {
     for (const Node* child = &object + 1; child != &object + object.size; child += child->size) {
       if (has_key(*child, key)) return child;
     }
@@ -84,18 +69,11 @@ class JsonTree {
   }
 
  private:
-  Span store(std::string_view text) {
-    const Span span{used_, text.size()};
-    used_ += text.size();
-    if (used_ > text_.size()) text_.resize(2 * used_);
-    std::memcpy(text_.data() + span.start, text.data(), text.size());
-    return span;
-  }
+  [[gnu::noinline]] void grow() { nodes_.resize((2 * size_) + 1); }
 
-  std::vector<Node> nodes_;
-  std::string text_;
-  std::size_t used_ = 0;
-  Span key_;
+  std::vector<Node> nodes_;  ///< The first `size_` are in use.
+  std::size_t size_ = 0;
+  const char* text_ = nullptr;
 };
 
 }  // namespace streams::trace

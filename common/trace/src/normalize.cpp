@@ -6,6 +6,7 @@
 #include <set>
 
 #include "ids.hpp"
+#include "places.hpp"
 #include "schema.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -32,10 +33,11 @@ std::int64_t rank(Id id) {
 /// A stable sort that moves each record once, since records are large.
 template <typename Record, typename KeyOf>
 void sort_records(std::vector<Record>& records, KeyOf key_of) {
+  const auto is_before = [&](const Record& a, const Record& b) { return key_of(a) < key_of(b); };
+  if (std::is_sorted(records.begin(), records.end(), is_before)) return;
   std::vector<std::pair<SortKey, std::size_t>> order;
   order.reserve(records.size());
   for (const Record& record : records) order.emplace_back(key_of(record), order.size());
-  if (std::is_sorted(order.begin(), order.end())) return;
   std::sort(order.begin(), order.end());
   for (std::size_t first = 0; first < order.size(); ++first) {
     std::size_t at = first;
@@ -46,41 +48,15 @@ void sort_records(std::vector<Record>& records, KeyOf key_of) {
   }
 }
 
-/// A set of ids, and the place of each in their order.
-class Places {
- public:
-  void add(std::size_t id) {
-    if (ids_.empty() || ids_.back() != id) ids_.push_back(id);
-  }
-
-  /// Must follow the last add().
-  void sort() {
-    if (!std::is_sorted(ids_.begin(), ids_.end())) std::sort(ids_.begin(), ids_.end());
-    ids_.erase(std::unique(ids_.begin(), ids_.end()), ids_.end());
-  }
-
-  [[nodiscard]] const std::vector<std::size_t>& ids() const { return ids_; }
-
-  [[nodiscard]] std::optional<std::size_t> of(std::size_t id) const {
-    const std::size_t without_holes = ids_.empty() ? 0 : id - ids_.front();
-    if (without_holes < ids_.size() && ids_[without_holes] == id) return without_holes;
-    const auto found = std::lower_bound(ids_.begin(), ids_.end(), id);
-    if (found == ids_.end() || *found != id) return std::nullopt;
-    return static_cast<std::size_t>(found - ids_.begin());
-  }
-
- private:
-  std::vector<std::size_t> ids_;
-};
-
-void check_streams_are_declared(Trace& trace) {
+void check_streams_are_declared(const Trace& trace, const Places& used) {
   Places declared;
   for (const Stream& stream : trace.streams) declared.add(index(stream.id));
   declared.sort();
-  for_each_id<StreamId>(trace, [&](StreamId id) {
-    if (declared.of(index(id))) return;
-    contradiction("stream " + std::to_string(index(id)) + " is used but never declared");
-  });
+  for (const std::size_t id : used.ids()) {
+    if (!declared.of(id)) {
+      contradiction("stream " + std::to_string(id) + " is used but never declared");
+    }
+  }
 }
 
 /// Puts each record at its id, and blank ones in the holes. Of two with one id, the later stays.
@@ -93,19 +69,18 @@ void place_records(std::vector<Record>& table, std::size_t count) {
 }
 
 template <typename Record>
-void renumber_table(Trace& trace, std::vector<Record>& table) {
+void renumber_table(Trace& trace, std::vector<Record>& table, const Mentions& mentions) {
   using Id = decltype(Record::id);
-  Places places;
-  for_each_id<Id>(trace, [&](Id id) { places.add(index(id)); });
-  places.sort();
-  map_ids(trace, IdMap<Id>([&](Id id) { return static_cast<Id>(*places.of(index(id))); }));
+  const Places places = mentions.of<Id>();
+  if (!places.is_dense()) {
+    map_ids<Id>(trace, [&](Id id) { return static_cast<Id>(*places.of(index(id))); });
+  }
   place_records(table, places.ids().size());
 }
 
 /// Device ids are ordinals that users know, so holes are filled instead of closed.
-void fill_devices(Trace& trace) {
-  std::size_t count = 0;
-  for_each_id<DeviceId>(trace, [&](DeviceId id) { count = std::max(count, index(id) + 1); });
+void fill_devices(Trace& trace, const Places& used) {
+  const std::size_t count = used.ids().empty() ? 0 : used.ids().back() + 1;
   if (count > most_devices) contradiction("device " + std::to_string(count - 1) + " cannot exist");
   place_records(trace.devices, count);
 }
@@ -129,10 +104,10 @@ void renumber_calls(Trace& trace) {
   for (std::size_t i = 0; i < ids.size(); ++i) {
     new_ids[*places.of(index(trace.calls[i].id))] = static_cast<CallId>(i);
   }
-  map_ids(trace, IdMap<CallId>([&](CallId id) {
-            const std::optional<std::size_t> place = places.of(index(id));
-            return place ? std::optional(new_ids[*place]) : std::nullopt;
-          }));
+  map_ids<CallId>(trace, [&](CallId id) {
+    const std::optional<std::size_t> place = places.of(index(id));
+    return place ? std::optional(new_ids[*place]) : std::nullopt;
+  });
 }
 
 void check_accesses(std::vector<Access>& accesses) {
@@ -227,6 +202,7 @@ void mark_module_loads(Trace& trace) {
     if (overhead.kind != OverheadKind::ModuleLoad) continue;
     loads.emplace(overhead.thread, overhead.time.start);
   }
+  if (loads.empty()) return;
   for (Call& call : trace.calls) {
     if (call.kind != CallKind::Launch) continue;
     const auto load = loads.lower_bound({call.thread, call.time.start});
@@ -258,16 +234,11 @@ void attribute_page_faults(Trace& trace) {
 
 void normalize(Trace& trace) {
   check_times(trace);
-  check_streams_are_declared(trace);
-  renumber_table(trace, trace.streams);
-  renumber_table(trace, trace.allocations);
-  renumber_table(trace, trace.events);
-  renumber_table(trace, trace.graphs);
-  renumber_table(trace, trace.sites);
-  renumber_table(trace, trace.threads);
-  renumber_table(trace, trace.processes);
+  const Mentions mentions(trace);
+  check_streams_are_declared(trace, mentions.of<StreamId>());
+  for_each_table([&](auto table) { renumber_table(trace, trace.*table, mentions); });
   number_streams(trace);
-  fill_devices(trace);
+  fill_devices(trace, mentions.of<DeviceId>());
   renumber_calls(trace);
   check_contents(trace);
   complete_operations(trace);

@@ -3,7 +3,6 @@
 #include "trace/reader.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <fstream>
 
@@ -23,6 +22,10 @@ constexpr std::size_t most_values_in_event = 4'000'000;
       "is not a streamscope trace: record one with `streamscope run` or `streamscope sim`");
 }
 
+[[noreturn]] void refuse_large_event() {
+  throw Refusal("holds an event of more than " + std::to_string(most_values_in_event) + " values");
+}
+
 /// The input ended within the document.
 class EndedEarly : public Refusal {
  public:
@@ -33,7 +36,7 @@ class EndedEarly : public Refusal {
 class Document {
  public:
   Document(Trace& trace, JsonLexer& lexer, const ReadLimits& limits)
-      : decoder_(trace), lexer_(lexer), limits_(limits) {}
+      : decoder_(trace, lexer), lexer_(lexer), limits_(limits) {}
 
   void read() {
     const Token first = lexer_.next();
@@ -46,8 +49,6 @@ class Document {
   }
 
  private:
-  using Type = JsonTree::Type;
-
   [[noreturn]] void refuse_token(Token token) const {
     const std::string position = std::to_string(lexer_.position());
     if (token == Token::End) throw EndedEarly("is truncated: it ends after " + position + " bytes");
@@ -67,6 +68,7 @@ class Document {
     for (;; token = lexer_.next()) {
       read(token);
       if (lexer_.take(',')) continue;
+      if (close == Token::CloseObject && lexer_.take('}')) return;
       token = lexer_.next();
       if (token == close) return;
       expect(token, Token::Comma);
@@ -95,42 +97,35 @@ class Document {
 
   void read_tree(Token token, std::size_t depth) {
     tree_.clear();
-    read_value(token, depth);
+    lexer_.hold();
+    read_value(token, {}, depth);
+    tree_.finish(lexer_.release());
   }
 
-  void read_value(Token token, std::size_t depth) {
-    if (token == Token::Text) return tree_.add(Type::Text, 0, lexer_.text());
-    if (token == Token::Number) return read_number(lexer_.text());
-    if (token == Token::Null) return tree_.add(Type::Null, 0);
-    if (token == Token::True || token == Token::False)
-      return tree_.add(Type::Boolean, token == Token::True ? 1 : 0);
+  [[gnu::always_inline]] void read_value(Token token, TextSpan key, std::size_t depth) {
+    if (token == Token::Text || token == Token::Number) return tree_.add(token, key, lexer_.span());
+    if (token == Token::True || token == Token::False || token == Token::Null) {
+      return tree_.add(token, key, {});
+    }
+    read_container(token, key, depth);
+  }
+
+  void read_container(Token token, TextSpan key, std::size_t depth) {
     const bool is_object = token == Token::OpenObject;
     if (!is_object) expect(token, Token::OpenArray);
     if (depth > limits_.nesting) {
       throw Refusal("is nested deeper than the limit of " + std::to_string(limits_.nesting));
     }
-    const std::size_t opened = tree_.open(is_object ? Type::Object : Type::Array);
+    const std::size_t opened = tree_.open(token, key);
     for_each_element(is_object ? Token::CloseObject : Token::CloseArray, [&](Token first) {
-      if (tree_.size() > most_values_in_event) {
-        throw Refusal("holds an event of more than " + std::to_string(most_values_in_event) +
-                      " values");
-      }
-      if (!is_object) return read_value(first, depth + 1);
+      if (tree_.size() > most_values_in_event) refuse_large_event();
+      if (!is_object) return read_value(first, {}, depth + 1);
       expect(first, Token::Text);
-      tree_.set_key(lexer_.text());
+      const TextSpan member_key = lexer_.span();
       if (!lexer_.take(':')) expect(lexer_.next(), Token::Colon);
-      read_value(lexer_.next(), depth + 1);
+      read_value(lexer_.next(), member_key, depth + 1);
     });
     tree_.close(opened);
-  }
-
-  void read_number(std::string_view text) {
-    const bool negative = text.front() == '-';
-    const char* const last = text.data() + text.size();
-    std::uint64_t magnitude = 0;
-    const auto [end, error] = std::from_chars(text.data() + (negative ? 1 : 0), last, magnitude);
-    if (end != last || error != std::errc()) return tree_.add(Type::Real, 0, text);
-    tree_.add(negative ? Type::Negative : Type::Unsigned, magnitude);
   }
 
   Decoder decoder_;

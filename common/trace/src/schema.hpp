@@ -1,6 +1,6 @@
 /// @file
 /// The file format's keys and words. The writer and the reader both walk these lists,
-/// so a new field is added here, and to ids.cpp if it is an id.
+/// so a new field is added here, and to ids.hpp if it is an id.
 #pragma once
 
 #include <array>

@@ -72,7 +72,7 @@ Clock& HappensBefore::clock_of(trace::ThreadId thread, Time now) {
 
 void HappensBefore::take(Clock& clock, const Link& link, bool trusted) {
   if (trusted) join(clock, clocks_[link.from]);
-  if (--uses_left_[link.from] == 0) Clock().swap(clocks_[link.from]);
+  if (--uses_left_[link.from] == 0) spare_ = std::exchange(clocks_[link.from], {});
 }
 
 bool HappensBefore::visit(const trace::Call& call, Visitor& visitor) {
@@ -80,7 +80,8 @@ bool HappensBefore::visit(const trace::Call& call, Visitor& visitor) {
   Clock& thread = clock_of(call.thread, call.time.start);
   visitor.on_entry(call, thread);
   for (NodeIndex node = graph_.first_node(call.id); node != graph_.end_node(call.id); ++node) {
-    Clock clock = thread;
+    Clock clock = std::exchange(spare_, {});
+    clock = thread;
     for (const Link& link : graph_.start_after[node]) {
       take(clock, link, link.strength == Strength::Guaranteed);
     }

@@ -81,6 +81,7 @@ class HappensBefore {
   std::vector<Place> places_;
   std::vector<std::uint32_t> uses_left_;  ///< A node's clock is dropped after its last use.
   std::vector<Clock> clocks_;
+  Clock spare_;  ///< The last one dropped, whose memory the next node uses.
   std::vector<NodeIndex> chain_ends_;
   std::vector<Clock> threads_;
   std::unordered_map<std::uint64_t, Clock> released_;

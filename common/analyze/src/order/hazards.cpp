@@ -43,6 +43,8 @@ class DataWalk : public HappensBefore::Visitor {
         exact_(graph),
         possible_(graph),
         needs_(trace_.threads.size()) {
+    hazards.depends_on.reserve(graph.nodes.size());
+    hazards.host_needs.reserve(trace_.calls.size());
     if (!order_.run(*this)) {
       hazards.unfinished = "the race check stopped where more than " +
                            std::to_string(HappensBefore::most_chains) + " streams had work at once";

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "support/memory.hpp"
+
 namespace streams::analyze {
 
 /// Consecutive elements that someone else owns.
@@ -23,6 +25,12 @@ struct Span {
 template <typename T>
 class Lists {
  public:
+  /// Makes room for this many lists, of one item on average.
+  void reserve(std::size_t lists) {
+    support::reserve_large(items_, lists);
+    support::reserve_large(starts_, lists + 1);
+  }
+
   void add(const T& item) { items_.push_back(item); }
   void close() { starts_.push_back(items_.size()); }
 

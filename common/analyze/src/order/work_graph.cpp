@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "support/error.hpp"
+#include "support/memory.hpp"
 
 namespace streams::analyze {
 namespace {
@@ -169,6 +170,12 @@ class GraphBuilder {
 
 WorkGraph::WorkGraph(const trace::Trace& source)
     : trace(source), call_starts{0}, node_of_operation(source.operations.size(), no_node) {
+  const std::size_t calls = trace.calls.size();
+  const std::size_t expected_nodes = calls + trace.operations.size();
+  support::reserve_large(nodes, expected_nodes);
+  start_after.reserve(expected_nodes);
+  return_after.reserve(calls);
+  support::reserve_large(call_starts, calls + 1);
   GraphBuilder builder(*this);
   for (const trace::Call& call : trace.calls) builder.add(call);
 }
