@@ -7,6 +7,7 @@
 #include <exception>
 #include <mutex>
 
+#include "activity_buffers.hpp"
 #include "driver.hpp"
 #include "journal_writer.hpp"
 
@@ -16,10 +17,6 @@ namespace {
 using trace::MemoryKind;
 using trace::OperationKind;
 using trace::OverheadKind;
-
-/// Small, because CUPTI clears a buffer on the program's own thread, and keeps back a whole buffer
-/// for one unfinished kernel: that is what a killed process loses.
-constexpr std::size_t buffer_bytes = std::size_t{256} << 10U;
 
 MemoryKind memory_kind(unsigned cupti_kind) {
   switch (cupti_kind) {
@@ -149,8 +146,8 @@ void note_dropped_records(CUcontext context, std::uint32_t stream) {
 
 void CUPTIAPI supply_buffer(std::uint8_t** buffer, std::size_t* bytes,
                             std::size_t* most_records) noexcept {
-  *buffer = static_cast<std::uint8_t*>(std::malloc(buffer_bytes));
-  *bytes = *buffer == nullptr ? 0 : buffer_bytes;
+  *buffer = borrow_activity_buffer();
+  *bytes = *buffer == nullptr ? 0 : activity_buffer_bytes;
   *most_records = 0;
 }
 
@@ -169,7 +166,14 @@ void CUPTIAPI take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t*
   // Any other end of the buffer is an incomplete record, and whatever followed it.
   if (result != CUPTI_ERROR_MAX_LIMIT_REACHED) append(NoticeEntry{Notice::DroppedRecords, 1});
   note_dropped_records(context, stream);
-  std::free(buffer);
+  return_activity_buffer(buffer);
+}
+
+/// If CUPTI refuses, it only clears each buffer a second time.
+void promise_cleared_buffers() {
+  std::uint8_t cleared = 1;
+  std::size_t bytes = sizeof cleared;
+  cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &bytes, &cleared);
 }
 
 CUptiResult enable_migrations() {
@@ -189,6 +193,8 @@ CUptiResult enable_migrations() {
 }  // namespace
 
 CUptiResult enable_activities() {
+  stock_activity_buffers();
+  promise_cleared_buffers();
   // Both must come before any kind is enabled. Without thread ids, overheads are placed by call.
   cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
   CUptiResult result = cuptiActivityRegisterTimestampCallback(now);

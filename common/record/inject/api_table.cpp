@@ -28,10 +28,11 @@ std::string spelled_name(std::string name) {
 }
 
 void classify_runtime(ApiFunction& function) {
-  // These only read a thread's own state, and libraries call them all the time.
+  // These only touch a thread's own state, and libraries and `<<<>>>` call them all the time.
   function.recorded =
-      !is_one_of(function.name, {"cudaGetLastError", "cudaPeekAtLastError", "cudaGetDevice",
-                                 "cudaGetErrorString", "cudaGetErrorName"});
+      !is_one_of(function.name,
+                 {"cudaGetLastError", "cudaPeekAtLastError", "cudaGetDevice", "cudaGetErrorString",
+                  "cudaGetErrorName", "cudaPushCallConfiguration", "cudaPopCallConfiguration"});
   if (is_one_of(function.name, {"cudaDeviceSynchronize", "cudaDeviceReset"})) {
     function.decoder.verb = Verb::SyncDevice;
   } else if (is_one_of(function.name,

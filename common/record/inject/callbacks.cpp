@@ -77,11 +77,11 @@ class ThreadCalls {
     if (data.callbackSite == CUPTI_API_ENTER) {
       if (driver_depth_++ > 0) return;
       if (decoder.prepare != nullptr) decoder.prepare(data);
-      driver_begin_ = now();
+      driver_begin_ = timed_by_runtime(decoder) ? runtime_begin_ : now();
       return;
     }
     if (!leaves_outermost(driver_depth_)) return;
-    const Timestamp end = now();
+    const Timestamp end = timed_by_runtime(decoder) ? runtime_begin_ : now();
     const std::uint32_t status = status_of(data);
     const bool answered = status == CUDA_SUCCESS || status == CUDA_ERROR_NOT_READY;
     // A faulty capture ends all the same: the only failure with an effect.
@@ -111,6 +111,12 @@ class ThreadCalls {
   static bool leaves_outermost(int& depth) {
     if (depth == 0) return false;
     return --depth == 0;
+  }
+
+  /// A launch takes the times of the runtime call around it, which spares two readings of the
+  /// clock.
+  [[nodiscard]] bool timed_by_runtime(const Decoder& decoder) const {
+    return decoder.verb == Verb::Launch && runtime_depth_ > 0 && !held_;
   }
 
   static bool worth_keeping(std::uint32_t status, Timestamp duration) {

@@ -152,6 +152,10 @@ void* append_bytes(EntryType type, std::string_view entry, std::string_view tail
   if (!tail.empty()) std::memcpy(payload + entry.size(), tail.data(), tail.size());
   std::atomic_thread_fence(std::memory_order_release);
   header->type = type;
+  // Nothing has touched the next entry's lines yet. They can arrive while the program goes on.
+  constexpr std::size_t cache_line = 64;
+  for (std::size_t line = 1; line <= 3; ++line)
+    __builtin_prefetch(base + end + line * cache_line, 1);
   return payload;
 }
 

@@ -3,6 +3,8 @@
 #include "kernel_arguments.hpp"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstring>
 #include <deque>
 #include <mutex>
@@ -24,6 +26,7 @@ struct LayoutTable {
   std::mutex mutex;
   std::deque<Layout> layouts;  ///< Only grows, so that a reference outlives the lock.
   std::unordered_map<CUfunction, const Layout*> by_handle;
+  std::atomic<std::uint64_t> generation{1};  ///< Goes up whenever handles lose their meaning.
 };
 
 /// The driver answers for each index in turn, and refuses the one past the last.
@@ -60,6 +63,23 @@ const Layout& layout_of(const Driver& cuda, CUfunction function) {
   return layout;
 }
 
+/// Spares a thread the table's lock for the kernels that it has launched lately.
+const Layout& recent_layout_of(const Driver& cuda, CUfunction function) {
+  struct Recent {
+    CUfunction function;
+    const Layout* layout;
+    std::uint64_t generation;
+  };
+  constexpr std::size_t places = 31;  // A prime, since handles are aligned addresses.
+  static thread_local std::array<Recent, places> recents{};
+  Recent& recent = recents[handle_of(function) % places];
+  const std::uint64_t generation = immortal<LayoutTable>().generation;
+  if (recent.function != function || recent.generation != generation) {
+    recent = {function, &layout_of(cuda, function), generation};
+  }
+  return *recent.layout;
+}
+
 /// `extra` is a list of keys and values that may name a ready-made block of arguments.
 std::string_view packed_arguments(void** extra) {
   const char* start = nullptr;
@@ -76,7 +96,7 @@ std::string_view packed_arguments(void** extra) {
 KernelId copy_arguments(CUfunction function, void** arguments, void** extra, std::string& block) {
   const Driver* const cuda = driver();
   if (cuda == nullptr) return {};
-  const Layout& layout = layout_of(*cuda, function);
+  const Layout& layout = recent_layout_of(*cuda, function);
   if (arguments == nullptr) {
     block.append(packed_arguments(extra));
     return layout.id;
@@ -94,6 +114,7 @@ void forget_kernels() {
   auto& table = immortal<LayoutTable>();
   const std::lock_guard lock(table.mutex);
   table.by_handle.clear();
+  ++table.generation;
 }
 
 }  // namespace streams::record

@@ -32,6 +32,7 @@ struct State {
   std::recursive_mutex mutex;
   std::vector<Buffer> buffers;
   std::size_t dropped = 0;
+  bool buffers_come_cleared = false;
 };
 
 State& state = *new State;
@@ -66,6 +67,9 @@ void keep_activity(const void* record, std::size_t bytes, std::uint64_t done) {
     std::size_t most_records = 1;
     state.request(&buffer.start, &buffer.capacity, &most_records);
     require(most_records == 0 && buffer.capacity >= needed, "a buffer must hold any record");
+    const bool cleared = buffer.start[0] == 0 &&
+                         std::memcmp(buffer.start, buffer.start + 1, buffer.capacity - 1) == 0;
+    require(cleared || !state.buffers_come_cleared, "a buffer was promised to be all zeros");
   }
   Buffer& buffer = state.buffers.back();
   std::memcpy(buffer.start + buffer.used, &bytes, sizeof bytes);
@@ -149,6 +153,14 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
                                            CUpti_BuffersCallbackCompleteFunc complete) {
   state.request = request;
   state.complete = complete;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute attribute, size_t* bytes,
+                                      void* value) {
+  require(attribute == CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER && *bytes == 1,
+          "the only attribute that is modelled takes one byte");
+  state.buffers_come_cleared = *static_cast<uint8_t*>(value) != 0;
   return CUPTI_SUCCESS;
 }
 
