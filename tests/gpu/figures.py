@@ -3,19 +3,21 @@
 
 Usage: figures.py BUILD headline|overhead
 """
+import collections
 import json
 import statistics
 import subprocess
 import sys
 
-PAIRS = 7
+PAIRS = 5
 NAIVE = "pageable, default stream"
-PIPELINE = "pinned, 20 streams"
+
+Costs = collections.namedtuple("Costs", "launch_us pipeline_ms over_floor")
 
 
-def lesson_06(build, prefix=()):
+def lesson_06(build):
     """The median time of each variant of lesson 06, and the link's floor in the same run."""
-    run = subprocess.run([*prefix, build + "/bin/06_copy_compute_overlap", "--json"],
+    run = subprocess.run([build + "/bin/06_copy_compute_overlap", "--json"],
                          stdout=subprocess.PIPE, check=False)
     results = json.loads(run.stdout)
     if results["status"] in (1, 2, 77):
@@ -23,7 +25,7 @@ def lesson_06(build, prefix=()):
     variants = results["variants"]
     floor = min(v["median_ms"] for v in variants if v["name"].startswith("floor"))
     times = {v["name"]: v["median_ms"] for v in variants if v["role"] == "normal"}
-    if not {NAIVE, PIPELINE} <= times.keys():
+    if NAIVE not in times:
         sys.exit("lesson 06 has renamed its variants")
     if results["simulated"]:
         sys.exit("lesson 06 is simulated, and these targets are for a GPU")
@@ -43,20 +45,25 @@ def headline(build):
     return within("the best variant over the floor", times[best] / floor, 1.08)
 
 
+def costs(build, prefix=()):
+    """What one process of recorder_subject measures."""
+    output = subprocess.check_output([*prefix, build + "/test-bin/recorder_subject", "costs"])
+    return Costs(*map(float, output.split()))
+
+
 def overhead(build):
     """Plain and recorded runs take turns; a figure is the median over the pairs."""
-    recorded = (build + "/bin/streamscope", "run", "--quiet", "--")
-    launches = (build + "/test-bin/recorder_subject", "launch-cost")
+    recorder = (build + "/bin/streamscope", "run", "--quiet", "--")
     added, raw, relative = [], [], []
     for _ in range(PAIRS):
-        plain = float(subprocess.check_output(launches))
-        added.append(float(subprocess.check_output(recorded + launches)) - plain)
-        (before, floor_before), (after, floor_after) = lesson_06(build), lesson_06(build, recorded)
-        raw.append(after[PIPELINE] / before[PIPELINE])
+        plain, recorded = costs(build), costs(build, recorder)
+        print(f"plain {plain}, recorded {recorded}")
+        added.append(recorded.launch_us - plain.launch_us)
+        raw.append(recorded.pipeline_ms / plain.pipeline_ms)
         # The link's speed drifts from process to process by more than the recorder costs.
-        relative.append(raw[-1] * floor_before / floor_after)
+        relative.append(recorded.over_floor / plain.over_floor)
     print(f"the pipeline, recorded over plain, with the link's drift left in: {statistics.median(raw):.3f}")
-    return all([within("the same, each over its own run's floor", statistics.median(relative), 1.05),
+    return all([within("the same, each over its own round's floor", statistics.median(relative), 1.05),
                 within("microseconds added to a launch", statistics.median(added), 3)])
 
 

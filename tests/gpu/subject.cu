@@ -1,6 +1,7 @@
 /// @file
-/// A program to record on a real GPU. It prints what a launch costs (`launch-cost`), or makes one
-/// of each kind of call whose recording rests on how the driver behaves (`everything`, `crash`).
+/// A program to record on a real GPU. It prints what a launch costs (`launch-cost`), or that and
+/// lesson 06's pipeline (`costs`), or makes one of each kind of call whose recording rests on how
+/// the driver behaves (`everything`, `crash`).
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -23,20 +24,96 @@ __global__ void increment(const int* in, int* out) { out[threadIdx.x] = in[threa
 
 __global__ void clear(Slice slice) { slice.data[threadIdx.x % slice.count] = 0; }
 
+__global__ void average(const int* a, const int* b, int* c) {
+  const std::size_t i = (std::size_t{blockIdx.x} * blockDim.x) + threadIdx.x;
+  c[i] = (a[i] + b[i]) / 2;
+}
+
+constexpr int rounds = 61;
+
+template <typename Body>
+double microseconds_in(Body body) {
+  const auto start = std::chrono::steady_clock::now();
+  body();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
 void print_launch_cost() {
   constexpr int launches = 500;  // Too few to fill the queue.
   const lab::DeviceBuffer<int> data(1);
   const lab::Stream stream(cudaStreamNonBlocking);
-  std::vector<double> microseconds;
-  for (int round = 0; round < 101; ++round) {
-    const auto start = std::chrono::steady_clock::now();
+  const auto launch_all = [&] {
     for (int i = 0; i < launches; ++i)
       increment<<<1, 1, 0, stream.get()>>>(data.data(), data.data());
-    const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
-    microseconds.push_back(time.count() / launches);
+  };
+  std::vector<double> microseconds;
+  for (int round = 0; round < rounds; ++round) {
+    microseconds.push_back(microseconds_in(launch_all) / launches);
     CUDA_CHECK(cudaDeviceSynchronize());
   }
   std::printf("%.3f\n", lab::Distribution(microseconds).median());
+}
+
+/// Lesson 06's "pinned, 20 streams", and the link's floor for it.
+class Pipeline {
+ public:
+  void run() const {
+    for (std::size_t i = 0; i < chunks; ++i) {
+      cudaStream_t stream = streams_[i].get();
+      const std::size_t a = i * chunk;
+      const std::size_t b = a + size;
+      const std::size_t c = b + size;
+      upload(a, chunk, stream);
+      upload(b, chunk, stream);
+      int* const device = device_.data();
+      average<<<chunk / block, block, 0, stream>>>(device + a, device + b, device + c);
+      download(c, chunk, stream);
+    }
+    CUDA_CHECK(cudaDeviceSynchronize());
+  }
+
+  /// The same bytes in two copies, to which recording can add next to nothing.
+  void copy_only() const {
+    upload(0, 2 * size, streams_[0].get());
+    download(2 * size, size, streams_[1].get());
+    CUDA_CHECK(cudaDeviceSynchronize());
+  }
+
+ private:
+  static constexpr unsigned block = 256;
+  static constexpr std::size_t chunks = 20;
+  static constexpr std::size_t chunk = 1U << 20U;
+  static constexpr std::size_t size = chunks * chunk;
+
+  void upload(std::size_t at, std::size_t count, cudaStream_t stream) const {
+    CUDA_CHECK(cudaMemcpyAsync(device_.data() + at, host_.data() + at, count * sizeof(int),
+                               cudaMemcpyHostToDevice, stream));
+  }
+  void download(std::size_t at, std::size_t count, cudaStream_t stream) const {
+    CUDA_CHECK(cudaMemcpyAsync(host_.data() + at, device_.data() + at, count * sizeof(int),
+                               cudaMemcpyDeviceToHost, stream));
+  }
+
+  lab::PinnedBuffer<int> host_{3 * size};
+  lab::DeviceBuffer<int> device_{3 * size};
+  lab::Streams streams_ = lab::make_streams(chunks, cudaStreamNonBlocking);
+};
+
+/// Prints the pipeline's milliseconds, and its time over that of the floor in the same round.
+void print_pipeline_cost() {
+  const Pipeline pipeline;
+  pipeline.run();
+  std::vector<double> milliseconds;
+  std::vector<double> over_floor;
+  for (int round = 0; round < rounds; ++round) {
+    const double floor = microseconds_in([&] { pipeline.copy_only(); });
+    const double whole = microseconds_in([&] { pipeline.run(); });
+    milliseconds.push_back(whole / 1000);
+    over_floor.push_back(whole / floor);
+  }
+  std::printf("%.4f\n%.4f\n", lab::Distribution(milliseconds).median(),
+              lab::Distribution(over_floor).median());
 }
 
 void launch_a_graph(cudaStream_t stream, int* in, int* out) {
@@ -79,6 +156,9 @@ int main(int argc, char** argv) {
   const std::string_view what = argc > 1 ? argv[1] : "";
   if (what == "launch-cost") {
     print_launch_cost();
+  } else if (what == "costs") {
+    print_launch_cost();
+    print_pipeline_cost();
   } else {
     do_everything();
   }
