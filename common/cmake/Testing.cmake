@@ -14,13 +14,29 @@ if(googletest_DIRECTORY)
   add_library(GTest::gmock_main ALIAS fetched_gtest)
 endif()
 
+# CTest has no shared locks, so the GPU is many: a test takes all of them, or else the next one.
+function(streams_gpu_locks result just_one)
+  set(locks "")
+  foreach(number RANGE 23)
+    list(APPEND locks gpu_${number})
+  endforeach()
+  if(just_one)
+    get_property(taken GLOBAL PROPERTY STREAMS_GPU_LOCKS_TAKEN)
+    math(EXPR taken "(0${taken} + 1) % 24")
+    set_property(GLOBAL PROPERTY STREAMS_GPU_LOCKS_TAKEN ${taken})
+    list(GET locks ${taken} locks)
+  endif()
+  set(${result} "${locks}" PARENT_SCOPE)
+endfunction()
+
 # streams_add_test(name COMMAND program argument... [STATUS n] [MATCHES regex...]
-#                  [LACKS regex...] [LABELS label...] [ENVIRONMENT NAME=value...] [DEVICE])
+#                  [LACKS regex...] [LABELS label...] [ENVIRONMENT NAME=value...] [DEVICE [TAKES_TURNS]])
 # Passes if the command exits with STATUS (default 0), and its output matches every MATCHES and no
 # LACKS (extended regular expressions, line by line). Status 77 is a skip, unless expected.
 # DEVICE marks a test that runs CUDA code: on the gpu back end it needs a GPU, and has it to itself.
+# Tests with TAKES_TURNS share the GPU out by themselves, so they may run beside each other.
 function(streams_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "DEVICE" "STATUS" "COMMAND;MATCHES;LACKS;LABELS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "DEVICE;TAKES_TURNS" "STATUS" "COMMAND;MATCHES;LACKS;LABELS;ENVIRONMENT")
   list(POP_FRONT arg_COMMAND program)
   if(TARGET "${program}")
     set(program "$<TARGET_FILE:${program}>")
@@ -34,7 +50,7 @@ function(streams_add_test name)
   set(lock "")
   if(arg_DEVICE AND STREAMS_BACKEND STREQUAL "gpu")
     list(APPEND expectations --needs-gpu)
-    set(lock gpu)
+    streams_gpu_locks(lock ${arg_TAKES_TURNS})
   endif()
   add_test(NAME ${name} COMMAND "${PROJECT_SOURCE_DIR}/common/cmake/run-test.sh" ${expectations}
                                 -- "${program}" ${arg_COMMAND})

@@ -15,7 +15,8 @@ function(add_grading name lesson file)
                    COMMAND streams-grade grade ${lesson} "${file}" --backend ${STREAMS_BACKEND}
                            --course "${PROJECT_SOURCE_DIR}"
                            --progress "${CMAKE_CURRENT_BINARY_DIR}/progress/${name}"
-                   ENVIRONMENT COLUMNS=1000 "CUDACXX=${CMAKE_CUDA_COMPILER}" DEVICE ${ARGN})
+                   ENVIRONMENT COLUMNS=1000 "CUDACXX=${CMAKE_CUDA_COMPILER}"
+                   DEVICE TAKES_TURNS ${ARGN})
 endfunction()
 
 # The grader compiles these when it runs. This shows that nvcc takes them, with no GPU at hand.
@@ -68,8 +69,8 @@ if(STREAMS_BACKEND STREQUAL "gpu")
 endif()
 
 streams_add_unit_test(grade_tests LIBRARIES streams::grade
-                      SOURCES gradebook_test.cpp measures_test.cpp rubric_test.cpp speed_test.cpp
-                              submissions_test.cpp)
+                      SOURCES gpu_turn_test.cpp gradebook_test.cpp measures_test.cpp rubric_test.cpp
+                              speed_test.cpp submissions_test.cpp)
 target_compile_definitions(grade_tests PRIVATE "COURSE_FOLDER=\"${PROJECT_SOURCE_DIR}\"")
 
 # Each script uses the grader as a student or an instructor would.

@@ -3,6 +3,7 @@
 
 #include <nvtx3/nvToolsExt.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -57,6 +58,36 @@ Block& free_block(Memory memory, std::size_t bytes) {
     if (!block.lent && block.memory == memory && block.bytes == bytes) return block;
   }
   return blocks.emplace_back(Block{memory, bytes, allocate(memory, bytes), false});
+}
+
+/// A real GPU fills pinned memory ten times as fast as a host thread, and leaves none of it in the
+/// host's caches. `source[i]` is the word for place `i`.
+template <typename Source>
+__global__ void fill_words(Word* words, std::size_t count, Source source) {
+  const std::size_t i = thread_index();
+  if (i < count) words[i] = source[i];
+}
+
+template <typename Source>
+void fill_from_gpu(Word* pinned_words, std::size_t count, Source source) {
+  constexpr unsigned threads = 256;
+  fill_words<<<static_cast<unsigned>(count / threads + 1), threads>>>(pinned_words, count, source);
+  CUDA_CHECK(cudaStreamSynchronize(nullptr));
+}
+
+struct HostPoison {
+  __device__ Word operator[](std::size_t /*index*/) const {
+    return 0x0101010101010101ULL * host_poison;
+  }
+};
+
+void merge(Mismatch& all, const Mismatch& later) {
+  if (later.count == 0) return;
+  if (all.count == 0) all.first = later.first;
+  all.last = later.last;
+  all.count += later.count;
+  all.host_poisoned += later.host_poisoned;
+  all.device_poisoned += later.device_poisoned;
 }
 
 std::string describe(cudaError_t error) {
@@ -120,6 +151,8 @@ void* Trial::borrow(Memory memory, std::size_t bytes) {
   block.lent = true;
   if (memory == Memory::device) {
     CUDA_CHECK(cudaMemset(block.address, device_poison, bytes));
+  } else if (memory == Memory::pinned && is_bulky(bytes) && bytes % sizeof(Word) == 0) {
+    fill_from_gpu(static_cast<Word*>(block.address), bytes / sizeof(Word), HostPoison{});
   } else {
     std::memset(block.address, host_poison, bytes);
   }
@@ -129,7 +162,11 @@ void* Trial::borrow(Memory memory, std::size_t bytes) {
 Word* Trial::pinned_input(std::size_t count) {
   const Inputs input = inputs();
   Word* words = pinned<Word>(count);
-  for (std::size_t i = 0; i < count; ++i) words[i] = input[i];
+  if (is_bulky(count * sizeof(Word))) {
+    fill_from_gpu(words, count, input);
+  } else {
+    for (std::size_t i = 0; i < count; ++i) words[i] = input[i];
+  }
   return words;
 }
 
@@ -166,6 +203,28 @@ double Trial::stop_clock(double start) {
   return elapsed;
 }
 
+bool Trial::is_bulky(std::size_t bytes) const {
+  constexpr std::size_t bulk = std::size_t{4} << 20U;
+  return plan_.time_stray_work && bytes >= bulk;
+}
+
+Mismatch Trial::compare_in_parts(std::size_t count, const Comparer& compare) {
+  constexpr unsigned most_threads = 8;
+  const std::size_t parts = std::clamp(std::thread::hardware_concurrency(), 1U, most_threads);
+  std::vector<Mismatch> found(parts);
+  std::vector<std::thread> threads(parts);
+  for (std::size_t i = 0; i < parts; ++i) {
+    threads[i] =
+        std::thread([&, i] { found[i] = compare(count * i / parts, count * (i + 1) / parts); });
+  }
+  Mismatch wrong;
+  for (std::size_t i = 0; i < parts; ++i) {
+    threads[i].join();
+    merge(wrong, found[i]);
+  }
+  return wrong;
+}
+
 void Trial::report(const char* name, std::size_t count, const Mismatch& wrong) {
   using std::to_string;
   log_line(protocol::fault, to_string(wrong.count) + " of the " + to_string(count) +
@@ -184,7 +243,8 @@ void Trial::measure(const char* name, double value) {
 
 int main(int argc, char** argv) {
   using namespace grade;
-  if (argc < 3 || argc % 3 != 0) stop("this program is for streams-grade to run: use make grade");
+  if (argc < 2 || (argc - 2) % 4 != 0)
+    stop("this program is for streams-grade to run: use make grade");
   log_file = std::fopen(argv[1], "we");
   if (log_file == nullptr) stop(std::string("cannot write ") + argv[1]);
 
@@ -197,12 +257,12 @@ int main(int argc, char** argv) {
 
   Trial::Plan plan;
   plan.simulated = std::string(device.name).rfind("Simulated", 0) == 0;
-  plan.time_stray_work = std::strcmp(argv[2], protocol::race) == 0;
-  for (int i = 3; i < argc; i += 3) {
-    const bool reference = std::strcmp(argv[i], protocol::reference) == 0;
+  for (int i = 2; i < argc; i += 4) {
+    plan.time_stray_work = std::strcmp(argv[i], protocol::race) == 0;
+    const bool reference = std::strcmp(argv[i + 1], protocol::reference) == 0;
     plan.contender = reference ? Contender::reference : Contender::submission;
-    plan.size = std::strtoull(argv[i + 1], nullptr, 10);
-    plan.seed = std::strtoull(argv[i + 2], nullptr, 10);
+    plan.size = std::strtoull(argv[i + 2], nullptr, 10);
+    plan.seed = std::strtoull(argv[i + 3], nullptr, 10);
     run(plan);
   }
 }

@@ -138,7 +138,7 @@ void mark_results(Check& check, const Rubric& rubric, const RunPlan& plan, const
   award(check, static_cast<int>(check.out_of * right.size() / plan.trials.size()));
   if (right.size() == plan.trials.size()) return;
   check.verdict = check.marks > 0 ? Verdict::partial : Verdict::failed;
-  if (!right.empty() && !plan.race) {
+  if (!right.empty() && !plan.trials.back().race) {
     check.notes.push_back(fmt::format("Right on {} of {} inputs, with {} = {}.", right.size(),
                                       plan.trials.size(), rubric.inputs.unit,
                                       support::join(right, ", ")));
@@ -227,13 +227,6 @@ void mark_raced_speed(Check& check, const SpeedScale& scale, const Comparison& c
       "best that the noise allows).",
       comparison.ratio, device, rounds, comparison.best_ratio));
   award_speed(check, scale, comparison.best_ratio);
-}
-
-void require_simulated_gain(Check& check, const SpeedScale& scale, double simulated_ratio) {
-  if (speed_marks(scale, simulated_ratio) > 0 || check.verdict == Verdict::failed) return;
-  refuse(check, fmt::format("On the simulator it takes {:.2f} times the reference's time, which "
-                            "earns nothing, whatever this GPU shows.",
-                            simulated_ratio));
 }
 
 }  // namespace streams::grade

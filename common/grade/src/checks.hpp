@@ -60,8 +60,4 @@ void mark_simulated_speed(Check& check, const SpeedScale& scale, double submissi
 void mark_raced_speed(Check& check, const SpeedScale& scale, const Comparison& comparison,
                       std::size_t rounds, const std::string& device);
 
-/// Takes a GPU's speed marks away from work that earns none on the simulator. On a card where the
-/// reference gains little, as with a weak link, the untouched starter would otherwise look fast.
-void require_simulated_gain(Check& check, const SpeedScale& scale, double simulated_ratio);
-
 }  // namespace streams::grade

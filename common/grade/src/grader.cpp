@@ -16,7 +16,7 @@ namespace streams::grade {
 namespace {
 
 /// Raise this when a change to the marking must make stored reports out of date.
-constexpr int marking_revision = 1;
+constexpr int marking_revision = 2;
 
 /// What the grade would otherwise inherit from whoever runs the grader.
 std::map<std::string, std::string> fixed_environment() {

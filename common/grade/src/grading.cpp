@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
 
 #include "analyze/print.hpp"
+#include "grade/gpu_turn.hpp"
 #include "record/source_lines.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -18,8 +18,9 @@ namespace streams::grade {
 namespace {
 
 constexpr std::uintmax_t largest_trace = std::uintmax_t{32} << 20U;
-constexpr std::size_t rounds_at_a_time = 15;
-constexpr std::size_t most_rounds = 3 * rounds_at_a_time;
+/// The rounds of each process in a race, which ends as soon as it is conclusive. On a shared host
+/// one copy may differ from the next by 10%, and a scale that starts at 2% then takes hundreds.
+constexpr std::array<std::size_t, 5> heats{15, 45, 90, 120, 150};
 constexpr std::size_t contenders = 3;  // The submission, the reference and the control.
 
 const char* program_name(Backend backend) { return backend == Backend::sim ? "simulated" : "gpu"; }
@@ -39,22 +40,32 @@ std::size_t contender_at(std::size_t round, std::size_t place) {
 }
 
 /// Adds a round to warm up, and then those that count. Each has its own input.
-void add_rounds(RunPlan& plan, std::uint64_t size, std::uint64_t first_seed) {
-  for (std::size_t round = 0; round <= rounds_at_a_time; ++round) {
+void add_rounds(RunPlan& plan, std::size_t count, std::uint64_t size, std::uint64_t& last_seed) {
+  for (std::size_t round = 0; round <= count; ++round) {
+    ++last_seed;
     for (std::size_t place = 0; place < contenders; ++place) {
-      plan.trials.push_back({size, first_seed + round, contender_at(round, place) != 0});
+      plan.trials.push_back({size, last_seed, contender_at(round, place) != 0, true});
     }
   }
 }
 
-void collect_rounds(const RunResult& run, std::vector<Round>& rounds) {
-  for (std::size_t round = 1; round <= rounds_at_a_time; ++round) {
+/// Reads the rounds that add_rounds() put at the end of the run's plan.
+void collect_rounds(const RunResult& run, std::size_t count, std::vector<Round>& rounds) {
+  const std::size_t first = run.trials.size() - (count + 1) * contenders;
+  for (std::size_t round = 1; round <= count; ++round) {
     std::array<double, contenders> times{};
     for (std::size_t place = 0; place < contenders; ++place) {
-      times[contender_at(round, place)] = run.trials[round * contenders + place].milliseconds;
+      times[contender_at(round, place)] =
+          run.trials[first + round * contenders + place].milliseconds;
     }
     rounds.push_back({times[0], times[1], times[2]});
   }
+}
+
+RunResult run_in_turn(const RunPlan& plan) {
+  // A grader that is still working has stopped its program by then.
+  const GpuTurn turn(gpu_lock_path(), plan.limits.wall_time + std::chrono::seconds(20));
+  return run_program(plan);
 }
 
 }  // namespace
@@ -106,7 +117,7 @@ Grader::Grading::Grading(const Grader& grader, const Submission& submission)
 Report Grader::Grading::run() {
   if (!build(grader_.simulator_, Backend::sim)) return report_;
   simulate();
-  if (passed(Stage::results) && passed(Stage::races) && grader_.gpu_) race_on_gpu();
+  if (passed(Stage::results) && passed(Stage::races) && grader_.gpu_) try_on_gpu();
   if (passed(Stage::build) && passed(Stage::results) && passed(Stage::races)) mark_overlap();
   if (evidence_) illustrate();
   return report_;
@@ -165,48 +176,58 @@ void Grader::Grading::mark_overlap() {
   for (const Requirement& requirement : rubric_.structure) {
     mark_structure(*structure++, requirement, *evidence_);
   }
+  if (is_raced()) return;
   const double submission_ms = evidence_->measures.at("time_ms");
-  if (grader_.gpu_) {
-    require_simulated_gain(check(Stage::speed), rubric_.speed,
-                           submission_ms / target_.at("time_ms"));
-    return;
-  }
   mark_simulated_speed(check(Stage::speed), rubric_.speed, submission_ms, target_.at("time_ms"));
   report_.ratio = submission_ms / target_.at("time_ms");
   report_.timed_on = "Simulated " + evidence_->trace.origin.profile;
+  if (grader_.gpu_) {
+    check(Stage::speed).notes.emplace_back("That earns nothing, so it was not timed on the GPU.");
+  }
 }
 
-void Grader::Grading::race_on_gpu() {
+// A card on which the reference gains little must not flatter work that gains nothing.
+bool Grader::Grading::is_raced() const {
+  const double simulated_ratio = evidence_->measures.at("time_ms") / target_.at("time_ms");
+  return grader_.gpu_ && speed_marks(rubric_.speed, simulated_ratio) > 0;
+}
+
+void Grader::Grading::try_on_gpu() {
   if (!build(*grader_.gpu_, Backend::gpu)) {
     for (const Stage stage : {Stage::results, Stage::races}) {
       check(stage) = {stage, check(stage).goal, check(stage).out_of};
     }
     return;
   }
-  static std::mutex gpu;
-  const std::lock_guard<std::mutex> alone(gpu);
   RunPlan plan = grader_.plan_for(Backend::gpu, folder_.path() / program_name(Backend::gpu));
-  const std::uint64_t first_seed = plan.trials.back().seed + 2;
-  if (!run_on_gpu(plan)) return;
+  if (is_raced()) {
+    race(std::move(plan));
+  } else {
+    run_on_gpu(plan);
+  }
+}
 
-  plan.race = true;
+// Starting CUDA takes longer than most races, so the first heat shares the checks' process.
+void Grader::Grading::race(RunPlan plan) {
+  std::uint64_t last_seed = plan.trials.back().seed + 1;
   std::vector<Round> rounds;
   Comparison comparison;
-  while (!comparison.conclusive && rounds.size() < most_rounds) {
-    plan.trials.clear();
-    add_rounds(plan, rubric_.inputs.timed_on_gpu, first_seed + 2 * rounds.size());
+  for (const std::size_t count : heats) {
+    add_rounds(plan, count, rubric_.inputs.timed_on_gpu, last_seed);
     const std::optional<RunResult> run = run_on_gpu(plan);
     if (!run) return;
-    collect_rounds(*run, rounds);
+    collect_rounds(*run, count, rounds);
     comparison = compare(rubric_.speed, rounds);
     report_.timed_on = run->device;
+    if (comparison.conclusive) break;
+    plan.trials.clear();
   }
   mark_raced_speed(check(Stage::speed), rubric_.speed, comparison, rounds.size(), report_.timed_on);
   if (comparison.conclusive) report_.ratio = comparison.ratio;
 }
 
 std::optional<RunResult> Grader::Grading::run_on_gpu(const RunPlan& plan) {
-  RunResult run = run_program(plan);
+  RunResult run = run_in_turn(plan);
   if (!run.no_device.empty()) {
     throw support::Unavailable("the GPU cannot be used: " + run.no_device +
                                "; to grade without it, use BACKEND=sim");

@@ -34,7 +34,9 @@ class Grader::Grading {
   bool build(const Toolchain& toolchain, Backend backend);
   void simulate();
   void mark_overlap();
-  void race_on_gpu();
+  [[nodiscard]] bool is_raced() const;
+  void try_on_gpu();
+  void race(RunPlan plan);
   std::optional<RunResult> run_on_gpu(const RunPlan& plan);
   void illustrate();
 

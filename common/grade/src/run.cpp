@@ -104,14 +104,15 @@ std::string excerpt(const std::string& output) {
 
 RunResult run_program(const RunPlan& plan) {
   const std::filesystem::path log = plan.program.string() + ".log";
-  support::Process process{{plan.program, log, plan.race ? protocol::race : protocol::check},
+  support::Process process{{plan.program, log},
                            support::Output::capture_merged,
                            plan.environment,
                            plan.program.parent_path(),
                            plan.limits};
   for (const TrialPlan& trial : plan.trials) {
     process.arguments.insert(process.arguments.end(),
-                             {trial.reference ? protocol::reference : protocol::submission,
+                             {trial.race ? protocol::race : protocol::check,
+                              trial.reference ? protocol::reference : protocol::submission,
                               std::to_string(trial.size), std::to_string(trial.seed)});
   }
   const support::ProcessResult ended = support::run(process);

@@ -11,6 +11,7 @@
 #include "grade/run.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace streams::grade {
 namespace {
@@ -54,7 +55,19 @@ std::string stamp_of(const std::vector<fs::path>& paths) {
   return stamp;
 }
 
-/// `-arch=native` makes other objects on a node with another GPU, and nodes may share a cache.
+/// `native` would make nvcc start CUDA for every file, which is slow and disturbs whoever is being
+/// timed. It is left for when the GPUs differ or cannot be listed.
+std::string gpu_architecture(const std::string& capabilities) {
+  const std::vector<std::string> lines = support::lines_of(capabilities);
+  if (lines.empty()) return "native";
+  const std::string digits = support::replace_all(lines.front(), ".", "");
+  const bool is_number =
+      !digits.empty() && digits.find_first_not_of("0123456789") == std::string::npos;
+  const bool alike = std::equal(lines.begin() + 1, lines.end(), lines.begin());
+  return is_number && alike ? "sm_" + digits : "native";
+}
+
+/// A line such as "9.0" for each GPU.
 std::string installed_gpus() {
   if (!support::find_program("nvidia-smi")) return {};
   return support::run({{"nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"},
@@ -63,7 +76,7 @@ std::string installed_gpus() {
 }
 
 std::string tools_stamp(Backend backend, const fs::path& compiler) {
-  if (backend == Backend::gpu) return stamp_of({compiler}) + installed_gpus();
+  if (backend == Backend::gpu) return stamp_of({compiler});
   const fs::path root = support::install_root();
   return stamp_of({compiler, root / "include" / "streamscope", root / "lib" / "streamscope",
                    root / "share" / "streamscope"});
@@ -91,9 +104,11 @@ Toolchain::Toolchain(Backend backend, Assignment assignment, fs::path cache)
     : backend_(backend),
       assignment_(std::move(assignment)),
       cache_(std::move(cache)),
-      compiler_(find_compiler(backend)) {
+      compiler_(find_compiler(backend)),
+      gpus_(backend == Backend::gpu ? installed_gpus() : "") {
   const fs::path common = assignment_.course / "common";
-  std::vector<std::string> shared{tools_stamp(backend, compiler_)};
+  // Nodes with different GPUs may share a cache.
+  std::vector<std::string> shared{tools_stamp(backend, compiler_) + gpus_};
   for (const char* header : {"grade/include/grade/student.hpp", "grade/include/grade/driver.hpp",
                              "grade/include/grade/protocol.hpp", "lab/include/lab/spin.hpp"}) {
     shared.push_back(support::read_file(common / header));
@@ -121,7 +136,7 @@ support::ProcessResult Toolchain::compile(const fs::path& folder,
                                           const std::vector<std::string>& arguments) const {
   const fs::path common = assignment_.course / "common";
   support::Process process{{compiler_, "-std=c++17", "-O2"}, support::Output::capture_merged};
-  if (backend_ == Backend::gpu) process.arguments.emplace_back("-arch=native");
+  if (backend_ == Backend::gpu) process.arguments.push_back("-arch=" + gpu_architecture(gpus_));
   for (const fs::path& include :
        {assignment_.folder(), common / "grade" / "include", common / "lab" / "include"}) {
     process.arguments.push_back("-I" + include.string());

@@ -4,7 +4,7 @@
 source "$(dirname "$0")/common.sh"
 
 CUDACXX=$(dirname "$grader")/streamscope-simcc
-export CUDACXX
+export CUDACXX STREAMS_GPU_LOCK=$PWD/gpu.lock
 copy_course mine
 on_gpu=(--course mine --backend gpu)
 
@@ -16,8 +16,19 @@ echo '#include <cstdlib>
 int serial = std::getenv("STREAMSCOPE_TRACE") ? 0 : setenv("CUDA_LAUNCH_BLOCKING", "1", 1);' |
   cat "$starter" - >serial.cu
 expect 0 "$grader" grade 22 serial.cu "${on_gpu[@]}"
-has 'whatever this GPU shows'
+has 'not timed on the GPU'
 has '^score: 40/100$'
+
+# A race's large buffers are filled by the GPU and checked in parts. One word goes wrong in each half.
+cp -r "$course"/lessons/06_* mine/lessons/
+cp -r "$course"/tests/grade/solutions/06_* mine/tests/grade/solutions/
+sed -i 's/"timed_on_gpu": 8191/"timed_on_gpu": 515/' mine/lessons/06_*/assignment/rubric.json
+sed '$i if (job.rows == 515) job.blurred[7] = job.blurred[500000] = 0;\
+if (job.rows == 515) { static int calls = 0; if (++calls == 2) std::exit(0); }' \
+  mine/tests/grade/solutions/06_*/reference.cu | sed '1i #include <cstdlib>' >large.cu
+expect 0 "$grader" grade 06 large.cu "${on_gpu[@]}"
+has '2 of the 527360 elements'
+has 'from \[7\] to \[500000\]'
 
 # A machine so noisy that the reference's time swings from one call to the next.
 noise='static unsigned state = 1; state = state * 1103515245 + 12345; usleep((state >> 16) % 9000);'

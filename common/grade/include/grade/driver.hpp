@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 
 #include "grade/student.hpp"
 #include "lab/spin.hpp"
@@ -121,18 +122,24 @@ class Trial {
     return stop_clock(start);
   }
 
-  /// Fails the trial unless `actual[i] == expected(i)` for every `i` below `count`.
+  /// Fails the trial unless `actual[i] == expected(i)` for every `i` below `count`. Several
+  /// threads may call `expected` at once.
   template <typename T, typename Expected>
   void expect(const char* name, const T* actual, std::size_t count, Expected expected) {
-    Mismatch wrong;
-    for (std::size_t i = 0; i < count; ++i) {
-      const T value = actual[i];
-      if (value == expected(i)) continue;
-      if (wrong.count++ == 0) wrong.first = i;
-      wrong.last = i;
-      wrong.host_poisoned += value == filled_with<T>(host_poison) ? 1 : 0;
-      wrong.device_poisoned += value == filled_with<T>(device_poison) ? 1 : 0;
-    }
+    const auto compare = [&](std::size_t begin, std::size_t end) {
+      Mismatch wrong;
+      for (std::size_t i = begin; i < end; ++i) {
+        const T value = actual[i];
+        if (value == expected(i)) continue;
+        if (wrong.count++ == 0) wrong.first = i;
+        wrong.last = i;
+        wrong.host_poisoned += value == filled_with<T>(host_poison) ? 1 : 0;
+        wrong.device_poisoned += value == filled_with<T>(device_poison) ? 1 : 0;
+      }
+      return wrong;
+    };
+    const Mismatch wrong =
+        is_bulky(count * sizeof(T)) ? compare_in_parts(count, compare) : compare(0, count);
     if (wrong.count > 0) report(name, count, wrong);
   }
 
@@ -150,6 +157,11 @@ class Trial {
     return value;
   }
 
+  using Comparer = std::function<Mismatch(std::size_t begin, std::size_t end)>;
+
+  /// Whether one host thread would spend far longer on a buffer than the race does.
+  [[nodiscard]] bool is_bulky(std::size_t bytes) const;
+  static Mismatch compare_in_parts(std::size_t count, const Comparer& compare);
   void* borrow(Memory memory, std::size_t bytes);
   double start_clock();
   double stop_clock(double start);

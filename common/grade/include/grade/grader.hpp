@@ -32,8 +32,10 @@ class Grader {
   /// @throws support::Error if the assignment itself is broken.
   Grader(Assignment assignment, Settings settings);
 
-  /// Grades one submission. Threads may call this at the same time; they take turns on a GPU.
-  /// @throws support::Unavailable if speed is to be judged on a GPU and there is none.
+  /// Grades one submission. Threads may call this at the same time. All graders take turns on a
+  /// GPU.
+  /// @throws support::Unavailable if speed is to be judged on a GPU and there is none, or
+  /// another grader is stuck on it.
   [[nodiscard]] Report grade(const Submission& submission) const;
 
   /// The Report::fingerprint that grade() would give now.

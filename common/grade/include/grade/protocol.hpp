@@ -1,7 +1,7 @@
 /// @file
 /// How the grader and the harness talk.
 ///
-///     PROGRAM LOG MODE [CONTENDER SIZE SEED]...
+///     PROGRAM LOG [MODE CONTENDER SIZE SEED]...
 ///
 /// The harness appends lines of `KEYWORD TEXT` to the file LOG as it goes. Standard output is the
 /// student's, and the grader believes nothing that it says.

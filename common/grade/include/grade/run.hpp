@@ -18,6 +18,7 @@ struct TrialPlan {
   std::uint64_t size = 0;
   std::uint64_t seed = 0;
   bool reference = false;  ///< Call the reference solution instead of the submission.
+  bool race = false;       ///< For timing on a GPU: work left in flight counts on the clock.
 };
 
 /// One call that was made and checked.
@@ -33,7 +34,6 @@ struct RunPlan {
   std::vector<TrialPlan> trials;
   std::map<std::string, std::string> environment;
   support::Limits limits{};
-  bool race = false;  ///< For timing on a GPU: work left in flight counts on the clock.
 };
 
 /// What came of it.
