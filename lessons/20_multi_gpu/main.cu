@@ -118,8 +118,11 @@ void move_the_data(lab::Lesson& lesson) {
   const Worker from = make_worker(0, lesson.size());
   const Worker to = make_worker(1, lesson.size());
   const std::vector<int> expected = solutions(lesson.size());
-  int possible = 0;
-  CUDA_CHECK(cudaDeviceCanAccessPeer(&possible, to.gpu, from.gpu));
+  int there = 0;
+  int back = 0;
+  CUDA_CHECK(cudaDeviceCanAccessPeer(&there, from.gpu, to.gpu));
+  CUDA_CHECK(cudaDeviceCanAccessPeer(&back, to.gpu, from.gpu));
+  const bool possible = there != 0 && back != 0;
 
   lesson.section("GPU 0 computes an array, and GPU 1 fetches it");
   lesson.check_after_each_run(on(from, lab::poison(from.memory)));
@@ -131,10 +134,10 @@ void move_the_data(lab::Lesson& lesson) {
     });
   };
   const auto staged = add("through the host", false);
-  const auto direct = possible != 0 ? add("with peer access", true) : staged;
+  const auto direct = possible ? add("with peer access", true) : staged;
   lesson.claim("peer access shortens the copy",
                lab::faster(direct, staged, 1.1)
-                   .only_if(possible != 0, "these two GPUs cannot reach each other's memory")
+                   .only_if(possible, "these two GPUs cannot reach each other's memory")
                    .only_if(lesson.size() >= 1U << 23U, "needs at least 2^23 elements")
                    .may_fail_if("the direct path crosses CPU sockets: see nvidia-smi topo -m"));
 }
