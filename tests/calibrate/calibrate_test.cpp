@@ -32,6 +32,13 @@ TEST(Assemble, NamesTheCardAndSaysWhatWasMeasured) {
   EXPECT_THAT(to_text(result), HasSubstr("#   link.download\n"));
 }
 
+TEST(Assemble, TakesTheMedianOfRepeatedFigures) {
+  const Calibration result =
+      assemble(std::string(card) + "link.upload = 100 GB/s\nlink.upload = 9 GB/s\n" + card +
+               "link.upload = 20 GB/s\n");
+  EXPECT_DOUBLE_EQ(result.profile.link.upload.bytes_per_second, 20e9);
+}
+
 TEST(Assemble, LeavesOutAnAbsurdFigureAndKeepsTheRest) {
   const Calibration result =
       assemble(std::string(card) + "link.upload = -3 GB/s\nhost.cores = 5\n");

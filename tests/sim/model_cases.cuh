@@ -116,8 +116,10 @@ CASE(a_full_queue_holds_the_host) {
 
 CASE(host_functions_share_one_thread) {
   const auto streams = new_streams(3);
-  EXPECT_SPAN(6, for (cudaStream_t stream : streams)
-                     CUDA_CHECK(cudaLaunchHostFunc(stream, [](void*) { rest(2ms); }, nullptr)));
+  EXPECT_SPAN(6, for (cudaStream_t stream
+                      : streams)
+                     CUDA_CHECK(cudaLaunchHostFunc(
+                         stream, [](void*) { rest(2ms); }, nullptr)));
 }
 
 CASE(a_first_launch_waits_to_load_its_kernel) {
@@ -144,7 +146,7 @@ CASE(managed_pages_move_by_fault_or_by_prefetch) {
   EXPECT_SPAN(2 + 1,
               CUDA_CHECK(cudaMemPrefetchAsync(data, megabyte, {cudaMemLocationTypeDevice, 0}, 0));
               add_one_to_all(data));
-  EXPECT_SPAN(2, CUDA_CHECK(cudaMemPrefetchAsync(data, megabyte, {cudaMemLocationTypeHost, 0}, 0)));
+  EXPECT_SPAN(4, CUDA_CHECK(cudaMemPrefetchAsync(data, megabyte, {cudaMemLocationTypeHost, 0}, 0)));
   EXPECT_TAKES(1, std::memset(data, 0, megabyte));
 }
 

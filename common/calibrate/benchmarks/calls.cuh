@@ -44,26 +44,38 @@ inline Seconds measure_issuing(const Bench& bench) {
   print_call("call.other", [] { CUDA_CHECK(cudaSetDevice(0)); });
   print_time("call.module_load", first_launch_cost<1, 2, 3, 4, 5>());
 
-  constexpr int nodes = 200;
-  const KernelChain graph(stream, nodes);
-  print_time("call.graph_launch", bench.per_call([&] { graph.launch(stream); }, 1));
-  print_time("call.graph_instantiate",
-             bench.median([&] { return KernelChain(stream, nodes).instantiation(); }) / nodes);
-  print_time("call.create_stream", bench.median([] {
-    constexpr int count = 16;
-    lab::Streams made;
-    return host_time([&] { made = lab::make_streams(count, cudaStreamNonBlocking); }) / count;
+  print_time("call.cold", bench.median([&] {
+    hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(2));
+    drain();
+    return host_time([&] { empty<<<1, 1, 0, stream>>>(); }) - launch;
   }));
   return launch;
 }
 
+/// Prints what a stream costs over its life, beyond the launches into it.
+inline void measure_streams(const Bench& bench, Seconds launch) {
+  const Seconds creation = print_time("call.create_stream", bench.median([] {
+    constexpr int count = 16;
+    lab::Streams made;
+    return host_time([&] { made = lab::make_streams(count, cudaStreamNonBlocking); }) / count;
+  }));
+  // The driver puts off part of its work until a stream is used, so an unused one would look cheap.
+  const auto life = [] {
+    cudaStream_t stream = nullptr;
+    CUDA_CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    empty<<<1, 1, 0, stream>>>();
+    CUDA_CHECK(cudaStreamDestroy(stream));
+  };
+  print_time("call.destroy_stream", bench.per_call(life, 50) - creation - launch);
+}
+
 /// Prints what each other thread that launches at the same time adds to a launch.
-inline void measure_contention(const Bench& bench, Seconds launch) {
-  const std::size_t count = std::min(4U, std::thread::hardware_concurrency());
-  if (count < 2) return;
+inline void measure_contention(const Bench& bench) {
+  const std::size_t most = std::min(4U, std::thread::hardware_concurrency());
+  if (most < 2) return;
   constexpr int launches = 800;
-  const lab::Streams streams = lab::make_streams(count, cudaStreamNonBlocking);
-  const Seconds together = bench.median([&] {
+  const lab::Streams streams = lab::make_streams(most, cudaStreamNonBlocking);
+  const auto launch_on = [&](std::size_t count) {
     std::vector<double> seconds(count);
     std::vector<std::thread> threads;
     threads.reserve(count);
@@ -78,12 +90,13 @@ inline void measure_contention(const Bench& bench, Seconds launch) {
     }
     for (std::thread& thread : threads) thread.join();
     return Seconds(lab::Distribution(seconds).median() / launches);
-  });
-  print_time("call.driver_lock", (together - launch) / (count - 1));
+  };
+  print_time("call.driver_lock",
+             bench.median([&] { return launch_on(most) - launch_on(1); }) / (most - 1));
 }
 
 /// Prints the cost of getting memory and of giving it back.
-inline void measure_allocation(const Bench& bench) {
+inline void measure_allocation(const Bench& bench, ColdMemory& pageable) {
   void* memory = nullptr;
   const auto taking = [&](auto take, auto give) {
     return bench.median([&] {
@@ -99,14 +112,23 @@ inline void measure_allocation(const Bench& bench) {
   print_time("call.allocate", taking(allocate, release));
   print_time("call.free", giving(allocate, release));
 
-  std::vector<char> pageable(link_bytes, 1);
-  const auto pin = [&] { CUDA_CHECK(cudaMallocHost(&memory, link_bytes)); };
-  const auto enrol = [&] { CUDA_CHECK(cudaHostRegister(pageable.data(), link_bytes, 0)); };
-  const auto withdraw = [&] { CUDA_CHECK(cudaHostUnregister(pageable.data())); };
-  print_speed("call.pin", link_bytes, taking(pin, [&] { CUDA_CHECK(cudaFreeHost(memory)); }));
+  constexpr std::size_t bytes = link_bytes / 2;
+  const auto pin = [&] { CUDA_CHECK(cudaMallocHost(&memory, bytes)); };
+  const auto free_pinned = [&] { CUDA_CHECK(cudaFreeHost(memory)); };
+  const auto enrol = [&] {
+    memory = pageable.next();
+    CUDA_CHECK(cudaHostRegister(memory, link_bytes, 0));
+  };
+  const auto withdraw = [&] { CUDA_CHECK(cudaHostUnregister(memory)); };
+  print_speed("call.pin", bytes, taking(pin, free_pinned));
+  print_speed("call.free_pinned", bytes, giving(pin, free_pinned));
   print_speed("call.register_memory", link_bytes, taking(enrol, withdraw));
   print_speed("call.unpin", link_bytes, giving(enrol, withdraw));
+}
 
+/// Prints the cost of a call to a warm stream-ordered pool.
+inline void measure_pool(const Bench& bench) {
+  void* memory = nullptr;
   if (attribute(cudaDevAttrMemoryPoolsSupported) == 0) return;
   const lab::Stream stream(cudaStreamNonBlocking);
   void* keeps_the_pool_warm = nullptr;

@@ -77,6 +77,10 @@ inline void measure_host(const Bench& bench) {
     return Seconds(running - start);
   });
   print_time("host.thread_start", until_running - wake);
+  print_time("host.sleep_overshoot", bench.median([] {
+    constexpr std::chrono::milliseconds nap(1);
+    return host_time([&] { std::this_thread::sleep_for(nap); }) - nap;
+  }));
 }
 
 }  // namespace streams::calibrate

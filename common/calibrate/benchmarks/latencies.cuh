@@ -3,6 +3,9 @@
 /// step.
 #pragma once
 
+#include <ctime>
+
+#include "graphs.cuh"
 #include "link.cuh"
 #include "measuring.cuh"
 
@@ -10,38 +13,6 @@ namespace streams::calibrate {
 
 /// A host function that does nothing.
 inline void CUDART_CB do_nothing(void* /*data*/) {}
-
-/// A graph of empty kernels, one after the other.
-class KernelChain {
- public:
-  /// Captures `length` kernels in `stream`.
-  KernelChain(cudaStream_t stream, int length) {
-    CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    for (int i = 0; i < length; ++i) empty<<<1, 1, 0, stream>>>();
-    CUDA_CHECK(cudaStreamEndCapture(stream, &graph_));
-    instantiation_ =
-        host_time([&] { CUDA_CHECK(cudaGraphInstantiateWithFlags(&executable_, graph_, 0)); });
-  }
-
-  KernelChain(const KernelChain&) = delete;
-  KernelChain& operator=(const KernelChain&) = delete;
-
-  ~KernelChain() {
-    cudaGraphExecDestroy(executable_);
-    cudaGraphDestroy(graph_);
-  }
-
-  /// Queues the chain.
-  void launch(cudaStream_t stream) const { CUDA_CHECK(cudaGraphLaunch(executable_, stream)); }
-
-  /// How long making it executable took.
-  [[nodiscard]] Seconds instantiation() const { return instantiation_; }
-
- private:
-  cudaGraph_t graph_ = nullptr;
-  cudaGraphExec_t executable_ = nullptr;
-  Seconds instantiation_{};
-};
 
 /// Prints the delays from a call to its work, and from the work's end to the waiting thread.
 inline void measure_waking(const Bench& bench, cudaStream_t stream, Seconds launch,
@@ -65,6 +36,15 @@ inline void measure_waking(const Bench& bench, cudaStream_t stream, Seconds laun
   };
   print_time("latency.wake_blocking",
              each_way + wait_with(cudaEventBlockingSync) - wait_with(cudaEventDefault));
+
+  const lab::Event done(cudaEventBlockingSync | cudaEventDisableTiming);
+  print_time("call.blocking_wait", bench.median([&] {
+    hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(25));
+    CUDA_CHECK(cudaEventRecord(done.get(), stream));
+    const std::clock_t start = std::clock();
+    CUDA_CHECK(cudaEventSynchronize(done.get()));
+    return Seconds(static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+  }));
 }
 
 /// Prints the delays between dependent operations, and the fixed costs of kernels and copies.
@@ -85,7 +65,9 @@ inline void measure_latencies(const Bench& bench, double upload_speed, Seconds l
   // and three quarters of that count as the kernel's; every other delay is what is left of its sum.
   constexpr int nodes = 500;
   const KernelChain graph(stream, nodes);
-  const Seconds graph_step = bench.per_step(stream, [&] { graph.launch(stream); }, 4) / nodes;
+  const Seconds graph_step = bench.per_step(
+                                 stream, [&] { graph.launch(stream); }, 4) /
+                             nodes;
   const Seconds overhead = print_time("kernel.overhead", graph_step * 0.75);
   print_time("latency.graph_edge", graph_step - overhead);
 

@@ -17,6 +17,18 @@ inline void copy(void* to, const void* from, std::size_t bytes, cudaStream_t str
   CUDA_CHECK(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
 }
 
+/// Pageable memory that is handed out in turn, so that no piece is still in the host's caches.
+class ColdMemory {
+ public:
+  /// The piece of `link_bytes` that has been unused for longest.
+  [[nodiscard]] char* next() { return memory_.data() + ((turn_++ % pieces) * link_bytes); }
+
+ private:
+  static constexpr std::size_t pieces = 4;
+  std::vector<char> memory_ = std::vector<char>(pieces * link_bytes, 1);
+  std::size_t turn_ = 0;
+};
+
 /// The speed of `move(bytes)` without its fixed costs, which a tiny move shows.
 template <typename Move>
 double print_marginal_speed(const Bench& bench, const char* key, Move move) {
@@ -31,7 +43,7 @@ inline std::size_t staging_bytes(char* device, const char* pageable) {
   const lab::Event released(cudaEventDisableTiming);
   std::size_t largest = 0;
   for (std::size_t bytes = 4 * kibibyte; bytes <= link_bytes; bytes *= 2) {
-    hold<<<1, 1, 0, stream.get()>>>(std::chrono::milliseconds(50));
+    hold<<<1, 1, 0, stream.get()>>>(std::chrono::milliseconds(8 + (bytes / mebibyte)));
     CUDA_CHECK(cudaEventRecord(released.get(), stream.get()));
     copy(device, pageable, bytes, stream.get());
     const bool waited = cudaEventQuery(released.get()) == cudaSuccess;
@@ -43,33 +55,55 @@ inline std::size_t staging_bytes(char* device, const char* pageable) {
   return largest;
 }
 
-/// Prints the link's speeds. @return that of a pinned upload, in bytes a second.
-inline double measure_link(const Bench& bench) {
-  const lab::PinnedBuffer<char> source(link_bytes);
-  const lab::PinnedBuffer<char> target(link_bytes);
-  const lab::DeviceBuffer<char> in(link_bytes);
-  const lab::DeviceBuffer<char> out(link_bytes);
-  std::vector<char> pageable(link_bytes, 1);
-  const lab::Streams streams = lab::make_streams(2, cudaStreamNonBlocking);
-  const auto upload = [&](std::size_t n) { copy(in.data(), source.data(), n, streams[0].get()); };
-  const auto download = [&](std::size_t n) {
-    copy(target.data(), out.data(), n, streams[1].get());
-  };
-
-  const double upload_speed = print_marginal_speed(bench, "link.upload", upload);
-  print_marginal_speed(bench, "link.download", download);
-  if (attribute(cudaDevAttrAsyncEngineCount) > 1) {
-    print_marginal_speed(bench, "link.duplex", [&](std::size_t n) { upload(n), download(n); });
+/// The link to the host, and the buffers that it is measured with.
+class Link {
+ public:
+  /// Prints the speeds of pinned copies. They drift, so this is worth repeating.
+  /// @return that of an upload, in bytes a second.
+  double measure_pinned(const Bench& bench) const {
+    const auto upload = [&](std::size_t n) { copy(in_.data(), source_.data(), n, up_.get()); };
+    const auto download = [&](std::size_t n) { copy(target_.data(), out_.data(), n, down_.get()); };
+    const double upload_speed = print_marginal_speed(bench, "link.upload", upload);
+    print_marginal_speed(bench, "link.download", download);
+    if (attribute(cudaDevAttrAsyncEngineCount) > 1) {
+      print_marginal_speed(bench, "link.duplex", [&](std::size_t n) { upload(n), download(n); });
+    }
+    return upload_speed;
   }
-  print_marginal_speed(bench, "link.zero_copy",
-                       [&](std::size_t n) { copy_by_kernel(in.data(), source.data(), n); });
-  print_marginal_speed(bench, "link.pageable_upload",
-                       [&](std::size_t n) { copy(in.data(), pageable.data(), n); });
-  print_marginal_speed(bench, "link.pageable_download",
-                       [&](std::size_t n) { copy(pageable.data(), out.data(), n); });
-  print_count("link.staging", staging_bytes(in.data(), pageable.data()) / kibibyte, "KiB");
-  return upload_speed;
-}
+
+  /// Prints the speed of a kernel that reads pinned memory.
+  void measure_zero_copy(const Bench& bench) const {
+    print_marginal_speed(bench, "link.zero_copy",
+                         [&](std::size_t n) { copy_by_kernel(in_.data(), source_.data(), n); });
+  }
+
+  /// Prints the speeds of pageable copies, and the size of the driver's staging buffer.
+  void measure_pageable(const Bench& bench, ColdMemory& pageable) const {
+    print_marginal_speed(bench, "link.pageable_upload",
+                         [&](std::size_t n) { copy(in_.data(), pageable.next(), n); });
+    print_marginal_speed(bench, "link.pageable_download",
+                         [&](std::size_t n) { copy(pageable.next(), out_.data(), n); });
+    const char* const same = pageable.next();
+    const std::size_t staging = staging_bytes(in_.data(), same);
+    print_count("link.staging", staging / kibibyte, "KiB");
+
+    const std::size_t bytes = std::min(staging, 256 * kibibyte);
+    if (bytes == 0) return;
+    const auto again_and_again = [&](const char* from) {
+      return bench.per_call([&] { copy(in_.data(), from, bytes, up_.get()), drain(); }, 20);
+    };
+    print_speed("link.pageable_cached", bytes,
+                again_and_again(same) - again_and_again(source_.data()));
+  }
+
+ private:
+  lab::PinnedBuffer<char> source_{link_bytes};
+  lab::PinnedBuffer<char> target_{link_bytes};
+  lab::DeviceBuffer<char> in_{link_bytes};
+  lab::DeviceBuffer<char> out_{link_bytes};
+  lab::Stream up_{cudaStreamNonBlocking};
+  lab::Stream down_{cudaStreamNonBlocking};
+};
 
 /// Prints the speeds between the first two devices.
 inline void measure_peers(const Bench& bench) {
@@ -90,37 +124,38 @@ inline void measure_peers(const Bench& bench) {
   CUDA_CHECK(cudaDeviceDisablePeerAccess(1));
 }
 
-/// Moves managed memory to the first device.
-inline void prefetch(const void* memory, std::size_t bytes) {
+/// Moves managed memory to a device, or to `cudaCpuDeviceId`, and waits until it is there.
+inline void prefetch(const void* memory, std::size_t bytes, int place) {
 #if CUDART_VERSION >= 13000
-  CUDA_CHECK(cudaMemPrefetchAsync(memory, bytes, cudaMemLocation{cudaMemLocationTypeDevice, 0}, 0));
+  const cudaMemLocation location = place == cudaCpuDeviceId
+                                       ? cudaMemLocation{cudaMemLocationTypeHost, 0}
+                                       : cudaMemLocation{cudaMemLocationTypeDevice, place};
+  CUDA_CHECK(cudaMemPrefetchAsync(memory, bytes, location, 0));
 #else
-  CUDA_CHECK(cudaMemPrefetchAsync(memory, bytes, 0));
+  CUDA_CHECK(cudaMemPrefetchAsync(memory, bytes, place));
 #endif
+  drain();
 }
 
 /// Prints how fast managed memory moves, on demand and on request.
-inline void measure_managed(const Bench& bench) {
+inline void measure_managed(const Bench& bench, ColdMemory& pageable) {
   constexpr std::size_t bytes = 32 * mebibyte;
   void* memory = nullptr;
   CUDA_CHECK(cudaMallocManaged(&memory, bytes));
   const std::unique_ptr<void, cudaError_t (*)(void*)> owner(memory, cudaFree);
   const lab::DeviceBuffer<char> out(bytes);
-  const auto touch_on_host = [&] {
-    for (std::size_t i = 0; i < bytes; i += 4 * kibibyte)
-      static_cast<volatile char*>(memory)[i] = 1;
+  const auto from = [&](int place, auto move) {
+    return bench.median([&] { return prefetch(memory, bytes, place), host_time(move); });
   };
-  const auto from_host = [&](auto move) {
-    return bench.median([&] { return touch_on_host(), host_time([&] { move(), drain(); }); });
-  };
+  constexpr int host = cudaCpuDeviceId;
+  std::memset(memory, 1, bytes);
   print_speed("managed.fault_to_device", bytes,
-              from_host([&] { copy_by_kernel(out.data(), memory, bytes); }));
-  print_speed("managed.prefetch", bytes, from_host([&] { prefetch(memory, bytes); }));
-  print_speed("managed.fault_to_host", bytes, bench.median([&] {
-    prefetch(memory, bytes);
-    drain();
-    return host_time(touch_on_host);
-  }));
+              from(host, [&] { copy_by_kernel(out.data(), memory, bytes), drain(); }));
+  print_speed("managed.prefetch", bytes, from(host, [&] { prefetch(memory, bytes, 0); }));
+  print_speed("managed.prefetch_to_host", bytes, from(0, [&] { prefetch(memory, bytes, host); }));
+  // What the faults add to host code that reads all of it.
+  const auto read = [&] { std::memcpy(pageable.next(), memory, bytes); };
+  print_speed("managed.fault_to_host", bytes, from(0, read) - from(host, read));
 }
 
 }  // namespace streams::calibrate

@@ -1,12 +1,15 @@
 /// @file
 /// The micro-benchmarks behind `streamscope calibrate`. They print what they measure on the first
 /// device as `key = value` lines of a profile. They share nothing with the lessons, which can
-/// therefore test the model that this calibrates.
+/// therefore test the model that this calibrates. A key may be printed more than once.
+/// Usage: streamscope-benchmarks device|host
 #include <cstdio>
 #include <cstring>
 #include <exception>
+#include <string_view>
 
 #include "calls.cuh"
+#include "graphs.cuh"
 #include "hardware.cuh"
 #include "host.cuh"
 #include "latencies.cuh"
@@ -17,11 +20,35 @@ namespace {
 
 /// An idle card is clocked down, and takes a moment of work to come up to speed.
 void warm_up() {
-  hold<<<1, 1>>>(std::chrono::milliseconds(300));
+  hold<<<1, 1>>>(std::chrono::milliseconds(150));
   drain();
 }
 
-int measure_everything() {
+/// Everything that takes only one host thread.
+void measure_device(const Bench& bench, const cudaDeviceProp& device, int count) {
+  const Link link;
+  ColdMemory pageable;
+  warm_up();
+  link.measure_pinned(bench);
+  link.measure_zero_copy(bench);
+  link.measure_pageable(bench, pageable);
+  measure_kernels(bench);
+  const Seconds launch = measure_issuing(bench);
+  measure_streams(bench, launch);
+  measure_graphs(bench);
+  measure_latencies(bench, link.measure_pinned(bench), launch);
+  measure_allocation(bench, pageable);
+  measure_pool(bench);
+  if (device.concurrentManagedAccess != 0) measure_managed(bench, pageable);
+  if (count > 1) measure_peers(bench);
+  link.measure_pinned(bench);
+}
+
+int measure(std::string_view part) {
+  if (part != "device" && part != "host") {
+    std::fputs("usage: streamscope-benchmarks device|host\n", stderr);
+    return static_cast<int>(lab::Status::usage);
+  }
   int count = 0;
   const Clock::time_point start = Clock::now();
   if (const cudaError_t error = cudaGetDeviceCount(&count); error != cudaSuccess) {
@@ -38,28 +65,22 @@ int measure_everything() {
   std::printf("card = %s\ndriver = %d.%d\n", device.name, driver / 1000, driver % 1000 / 10);
   describe_device(device, count);
 
-  // The simulator gives the same answer every time.
-  const Bench bench(std::strstr(device.name, "Simulated ") == device.name ? 1 : 15);
-  warm_up();
-  const double upload_speed = measure_link(bench);
-  measure_kernels(bench);
-  const Seconds launch = measure_issuing(bench);
-  measure_latencies(bench, upload_speed, launch);
-  measure_allocation(bench);
-  if (device.concurrentManagedAccess != 0) measure_managed(bench);
-  if (count > 1) measure_peers(bench);
-  // Last: the link reads slow for a while after many threads have been busy.
-  measure_contention(bench, launch);
-  measure_host(bench);
+  const Bench bench(std::strstr(device.name, "Simulated ") == device.name);
+  if (part == "device") {
+    measure_device(bench, device, count);
+  } else {
+    measure_contention(bench);
+    measure_host(bench);
+  }
   return 0;
 }
 
 }  // namespace
 }  // namespace streams::calibrate
 
-int main() {
+int main(int argc, char** argv) {
   try {
-    return streams::calibrate::measure_everything();
+    return streams::calibrate::measure(argc == 2 ? argv[1] : "");
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

@@ -60,17 +60,21 @@ Seconds host_time(Action action) {
 /// Takes measurements, and prints them as the lines of a profile.
 class Bench {
  public:
-  /// Each figure is the median of `rounds` measurements.
-  explicit Bench(int rounds) : rounds_(rounds) {}
+  /// The simulator gives the same answer every time, so there one round is enough.
+  explicit Bench(bool simulated)
+      : fewest_rounds_(simulated ? 1 : 3), most_rounds_(simulated ? 1 : 15) {}
 
   /// The median of what `sample` returns, on an idle device, after one run as a warm-up.
+  /// A quick sample gets more rounds than a slow one.
   template <typename Sample>
   [[nodiscard]] Seconds median(Sample sample) const {
+    drain();
+    sample();
+    const Clock::time_point enough = Clock::now() + std::chrono::milliseconds(30);
     std::vector<double> seconds;
-    for (int round = 0; round <= rounds_; ++round) {
+    while (seconds.size() < (Clock::now() < enough ? most_rounds_ : fewest_rounds_)) {
       drain();
-      const Seconds time = sample();
-      if (round > 0) seconds.push_back(time.count());
+      seconds.push_back(Seconds(sample()).count());
     }
     drain();
     return Seconds(lab::Distribution(seconds).median());
@@ -98,7 +102,7 @@ class Bench {
     const lab::Event start(cudaEventDefault);
     const lab::Event end(cudaEventDefault);
     const auto chain = [&](int steps) {
-      hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(10));
+      hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(steps > 1 ? 10 : 2));
       CUDA_CHECK(cudaEventRecord(start.get(), stream));
       for (int i = 0; i < steps; ++i) step();
       CUDA_CHECK(cudaEventRecord(end.get(), stream));
@@ -111,7 +115,8 @@ class Bench {
   }
 
  private:
-  int rounds_;
+  std::size_t fewest_rounds_;
+  std::size_t most_rounds_;
 };
 
 /// Prints a duration. A difference of two measurements can come out below zero: that is "too

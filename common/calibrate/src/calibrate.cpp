@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <map>
 
 #include "support/error.hpp"
@@ -16,12 +17,20 @@ namespace {
 
 using Settings = std::map<std::string, std::string>;
 
+/// A key that comes up several times, always in the same unit, gets the median of its values.
 Settings settings_of(std::string_view text) {
-  Settings settings;
+  std::map<std::string, std::vector<std::string>> samples;
   for (const std::string& line : support::lines_of(text)) {
     const std::size_t equals = line.find(" = ");
     if (equals == std::string::npos || line.front() == '#') continue;
-    settings[line.substr(0, equals)] = support::trim(line.substr(equals + 3));
+    samples[line.substr(0, equals)].emplace_back(support::trim(line.substr(equals + 3)));
+  }
+  Settings settings;
+  for (auto& [key, values] : samples) {
+    std::stable_sort(values.begin(), values.end(), [](const std::string& a, const std::string& b) {
+      return std::strtod(a.c_str(), nullptr) < std::strtod(b.c_str(), nullptr);
+    });
+    settings[key] = values[values.size() / 2];
   }
   return settings;
 }
@@ -49,20 +58,33 @@ bool is_valid(const std::string& text) {
   }
 }
 
-}  // namespace
+bool is_simulated(std::string_view card) { return support::starts_with(card, "Simulated "); }
 
-std::string run_benchmarks() {
+std::string run_part(const char* part) {
   const auto program = support::install_root() / "bin/streamscope-benchmarks";
   if (!std::filesystem::exists(program)) {
     throw support::Unavailable(program.string() + " is missing; `make` builds it");
   }
-  const support::ProcessResult result = support::run({{program}, support::Output::capture});
+  const support::ProcessResult result = support::run({{program, part}, support::Output::capture});
   if (result.succeeded()) return result.output;
   const std::string reason(support::trim(result.errors));
   constexpr int unavailable = 77;
   if (result.status == unavailable) throw support::Unavailable(reason);
   throw support::Error("a micro-benchmark failed with status " + std::to_string(result.status) +
                        ": " + reason);
+}
+
+}  // namespace
+
+std::string run_benchmarks() {
+  // Speeds differ from one process to the next, so a real card is measured by several.
+  constexpr int processes = 3;
+  std::string lines = run_part("device");
+  if (!is_simulated(settings_of(lines)["card"])) {
+    for (int process = 1; process < processes; ++process) lines += run_part("device");
+  }
+  // Last: the link reads slow for a while after many threads have been busy.
+  return lines + run_part("host");
 }
 
 Calibration assemble(std::string_view lines, const std::string& name) {
@@ -89,8 +111,8 @@ Calibration assemble(std::string_view lines, const std::string& name) {
       calibration.rejected.push_back(line + " is outside the model's range");
   }
   calibration.profile = profile::parse(text, card);
-  const bool simulated = support::starts_with(card, "Simulated ");
-  calibration.profile.source = simulated ? profile::Source::Assumed : profile::Source::Measured;
+  calibration.profile.source =
+      is_simulated(card) ? profile::Source::Assumed : profile::Source::Measured;
   calibration.profile.description = card + ", driver for CUDA " + measured["driver"];
   return calibration;
 }

@@ -44,8 +44,9 @@ void free_block(Call& call, Block& block) {
   block.live = false;
   call.wait();
   const bool pinned = block.kind() == trace::MemoryKind::Pinned;
-  const profile::Duration cost =
-      machine().call.free + machine().call.unpin.time_for(pinned ? block.bytes : 0);
+  const profile::Calls& costs = machine().call;
+  const profile::Bandwidth speed = block.origin == Origin::Pinned ? costs.free_pinned : costs.unpin;
+  const profile::Duration cost = costs.free + speed.time_for(pinned ? block.bytes : 0);
   if (block.origin == Origin::Pool) {
     context().devices[block.device].pool.take_back(block, {}, nullptr);
   } else {

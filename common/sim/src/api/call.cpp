@@ -120,6 +120,8 @@ void Call::wait_for(const WorkPtr& work, bool sleeps) {
   scheduler().park(work.get(), name_);
   if (sleeps) {
     scheduler().sleep_until(this_thread->clock + ticks(machine().latency.wake_blocking));
+    this_thread->cpu_time +=
+        std::min(this_thread->clock - before, ticks(machine().call.blocking_wait));
   } else {
     this_thread->cpu_time += this_thread->clock - before;
     spend(ticks(machine().latency.wake_spinning));
@@ -177,12 +179,16 @@ WorkPtr Call::enqueue(Stream& stream, Task task, profile::Duration cost,
   if (is_capturing(stream)) {
     add_node(stream, std::move(task));
     record.captured = true;
-    pay(machine().call.other);
+    pay(machine().call.capture);
     return nullptr;
   }
   WorkPtr work = make_ordered_work(stream, std::move(task));
   represent_call(work);
   gpu(stream.device).connections.enqueue(work, stream.lane);
+  if (!std::holds_alternative<Marker>(work->task)) {
+    cost += machine().call.cold * coldness(stream.last_use);
+    stream.last_use = this_thread->clock + ticks(cost);
+  }
 
   // From here on another thread may run, and destroy the stream.
   const int others = context().threads_issuing++;

@@ -104,7 +104,9 @@ Stream Context::make_stream(int device, trace::StreamKind kind, int priority) {
   const trace::Stream declaration{id, {}, static_cast<trace::DeviceId>(device), kind, priority};
   ordering.add(declaration);
   record(declaration);
-  return {id, kind, device, priority};
+  Stream stream{id, kind, device, priority};
+  stream.last_use = this_thread->clock;
+  return stream;
 }
 
 Stream& Context::default_stream(trace::StreamKind kind) {

@@ -34,6 +34,7 @@ struct Stream {
   int priority = 0;
   std::shared_ptr<Lane> lane = std::make_shared<Lane>();
   CapturePoint point;
+  Time last_use{};  ///< When it was created, or last given work for an engine.
 };
 
 /// An event.
@@ -56,6 +57,7 @@ struct Node {
 struct Graph {
   std::vector<Node> nodes;
   trace::GraphId id{};
+  bool uploaded = false;  ///< Whether the device has this executable graph yet.
 };
 
 /// What the program has set for one kernel on one device.

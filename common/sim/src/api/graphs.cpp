@@ -61,9 +61,23 @@ void instantiate(Call& call, cudaGraphExec_t& result, cudaGraph_t handle,
   call.pay(machine().call.graph_instantiate * declaration.nodes.size());
 }
 
+/// What it takes to send the graph to the device; nothing after the first time.
+profile::Duration upload(Graph& graph) {
+  return machine().call.graph_upload *
+         (std::exchange(graph.uploaded, true) ? 0 : graph.nodes.size());
+}
+
+template <typename Table, typename Handle>
+void destroy(Call& call, Table& graphs, Handle handle) {
+  call.use_device();
+  const std::size_t nodes = graph_of(graphs.find(handle)).nodes.size();
+  graphs.erase(handle);
+  call.pay(machine().call.other + machine().call.graph_destroy * nodes);
+}
+
 /// The nodes lie between two markers: the first takes the launch's place in the stream, and the
 /// last stands for its end. They need no connection, so only their own edges order them.
-void launch_graph(Call& call, const Stream& stream, const Graph& graph) {
+void launch_graph(Call& call, const Stream& stream, Graph& graph) {
   const WorkPtr first = call.make_ordered_work(stream, Marker{});
   const WorkPtr last = make_work(Marker{}, first->call, stream.device, stream.priority);
   represent_call(last);
@@ -80,7 +94,7 @@ void launch_graph(Call& call, const Stream& stream, const Graph& graph) {
     release(work);
   }
   release(last);
-  call.pay(machine().call.graph_launch);
+  call.pay(machine().call.graph_launch + upload(graph));
   release(first);
 }
 
@@ -110,18 +124,17 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph
   return api(__func__, [&](Call& call) { instantiate(call, output(executable), graph, flags); });
 }
 
-// The model has no cost for a first launch, so there is nothing to move ahead of it.
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
   return api(__func__, [&](Call& call) {
     call.stream(stream);
-    graph_of(context().executables.find(executable));
+    call.pay(machine().call.other + upload(graph_of(context().executables.find(executable))));
   });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t handle) {
   return api(__func__, [&](Call& call) {
     Stream& stream = call.stream(handle);
-    const Graph& graph = graph_of(context().executables.find(executable));
+    Graph& graph = graph_of(context().executables.find(executable));
     call.record.kind = trace::CallKind::GraphLaunch;
     call.record.graph = graph.id;
     forbid_capture(stream);
@@ -130,17 +143,11 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t handle) {
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-  return api(__func__, [&](Call& call) {
-    call.use_device();
-    require(context().graphs.erase(graph));
-  });
+  return api(__func__, [&](Call& call) { destroy(call, context().graphs, graph); });
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-  return api(__func__, [&](Call& call) {
-    call.use_device();
-    require(context().executables.erase(executable));
-  });
+  return api(__func__, [&](Call& call) { destroy(call, context().executables, executable); });
 }
 
 }  // extern "C"

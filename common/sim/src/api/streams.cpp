@@ -47,6 +47,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return api(__func__, [&](Call& call) {
     close_capture(call.stream(stream));
     require(context().streams.erase(stream), cudaErrorInvalidResourceHandle);
+    call.pay(machine().call.destroy_stream);
   });
 }
 

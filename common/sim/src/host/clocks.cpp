@@ -46,7 +46,7 @@ bool is_valid_time(const timespec& time) {
 void sleep_for(Time duration) {
   const RuntimeScope scope;
   add_busy_time(ticks(machine().host.clock_read));
-  scheduler().sleep_until(this_thread->clock + duration);
+  scheduler().sleep_until(this_thread->clock + duration + ticks(machine().host.sleep_overshoot));
 }
 
 }  // namespace

@@ -53,7 +53,12 @@ void run_host_function(Work& work, Window stack) {
 void* serve_host_functions(std::deque<WorkPtr>& ready) {
   const Window stack = own_stack();
   while (true) {
+    const Time idle_since = this_thread->clock;
     while (ready.empty()) scheduler().park(&ready, nullptr);
+    // Left without work, the thread falls asleep, and has to be woken like a blocking sync.
+    if (this_thread->clock - idle_since >= machine().host.cooling_time) {
+      scheduler().sleep_until(this_thread->clock + ticks(machine().latency.wake_blocking));
+    }
     const WorkPtr work = std::move(ready.front());
     ready.pop_front();
     run_host_function(*work, stack);

@@ -63,13 +63,19 @@ struct Load {
   trace::Transfer transfer;
 };
 
+profile::Bandwidth prefetch_speed(bool to_host) {
+  const profile::Managed& managed = machine().managed;
+  if (!to_host) return managed.prefetch;
+  return {std::min(managed.prefetch.bytes_per_second, managed.prefetch_to_host.bytes_per_second)};
+}
+
 Load load_of(const Work& work) {
   if (const auto* copy = std::get_if<CopyTask>(&work.task)) return {copy->route, copy->transfer};
   if (const auto* fill = std::get_if<FillTask>(&work.task)) return {fill->route, fill->transfer};
   const auto& prefetch = std::get<PrefetchTask>(work.task);
   const bool to_host = prefetch.destination == cudaCpuDeviceId;
   return {{to_host ? work.device : prefetch.destination, Engine::Migration,
-           to_host ? Engine::Download : Engine::Upload, machine().managed.prefetch},
+           to_host ? Engine::Download : Engine::Upload, prefetch_speed(to_host)},
           prefetch_transfer(prefetch.window.bytes, prefetch.destination)};
 }
 

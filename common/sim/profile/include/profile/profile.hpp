@@ -84,6 +84,7 @@ struct Link {
   Bandwidth duplex;             ///< Each direction, while both are busy.
   Duration copy_overhead{};     ///< How long an empty copy holds its engine.
   Bandwidth pageable_upload;    ///< Through the driver's staging buffer.
+  Bandwidth pageable_cached;    ///< Staging the same bytes again, from the cache.
   Bandwidth pageable_download;  ///< Through the driver's staging buffer.
   Size staging;                 ///< The largest async pageable upload that returns at once.
   Bandwidth zero_copy;          ///< A kernel reading or writing pinned memory, one direction.
@@ -93,33 +94,41 @@ struct Link {
 
 /// Managed memory.
 struct Managed {
-  Size page;                  ///< The unit that migrates.
-  Bandwidth fault_to_device;  ///< Pages that a kernel touches.
-  Bandwidth fault_to_host;    ///< Pages that the host touches.
-  Bandwidth prefetch;         ///< `cudaMemPrefetchAsync`, either way.
+  Size page;                   ///< The unit that migrates.
+  Bandwidth fault_to_device;   ///< Pages that a kernel touches.
+  Bandwidth fault_to_host;     ///< Pages that the host touches.
+  Bandwidth prefetch;          ///< `cudaMemPrefetchAsync`, either way.
+  Bandwidth prefetch_to_host;  ///< A further limit on the way back.
 };
 
 /// How long calls keep the calling thread.
 struct Calls {
   Duration launch{};
   Duration copy{};  ///< Also a memset or a prefetch.
+  Duration cold{};  ///< Added if the stream has had no work for a while.
   Duration event_record{};
   Duration stream_wait{};
   Duration host_function{};
-  Duration query{};  ///< Also a sync with nothing to wait for.
+  Duration query{};          ///< Also a sync with nothing to wait for.
+  Duration blocking_wait{};  ///< The CPU time of a sync that sleeps.
   Duration create_stream{};
-  Duration allocate{};       ///< `cudaMalloc`, or growing the stream-ordered pool.
-  Duration free{};           ///< `cudaFree`, after its wait.
-  Duration pool_allocate{};  ///< `cudaMallocAsync` or `cudaFreeAsync` from a warm pool.
+  Duration destroy_stream{};  ///< With what its first use cost.
+  Duration allocate{};        ///< `cudaMalloc`, or growing the stream-ordered pool.
+  Duration free{};            ///< `cudaFree`, after its wait.
+  Duration pool_allocate{};   ///< `cudaMallocAsync` or `cudaFreeAsync` from a warm pool.
   Duration graph_launch{};
+  Duration capture{};            ///< In place of the call that is captured.
   Duration graph_instantiate{};  ///< For each node.
+  Duration graph_upload{};       ///< For each node, at the first launch.
+  Duration graph_destroy{};      ///< For each node.
   Duration other{};
   Duration driver_lock{};  ///< The part of a launch or copy that threads cannot do at once.
   Duration context_creation{};
   Duration module_load{};     ///< Loading one kernel, after its wait.
   Bandwidth pin;              ///< `cudaMallocHost`.
   Bandwidth register_memory;  ///< `cudaHostRegister`.
-  Bandwidth unpin;            ///< `cudaFreeHost` and `cudaHostUnregister`.
+  Bandwidth unpin;            ///< `cudaHostUnregister`.
+  Bandwidth free_pinned;      ///< `cudaFreeHost`.
 };
 
 /// The host.
@@ -131,7 +140,9 @@ struct Host {
   Duration poll_time{};        ///< Each volatile or atomic access.
   Duration clock_read{};
   Duration thread_start{};
-  Duration thread_wake{};  ///< From an unlock or a signal to the waiter running.
+  Duration thread_wake{};      ///< From an unlock or a signal to the waiter running.
+  Duration sleep_overshoot{};  ///< How much longer a sleep takes than it asks for.
+  Duration cooling_time{};     ///< Until unused code and data have left the caches.
 };
 
 /// One machine. docs/profile-format.md describes each key.
