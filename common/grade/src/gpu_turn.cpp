@@ -65,7 +65,7 @@ void sign(int descriptor) {
 
 /// Signing must not overwrite a file that has another purpose.
 void require_lock_file(int descriptor, const std::filesystem::path& file) {
-  struct stat status {};
+  struct stat status{};
   const bool plain =
       fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1;
   if (!plain ||
