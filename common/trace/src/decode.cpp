@@ -19,9 +19,9 @@ constexpr std::uint64_t most_microseconds = 4'000'000'000'000'000;
 std::optional<Time> plain_microseconds(std::string_view text) {
   const char* const last = text.data() + text.size();
   std::uint64_t whole = 0;
-  auto [at, error] = std::from_chars(text.data(), last, whole);
+  auto [at, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
   if (error != std::errc() || whole > most_microseconds) return std::nullopt;
-  if (at != last && *at++ != '.') return std::nullopt;
+  if (at != last && *at == '.') ++at;
   for (int place = 0; place < 3; ++place) {
     const char digit = at != last ? *at++ : '0';
     if (digit < '0' || digit > '9') return std::nullopt;
@@ -117,10 +117,10 @@ void Decoder::decode(const Node& node, Value& value) {
 
 template <typename Integer>
 Integer Decoder::integer(const Node& node) const {
-  const std::string_view written = tree_->view(node.text);
-  const char* const last = written.data() + written.size();
+  const char* const first = tree_->view(node.text).data();
+  const char* const last = first + node.text.size;
   Integer value = 0;
-  const auto [end, error] = std::from_chars(written.data(), last, value);
+  const auto [end, error] = std::from_chars(first, last, value);
   require(node.token == Token::Number && error == std::errc() && end == last, node,
           "a whole number in range");
   return value;

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t block_bytes = std::size_t{256} << 10U;
 constexpr std::size_t most_held_bytes = std::size_t{1} << 31U;  // A TextSpan reaches twice as far.
-constexpr std::size_t longest_escape = 6;  // One byte, written as \u0001.
+constexpr std::size_t longest_escape = 6;                       // One byte, written as \u0001.
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 [[noreturn]] void fail_to_read() {

@@ -74,7 +74,8 @@ class JsonLexer {
 
   /// Where text() lies within what is held.
   [[nodiscard]] TextSpan span() const {
-    return {static_cast<std::uint32_t>(text_start_ - *held_), static_cast<std::uint32_t>(text_size_)};
+    return {static_cast<std::uint32_t>(text_start_ - *held_),
+            static_cast<std::uint32_t>(text_size_)};
   }
 
   /// Returns what was held, which is valid until the next token.

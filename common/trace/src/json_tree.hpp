@@ -15,10 +15,10 @@ namespace streams::trace {
 class JsonTree {
  public:
   struct Node {
-    Token token = Token::Null;           ///< Its first, which tells its type.
-    TextSpan key;          ///< Within an object.
-    TextSpan text;         ///< A string, or a number as it was written.
-    std::uint32_t size = 1;  ///< This node and all within it.
+    Token token = Token::Null;  ///< Its first, which tells its type.
+    TextSpan key;               ///< Within an object.
+    TextSpan text;              ///< A string, or a number as it was written.
+    std::uint32_t size = 1;     ///< This node and all within it.
   };
 
   void clear() { size_ = 0; }
@@ -34,7 +34,9 @@ class JsonTree {
     return size_ - 1;
   }
 
-  void close(std::size_t opened) { nodes_[opened].size = static_cast<std::uint32_t>(size_ - opened); }
+  void close(std::size_t opened) {
+    nodes_[opened].size = static_cast<std::uint32_t>(size_ - opened);
+  }
 
   /// Must follow the last node: `text` is what the spans are of.
   void finish(const char* text) { text_ = text; }
