@@ -1,7 +1,6 @@
-# Unlike the reference in every key that `streamscope calibrate` measures, so that finding these
-# values again cannot be an accident. Two pairs can only be measured as sums, and are split here as
-# the calibration splits them: kernel.overhead and latency.graph_edge, and latency.submit and
-# latency.wake_spinning.
+# Sets every key that `streamscope calibrate` measures, to values unlike any shipped card's.
+# Two pairs can only be measured as sums, and are split here as the calibration splits them:
+# kernel.overhead and latency.graph_edge, and latency.submit and latency.wake_spinning.
 version = 1
 name = unusual
 

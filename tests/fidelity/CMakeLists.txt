@@ -2,7 +2,7 @@ if(NOT STREAMS_TOOLS OR NOT STREAMS_BACKEND STREQUAL "sim")
   return()
 endif()
 
-streams_add_tool(fidelity SOURCES comparison.cpp main.cpp
+streams_add_tool(fidelity SOURCES comparison.cpp main.cpp shipped_profile.cpp
                  LIBRARIES streams::cli streams::fmt streams::json streams::profile streams::support)
 target_compile_options(fidelity PRIVATE -O0)
 
@@ -18,3 +18,7 @@ streams_add_test(fidelity_can_fail COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/made_up.
 
 add_custom_target(fidelity_page COMMAND fidelity update ${arguments} USES_TERMINAL VERBATIM)
 add_dependencies(fidelity_page ${lessons} random_streams)
+
+set(profiles "${PROJECT_SOURCE_DIR}/docs/results/gpu" "${PROJECT_SOURCE_DIR}/common/sim/profiles/reference.profile")
+streams_add_test(fidelity_ships_the_measured_profile COMMAND fidelity check-shipped ${profiles} LABELS fidelity)
+add_custom_target(ship_profile COMMAND fidelity ship ${profiles} USES_TERMINAL VERBATIM)

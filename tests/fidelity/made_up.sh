@@ -83,3 +83,24 @@ reset && sed -i 's/measured/assumed/' gpu/device.profile
 expect 1 'not measured on a GPU'
 reset && rm gpu/01/results.json
 expect 2 'results.json'
+
+# expect_shipping STATUS COMMAND
+expect_shipping() {
+  local status=0
+  "$tool" "$2" gpu shipped.profile >/dev/null 2>&1 || status=$?
+  ((status == $1)) || { echo "FAILED: $2 gave status $status, not $1" && exit 1; }
+}
+
+reset && printf '%s\n' 'device.count = 1' 'link.upload = 7 GB/s' '#   link.peer' >>gpu/device.profile
+echo 'version = 1' >shipped.profile
+expect_shipping 1 check-shipped
+expect_shipping 0 ship
+expect_shipping 0 check-shipped
+for line in 'name = reference' 'source = measured' 'description = Made-up card.*peer speeds are assumed' \
+  'device.count = 2' 'link.upload = 7 GB/s' '#   device.count' '#   link.peer'; do
+  grep -q "^$line" shipped.profile || { echo "FAILED: the shipped profile lacks '$line'" && exit 1; }
+done
+sed -i 's/= 7 GB/= 8 GB/' gpu/device.profile
+expect_shipping 1 check-shipped
+sed -i 's/= measured/= assumed/' gpu/device.profile
+expect_shipping 1 ship

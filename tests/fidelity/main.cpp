@@ -8,6 +8,7 @@
 #include "cli/command.hpp"
 #include "comparison.hpp"
 #include "profile/profile.hpp"
+#include "shipped_profile.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
@@ -23,6 +24,7 @@ struct Options {
   std::string results;
   std::string build;
   std::string page;
+  std::string shipped;
   std::vector<std::string> lessons;
 
   [[nodiscard]] fs::path profile() const { return fs::absolute(results) / "device.profile"; }
@@ -63,11 +65,24 @@ std::string with_table(const std::string& page, const std::string& table) {
   return page.substr(0, start + opening.size()) + table + page.substr(end);
 }
 
-int check(const Options& options, bool rewrite_page) {
+void require_results(const Options& options) {
   if (!fs::exists(options.results)) {
     throw support::Unavailable(
         "there are no GPU results to compare with; `make results` records them on a GPU");
   }
+}
+
+int ship(const Options& options, bool rewrite) {
+  require_results(options);
+  const std::string text = shipped_profile(support::read_text(options.profile()));
+  if (rewrite) support::write_file(options.shipped, text);
+  if (support::read_text(options.shipped) == text) return 0;
+  fmt::print("FAILED: the shipped profile is not the measured one; run `make ship-profile`\n");
+  return 1;
+}
+
+int check(const Options& options, bool rewrite_page) {
+  require_results(options);
   const profile::Profile card = profile::load(options.profile());
   if (card.source != profile::Source::Measured)
     throw support::Error("the profile was not measured on a GPU");
@@ -108,11 +123,17 @@ int main(int argc, char** argv) {
       cli::positional("BUILD", &options.build, "the simulator's build folder"),
       cli::positional("PAGE", &options.page, "the page that shows the table"),
       cli::after_dashes("LESSON...", options.lessons, "the lessons to compare")};
+  const std::vector<cli::Parameter> files{
+      parameters.front(), cli::positional("PROFILE", &options.shipped, "the shipped profile")};
   return cli::run({"fidelity",
                    "Holds the simulator to a GPU's results.",
                    {{"check", "check the bounds and the page", parameters,
                      [&] { return check(options, false); }},
                     {"update", "check the bounds and rewrite the page", parameters,
-                     [&] { return check(options, true); }}}},
+                     [&] { return check(options, true); }},
+                    {"check-shipped", "check that the shipped profile is the measured one", files,
+                     [&] { return ship(options, false); }},
+                    {"ship", "make the measured profile the shipped one", files,
+                     [&] { return ship(options, true); }}}},
                   argc, argv);
 }

@@ -30,7 +30,7 @@ expect_message(reports_a_deadlock deadlock STATUS 1
 expect_message(kernel_output_comes_with_a_sync print_with_a_sync MATCHES "^hello from the device$")
 expect_message(kernel_output_is_lost_without_a_sync print_without_a_sync LACKS "hello")
 expect_message(one_copy_engine_takes_turns copy_both_ways ENVIRONMENT STREAMSCOPE_DEVICE=one-copy-engine
-               MATCHES "take (1.9|2.0) times")
+               MATCHES "take 1.0 times as long as one after the other")
 expect_message(refuses_an_unknown_profile copy_both_ways ENVIRONMENT STREAMSCOPE_DEVICE=h9000 STATUS 2
                MATCHES "^simulator: no device profile `h9000`")
 expect_message(refuses_a_bad_seed copy_both_ways ENVIRONMENT STREAMSCOPE_SEED=-1 STATUS 2
@@ -47,6 +47,7 @@ set(sim "${PROJECT_SOURCE_DIR}/common/sim")
 streams_add_unit_test(sim_test
   SOURCES parts_test.cpp profile_test.cpp "${sim}/src/model/kernel_cost.cpp" "${sim}/src/tracing/access_set.cpp"
   LIBRARIES streams::profile streams::trace)
+target_compile_definitions(sim_test PRIVATE ROUND_PROFILE="${CMAKE_CURRENT_SOURCE_DIR}/round.profile")
 target_include_directories(sim_test PRIVATE "${sim}/src" "${sim}/include" "${sim}/device/include")
 if(STREAMS_TOOLS)
   target_sources(sim_test PRIVATE runs_test.cpp)

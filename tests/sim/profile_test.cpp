@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -18,21 +20,41 @@ Profile with_lines(const std::string& lines) {
   return parse("version = 1\nname = mine\n" + lines, "p");
 }
 
-TEST(Profile, TheShippedFileIsTheBuiltInProfileAndSaysThatItIsAssumed) {
-  const auto path = support::install_root() / "share/streamscope/profiles/reference.profile";
-  EXPECT_EQ(support::read_file(path), to_text(reference()));
-  EXPECT_EQ(reference().source, Source::Assumed);
+std::set<std::string> keys_in(const std::string& text) {
+  std::set<std::string> keys;
+  for (const std::string& line : support::lines_of(text)) {
+    const std::string word = line.substr(0, line.find(' '));
+    if (word.find('.') != std::string::npos) keys.insert(word);
+  }
+  return keys;
 }
 
-TEST(Profile, EveryKeyOfTheShippedFileIsWrittenFromItsOwnField) {
-  for (const std::string& line : support::lines_of(to_text(reference()))) {
+TEST(Profile, TheBuiltInProfileIsTheInstalledFileAndHasTwoDevices) {
+  Profile installed =
+      load(support::install_root() / "share/streamscope/profiles/reference.profile");
+  installed.description = reference().description;
+  EXPECT_EQ(to_text(installed), to_text(reference()));
+  EXPECT_EQ(load("reference").name, "reference");
+  EXPECT_GE(reference().device.count, 2);
+}
+
+TEST(Profile, TheAssumedProfileSaysSo) { EXPECT_EQ(load("assumed").source, Source::Assumed); }
+
+TEST(Profile, TheTestsOwnProfileTakesNothingFromTheBuiltInOne) {
+  EXPECT_EQ(keys_in(support::read_file(ROUND_PROFILE)), keys_in(to_text(reference())));
+}
+
+TEST(Profile, EveryKeyIsWrittenFromItsOwnField) {
+  const std::string all = to_text(load("assumed"));
+  for (const std::string& line : support::lines_of(all)) {
     const std::vector<std::string> words = support::split(line, ' ');
     if (words[0].find('.') == std::string::npos || words[0] == "device.shared_per_block") continue;
     const bool is_count = words.size() < 4 || words[3].empty();
     const std::string number = std::to_string(std::stoi(words[2]) + 1);
     const std::string changed = words[0] + " = " + number + (is_count ? "" : " " + words[3]);
-    const auto before = support::lines_of(to_text(with_lines("")));
-    const auto after = support::lines_of(to_text(with_lines(changed)));
+    const auto before = support::lines_of(all);
+    const auto after =
+        support::lines_of(to_text(parse(support::replace_all(all, line, changed), "p")));
     for (std::size_t i = 0; i < before.size(); ++i) {
       EXPECT_EQ(before[i] != after.at(i), before[i] == line) << changed << " and " << before[i];
     }
@@ -78,7 +100,7 @@ TEST(Profile, NamesTheLineAndTheFault) {
       {"source = guessed", "source must be assumed or measured"},
       {"name = again", "name is set twice"},
       {"host.clock_read = 0 ns", "at least 1 ns"},
-      {"device.shared_per_block = 1 MiB", "larger than device.shared_per_multiprocessor"}};
+      {"device.shared_per_block = 1 GiB", "larger than device.shared_per_multiprocessor"}};
   for (const auto& fault : faults) {
     EXPECT_THAT([&] { with_lines(fault.first); },
                 ThrowsMessage<support::UsageError>(HasSubstr(fault.second)));

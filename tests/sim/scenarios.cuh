@@ -48,7 +48,8 @@ CASE(end_during_a_host_function) {
 CASE(deadlock) {
   static std::mutex mutex;
   const std::lock_guard held(mutex);
-  CUDA_CHECK(cudaLaunchHostFunc(nullptr, [](void*) { mutex.lock(); }, nullptr));
+  CUDA_CHECK(cudaLaunchHostFunc(
+      nullptr, [](void*) { mutex.lock(); }, nullptr));
   CUDA_CHECK(cudaDeviceSynchronize());
 }
 
@@ -60,17 +61,18 @@ CASE(print_with_a_sync) {
 CASE(print_without_a_sync) { greet<<<1, 1>>>(); }
 
 CASE(copy_both_ways) {
-  int* host = new_pinned(8 * ints);
-  int* device = new_device(8 * ints);
+  int* host = new_pinned(80 * ints);
+  int* device = new_device(80 * ints);
   const auto streams = new_streams(2);
-  const auto time_of = [&](std::size_t download_megabytes) {
+  const auto time_of = [&](std::size_t upload_megabytes, std::size_t download_megabytes) {
     return host_time([&] {
-      send(device, host, streams[0], 4);
-      send(host + (4 * ints), device + (4 * ints), streams[1], download_megabytes);
+      send(device, host, streams[0], upload_megabytes);
+      send(host + (40 * ints), device + (40 * ints), streams[1], download_megabytes);
       CUDA_CHECK(cudaDeviceSynchronize());
     });
   };
-  std::printf("both ways take %.1f times as long as one\n", time_of(4) / time_of(0));
+  std::printf("both ways take %.1f times as long as one after the other\n",
+              time_of(40, 40) / (time_of(40, 0) + time_of(0, 40)));
 }
 
 CASE(print_order_of_unordered_work) {
@@ -91,7 +93,8 @@ CASE(use_everything) {
     append(streams[thread], device + thread, 1, 1ms);
   });
   send(host, device, nullptr);
-  CUDA_CHECK(cudaLaunchHostFunc(nullptr, [](void* data) { static_cast<int*>(data)[5] = 1; }, host));
+  CUDA_CHECK(cudaLaunchHostFunc(
+      nullptr, [](void* data) { static_cast<int*>(data)[5] = 1; }, host));
   while (cudaStreamQuery(nullptr) == cudaErrorNotReady) {
   }
   nvtxRangePop();

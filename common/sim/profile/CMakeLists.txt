@@ -1,6 +1,7 @@
 # Device profiles: the library that reads and writes them, and the ones that are shipped.
 
 set(profiles "${CMAKE_CURRENT_SOURCE_DIR}/../profiles")
+file(READ "${profiles}/assumed.profile" assumed_text)
 file(READ "${profiles}/reference.profile" reference_text)
 configure_file(src/reference_text.hpp.in reference_text.hpp @ONLY)
 

@@ -209,7 +209,7 @@ Profile parse_over(Profile profile, std::string_view text, std::string_view orig
   return profile;
 }
 
-/// A line of the reference profile with another value, and its comment where it was.
+/// A line of the assumed profile with another value, and its comment where it was.
 std::string with_value(const std::string& line, const Key& key) {
   std::string result = std::string(key.name) + " = " + value_text(key.slot);
   const std::size_t comment = line.find('#');
@@ -235,7 +235,8 @@ std::filesystem::path locate(const std::string& name_or_path) {
 
 const Profile& reference() {
   // Never destroyed: the simulator reads it while the program's static objects are.
-  static const Profile* const profile = new Profile(parse_over({}, reference_text, "reference"));
+  static const Profile* const profile =
+      new Profile(parse_over(parse_over({}, assumed_text, "assumed"), reference_text, "reference"));
   return *profile;
 }
 
@@ -251,7 +252,7 @@ std::string to_text(const Profile& profile) {
   Profile copy = profile;
   std::vector<Key> keys = keys_of(copy);
   std::string text;
-  for (const std::string& line : support::lines_of(reference_text)) {
+  for (const std::string& line : support::lines_of(assumed_text)) {
     const std::optional<Setting> setting = setting_of(line);
     const Key* const key = setting ? find_key(keys, setting->key) : nullptr;
     text += (key != nullptr ? with_value(line, *key) : line) + "\n";
