@@ -36,7 +36,7 @@ finding_pair(interleaved_writes race error ON_GPU unseen SAYS "the same 4 bytes"
 finding_pair(pointers_in_struct race error ON_GPU note SAYS through_struct)
 finding_pair(shared_counter race error ON_GPU note)
 finding_pair(pool_reuse race error ON_GPU note SAYS cudaFreeAsync)
-finding_pair(graph_branches race error ON_GPU unseen SAYS graph)
+finding_pair(graph_branches race error ON_GPU note SAYS graph)
 finding_pair(two_threads race error ON_GPU note)
 finding_pair(hidden_by_free race warning SAYS "does not promise")
 finding_pair(refill_in_flight host-race error ON_GPU unseen SAYS upload cudaStreamSynchronize)

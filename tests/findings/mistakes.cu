@@ -209,7 +209,7 @@ void two_threads(bool fixed) {
   const auto two = streams(2);
   int* data = on_device(sizeof(int));
   const auto work = [&](cudaStream_t own) {
-    spin_and_write<<<1, 1, 0, own>>>(1ms, data);
+    spin_and_write<<<1, 1, 0, own>>>(100ms, data);  // Far longer than a thread takes to start.
     CUDA_CHECK(cudaStreamSynchronize(own));
   };
   std::thread first(work, two[0]);

@@ -10,20 +10,27 @@ namespace {
 
 constexpr unsigned block_size = 256;
 
+/// A first launch takes a real host 0.2 ms, and a busy one stalls for a millisecond now and then.
+/// Neither may decide a saving.
+constexpr std::chrono::milliseconds long_time = 40ms;
+
 __global__ void never_launched_before(lab::WorkTime length) { lab::spin_for(length); }
 
-__global__ void increment(const int4* in, int4* out) {
-  const std::size_t i = (std::size_t{blockIdx.x} * blockDim.x) + threadIdx.x;
-  int4 value = in[i];
-  ++value.x;
-  out[i] = value;
+/// Touches every page, from the first to the last.
+__global__ void increment(int* data, std::size_t count) {
+  constexpr std::size_t stride = 64;
+  const std::size_t first = ((std::size_t{blockIdx.x} * blockDim.x) + threadIdx.x) * stride;
+  for (std::size_t i = first; i < count; i += stride * gridDim.x * blockDim.x) ++data[i];
 }
 
-void load_kernels() { lab::load(increment); }
+__global__ void spin_and_increment(lab::WorkTime length, int* data) {
+  lab::spin_for(length);
+  ++data[blockIdx.x];
+}
 
-void launch_increment(const int* in, int* out, std::size_t bytes, cudaStream_t stream) {
-  increment<<<static_cast<unsigned>(bytes / sizeof(int4) / block_size), block_size, 0, stream>>>(
-      reinterpret_cast<const int4*>(in), reinterpret_cast<int4*>(out));
+void load_kernels() {
+  lab::load(increment);
+  lab::load(spin_and_increment);
 }
 
 /// How many one-thread blocks of `spin` the device holds at once.
@@ -43,7 +50,7 @@ void pageable_download(bool fixed) {
   int* data = on_device(2 * mebibyte);
   const Job job;
   for (std::size_t i = 0; i < two.size(); ++i) {
-    spin_and_write<<<1, 1, 0, two[i]>>>(10ms, data + (i * count));
+    spin_and_write<<<1, 1, 0, two[i]>>>(long_time, data + (i * count));
     download(host + (i * count), data + (i * count), mebibyte, two[i]);
   }
   finish();
@@ -54,9 +61,9 @@ void between_two_spins(bool fixed, Between between) {
   const auto three = streams(3, cudaStreamDefault);
   int* data = on_device(1024);
   const Job job;
-  spin<<<1, 1, 0, three[0]>>>(10ms);
+  spin<<<1, 1, 0, three[0]>>>(long_time);
   between(data, fixed ? three[2] : nullptr);
-  spin<<<1, 1, 0, three[1]>>>(10ms);
+  spin<<<1, 1, 0, three[1]>>>(long_time);
   finish();
 }
 
@@ -77,7 +84,7 @@ void device_sync_in_other_thread(bool fixed) {
   spin<<<1, 1, 0, two[0]>>>(100ms);
   std::thread other([&] {
     for (int i = 0; i < 10; ++i) {
-      spin<<<1, 1, 0, two[1]>>>(1ms);
+      spin<<<1, 1, 0, two[1]>>>(4ms);
       CUDA_CHECK(fixed ? cudaStreamSynchronize(two[1]) : cudaDeviceSynchronize());
     }
   });
@@ -89,7 +96,7 @@ void sync_in_loop(bool fixed) {
   const auto four = streams(4);
   const Job job;
   for (cudaStream_t each : four) {
-    spin<<<1, 1, 0, each>>>(5ms);
+    spin<<<1, 1, 0, each>>>(long_time);
     if (!fixed) CUDA_CHECK(cudaStreamSynchronize(each));
   }
   finish();
@@ -97,11 +104,14 @@ void sync_in_loop(bool fixed) {
 
 void free_in_loop(bool fixed) {
   const auto four = streams(4);
+  // A pool's first block takes many milliseconds, and keeps the pool from giving its memory back.
+  int* first_block = nullptr;
+  if (fixed) CUDA_CHECK(cudaMallocAsync(&first_block, mebibyte, four[0]));
   const Job job;
   for (cudaStream_t each : four) {
     int* scratch = nullptr;
     CUDA_CHECK(fixed ? cudaMallocAsync(&scratch, mebibyte, each) : cudaMalloc(&scratch, mebibyte));
-    spin<<<1, 1, 0, each>>>(20ms);
+    spin<<<1, 1, 0, each>>>(long_time);
     CUDA_CHECK(fixed ? cudaFreeAsync(scratch, each) : cudaFree(scratch));
   }
   finish();
@@ -112,26 +122,27 @@ void one_stream(bool fixed) {
   int* out = on_device(4 * sizeof(int));
   const Job job;
   for (std::size_t i = 0; i < four.size(); ++i) {
-    spin_and_write<<<1, 1, 0, four[fixed ? i : 0]>>>(5ms, out + i);
+    spin_and_write<<<1, 1, 0, four[fixed ? i : 0]>>>(long_time, out + i);
   }
   finish();
 }
 
-// The link is the limit here, and it slows down when both directions copy.
+// The kernel is the limit, because a link's speed differs too much from one process to the next.
 void whole_job(bool fixed) {
-  constexpr std::size_t bytes = 64 * mebibyte;
-  const std::size_t chunks = fixed ? 16 : 1;
-  const auto each = streams(chunks);
-  int* host_in = pinned(bytes);
-  int* host_out = pinned(bytes);
-  int* in = on_device(bytes);
-  int* out = on_device(bytes);
+  constexpr std::size_t bytes = 256 * mebibyte;
+  constexpr unsigned waves = 16;
+  const unsigned chunks = fixed ? waves : 1;
+  const unsigned blocks = one_wave() * (waves / chunks);
+  const auto four = streams(4);
+  int* host = pinned(bytes);
+  int* data = on_device(bytes);
   const Job job;
   for (std::size_t i = 0; i < chunks; ++i) {
     const std::size_t at = i * bytes / chunks / sizeof(int);
-    upload(in + at, host_in + at, bytes / chunks, each[i]);
-    launch_increment(in + at, out + at, bytes / chunks, each[i]);
-    download(host_out + at, out + at, bytes / chunks, each[i]);
+    cudaStream_t own = four[i % four.size()];
+    upload(data + at, host + at, bytes / chunks, own);
+    spin_and_increment<<<blocks, 1, 0, own>>>(2ms, data + at);
+    download(host + at, data + at, bytes / chunks, own);
   }
   finish();
 }
@@ -141,9 +152,9 @@ void needless_wait(bool fixed) {
   int* first = on_device(sizeof(int));
   int* second = on_device(sizeof(int));
   const Job job;
-  spin_and_write<<<1, 1, 0, two[0]>>>(10ms, first);
+  spin_and_write<<<1, 1, 0, two[0]>>>(long_time, first);
   if (!fixed) order(two[0], two[1]);
-  spin_and_write<<<1, 1, 0, two[1]>>>(10ms, second);
+  spin_and_write<<<1, 1, 0, two[1]>>>(long_time, second);
   finish();
 }
 
@@ -153,7 +164,7 @@ void depth_first_chains(bool fixed) {
   const auto eight = streams(8);
   const Job job;
   for (std::size_t i = 0; i < length * eight.size(); ++i) {
-    spin<<<1, 1, 0, eight[fixed ? i % eight.size() : i / length]>>>(1ms);
+    spin<<<1, 1, 0, eight[fixed ? i % eight.size() : i / length]>>>(5ms);
   }
   finish();
 }
@@ -162,15 +173,15 @@ void first_launch(bool fixed) {
   const auto two = streams(2);
   if (fixed) lab::load(never_launched_before);
   const Job job;
-  spin<<<1, 1, 0, two[0]>>>(20ms);
-  never_launched_before<<<1, 1, 0, two[1]>>>(20ms);
+  spin<<<1, 1, 0, two[0]>>>(long_time);
+  never_launched_before<<<1, 1, 0, two[1]>>>(long_time);
   finish();
 }
 
 void slow_host_functions(bool fixed) {
-  const auto work = [](void* /*unused*/) { std::this_thread::sleep_for(20ms); };
+  const auto work = [](void* /*unused*/) { std::this_thread::sleep_for(long_time); };
   const auto hand_over = [](void* worker) {
-    *static_cast<std::thread*>(worker) = std::thread([] { std::this_thread::sleep_for(20ms); });
+    *static_cast<std::thread*>(worker) = std::thread([] { std::this_thread::sleep_for(long_time); });
   };
   const auto four = streams(4);
   std::vector<std::thread> workers(fixed ? four.size() : 0);
@@ -179,48 +190,39 @@ void slow_host_functions(bool fixed) {
     for (std::size_t i = 0; i < four.size(); ++i) {
       CUDA_CHECK(
           cudaLaunchHostFunc(four[i], fixed ? +hand_over : +work, fixed ? &workers[i] : nullptr));
-      spin<<<1, 1, 0, four[i]>>>(20ms);
+      spin<<<1, 1, 0, four[i]>>>(long_time);
     }
     finish();
   }
   for (std::thread& worker : workers) worker.join();
 }
 
+// The twin is one launch, not a graph: recording adds microseconds to each node of a graph.
 void tiny_kernels(bool fixed) {
-  const auto four = streams(4);
-  const auto launch_all = [&] {
-    for (std::size_t i = 0; i < 1000; ++i) spin<<<1, 1, 0, four[i % four.size()]>>>(0us);
-  };
-  cudaGraphExec_t executable = nullptr;
-  if (fixed) {
-    cudaGraph_t graph = nullptr;
-    CUDA_CHECK(cudaStreamBeginCapture(four[0], cudaStreamCaptureModeRelaxed));
-    for (std::size_t i = 1; i < four.size(); ++i) order(four[0], four[i]);
-    launch_all();
-    for (std::size_t i = 1; i < four.size(); ++i) order(four[i], four[0]);
-    CUDA_CHECK(cudaStreamEndCapture(four[0], &graph));
-    CUDA_CHECK(cudaGraphInstantiate(&executable, graph, 0));
-  }
+  constexpr unsigned blocks = 2000;
+  const unsigned launches = fixed ? 1 : blocks;
+  const auto eight = streams(8);
   const Job job;
-  if (fixed) CUDA_CHECK(cudaGraphLaunch(executable, four[0]));
-  if (!fixed) launch_all();
+  for (std::size_t i = 0; i < launches; ++i) {
+    spin<<<blocks / launches, 1, 0, eight[i % eight.size()]>>>(0us);
+  }
   finish();
 }
 
 void host_work_between_launches(bool fixed) {
   const auto eight = streams(8);
-  const auto prepare = [] { std::this_thread::sleep_for(2ms); };
+  const auto prepare = [] { std::this_thread::sleep_for(10ms); };
   for (std::size_t i = 0; fixed && i < eight.size(); ++i) prepare();
   const Job job;
   for (cudaStream_t each : eight) {
     if (!fixed && each != eight.front()) prepare();
-    spin<<<1, 1, 0, each>>>(2ms);
+    spin<<<1, 1, 0, each>>>(long_time);
   }
   finish();
 }
 
 void on_demand_migration(bool fixed) {
-  constexpr std::size_t bytes = 16 * mebibyte;
+  constexpr std::size_t bytes = 64 * mebibyte;
   cudaStream_t own = stream();
   int* data = managed(bytes);
   std::fill_n(reinterpret_cast<char*>(data), bytes, 0);
@@ -230,7 +232,7 @@ void on_demand_migration(bool fixed) {
 #else
   if (fixed) CUDA_CHECK(cudaMemPrefetchAsync(data, bytes, 0, own));
 #endif
-  launch_increment(data, data, bytes, own);
+  increment<<<64, block_size, 0, own>>>(data, bytes / sizeof(int));
   finish();
 }
 

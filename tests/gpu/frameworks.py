@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 
-BATCHES = 8
+BATCHES = 24
 ELEMENTS = 8 << 20
 
 
@@ -22,14 +22,13 @@ def torch_job(pinned):
     weights = torch.eye(2048, device="cuda")
     results = [torch.empty(ELEMENTS // 2048, 2048, device="cuda") for _ in batches]
     copying, computing = torch.cuda.Stream(), torch.cuda.Stream()
-    for _ in range(3):
-        torch.cuda.synchronize()
-        for batch, slot, result in zip(batches, slots, results):
-            with torch.cuda.stream(copying):
-                slot.copy_(batch, non_blocking=True)
-            computing.wait_stream(copying)
-            with torch.cuda.stream(computing):
-                torch.mm(slot.view(-1, 2048), weights, out=result)
+    torch.cuda.synchronize()
+    for batch, slot, result in zip(batches, slots, results):
+        with torch.cuda.stream(copying):
+            slot.copy_(batch, non_blocking=True)
+        computing.wait_stream(copying)
+        with torch.cuda.stream(computing):
+            torch.mm(slot.view(-1, 2048), weights, out=result)
     torch.cuda.synchronize()
     assert results[-1][0, 0].item() == BATCHES - 1
 
@@ -48,12 +47,10 @@ def cupy_job(pinned):
         "", "float32 x", "for (int k = 0; k < 2000; ++k) x = x * 0.5f + 1", "grind")
     for batch in batches:
         batch[:] = 1
-    for _ in range(3):
-        cupy.cuda.Device().synchronize()
-        for i, (batch, slot) in enumerate(zip(batches, slots)):
-            with streams[i % 2] as stream:
-                slot.data.copy_from_host_async(batch.ctypes.data, batch.nbytes, stream)
-                grind(slot)
+    for i, (batch, slot) in enumerate(zip(batches, slots)):
+        with streams[i % 2] as stream:
+            slot.data.copy_from_host_async(batch.ctypes.data, batch.nbytes, stream)
+            grind(slot)
     cupy.cuda.Device().synchronize()
     assert float(slots[-1][0]) == 2
 
@@ -75,7 +72,7 @@ def check(streamscope, framework):
         failures.append("the unpinned version did not get pageable-copy")
     failures += [f"the pinned version got {f['id']}: {f['message']}"
                  for f in findings(streamscope, framework, "pinned")
-                 if f["severity"] == "error" or f["id"] == "pageable-copy"]
+                 if f["severity"] != "note" or f["id"] == "pageable-copy"]
     for failure in failures:
         print("FAILED:", failure)
     return 1 if failures else 0
