@@ -115,6 +115,10 @@ TEST(SourceLines, SkipWhatNvccPutsBetweenTheLaunchAndTheRuntime) {
       << "static";
   EXPECT_EQ(line({runtime, helper, stub, {"main", "/home/a.cu", 4}, caller}), 30U) << "inlined";
   EXPECT_EQ(line({runtime, helper, stub, caller}), 30U) << "after a tail call";
+  const SourceFrame static_stub{"_ZL24__device_stub__Z3addPKfPfPKfPf", stub.file, 14};
+  const SourceFrame lambda{"operator()", "/home/a.cu", 20, true};
+  EXPECT_EQ(line({runtime, static_stub, {"main", "/home/a.cu", 4, true}, lambda, caller}), 20U)
+      << "static, and inlined into a lambda";
   EXPECT_FALSE(users_frame({runtime, helper}));
 }
 

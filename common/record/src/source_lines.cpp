@@ -39,6 +39,8 @@ bool is_library_code(const SourceFrame& frame) {
 bool is_kernel_of(std::string_view stub, const SourceFrame& frame, const SourceFrame* caller) {
   // An inlined function that has no symbol of its own comes under its caller's.
   if (caller != nullptr && caller->function == frame.function) return true;
+  // A static kernel's stub is static, and is reached from its own file only: no tail call hides it.
+  if (frame.inlined && support::starts_with(stub, "_ZL")) return true;
   // A static function's symbol has an `L` that the stub's name lacks.
   const auto bare = [](std::string_view name) { return support::replace_all(name, "L", ""); };
   constexpr std::string_view prefix = "__device_stub_";
@@ -93,6 +95,7 @@ void look_up(const std::string& module, FramesByOffset& frames) {
       if (support::starts_with(lines[i], "0x")) {
         current = frames.find(std::strtoull(lines[i].c_str(), nullptr, 16) + 1);
       } else if (current != frames.end() && i + 1 < lines.size()) {
+        if (!current->second.empty()) current->second.back().inlined = true;
         current->second.push_back(parse_place(lines[i], lines[i + 1]));
         ++i;
       }

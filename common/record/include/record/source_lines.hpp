@@ -16,6 +16,7 @@ struct SourceFrame {
   std::string function;  ///< As the linker spells it, or as the source does.
   std::string file;      ///< Empty where unknown.
   std::uint32_t line = 0;
+  bool inlined = false;  ///< Into the next frame.
 };
 
 /// The innermost frame that the user wrote: not in the toolkit's or the system's headers, nor in
