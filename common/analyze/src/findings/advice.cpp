@@ -17,7 +17,9 @@ struct Instance {
   [[nodiscard]] std::string call() const { return call_text(analysis.trace, *suspect.call); }
   [[nodiscard]] std::string work() const { return node_text(analysis.graph, suspect.node); }
   [[nodiscard]] std::string other() const {
-    return suspect.other == no_node ? "the device" : node_text(analysis.graph, suspect.other);
+    if (suspect.other == no_node) return "the device";
+    std::string text = node_text(analysis.graph, suspect.other);
+    return suspect.node != no_node && text == work() ? "another like it" : text;
   }
   [[nodiscard]] std::string delay() const { return duration_text(suspect.delay); }
 };
@@ -84,8 +86,8 @@ Advice on_implicit_sync(const Instance& it) {
 Advice on_same_stream(const Instance& it) {
   if (it.suspect.other == no_node) {
     return {
-        fmt::format("{} runs whole and alone, like the rest of its upload, kernel and download: "
-                    "each waits for all of the one before.",
+        fmt::format("{} runs whole and alone: the kernel waits for all of the upload, and the "
+                    "download for all of the kernel.",
                     it.work()),
         "If the kernel can work on part of the data, split the job into chunks, and issue each "
         "chunk's cudaMemcpyAsync, kernel and cudaMemcpyAsync in one of several streams.",
@@ -124,7 +126,7 @@ Advice on_shared_queue(const Instance& it) {
 
 Advice on_lazy_load(const Instance& it) {
   return {
-      fmt::format("The first launch of {} had to load it, and loading waits for {}.", it.work(),
+      fmt::format("{} is a first launch, so it has to be loaded, and loading waits for {}.", it.work(),
                   it.other()),
       "Load kernels before the work starts: launch each once, call cudaFuncGetAttributes on it, "
       "or set CUDA_MODULE_LOADING=EAGER.",
@@ -132,8 +134,8 @@ Advice on_lazy_load(const Instance& it) {
 }
 
 Advice on_host_function(const Instance& it) {
-  return {fmt::format("{} takes {}. Its stream waits for it, and so do the host functions of all "
-                      "other streams, which run one at a time.",
+  return {fmt::format("{} takes {}. Its stream waits for it, and so does any other stream's host "
+                      "function: they run one at a time.",
                       it.work(), it.delay()),
           "Let the host function only signal a worker thread, and do the slow part there.",
           "12_callbacks"};
@@ -149,7 +151,7 @@ Advice on_launch_bound(const Instance& it) {
             "07_concurrent_kernels"};
   }
   if (it.suspect.delay > 10 * it.analysis.observed.usual.call) {
-    return {fmt::format("The GPU waits for work while the host works: it spends {} getting to {}.",
+    return {fmt::format("The GPU waits while the host works: the host takes {} to get to {}.",
                         it.delay(), it.call()),
             "Do that work ahead of time, while the GPU is busy, or on several threads.",
             "09_openmp_launch"};

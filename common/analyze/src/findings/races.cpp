@@ -93,6 +93,40 @@ Finding race_finding(const WorkGraph& graph, const Race& race) {
   return finding;
 }
 
+/// The nearest operation in a marker's stream, a few nodes after it (+1) or before it (-1).
+NodeIndex operation_beside(const WorkGraph& graph, NodeIndex marker, int step) {
+  constexpr int furthest = 64;
+  NodeIndex node = marker;
+  for (int tries = 0; tries < furthest; ++tries) {
+    node += static_cast<NodeIndex>(step);
+    if (node >= graph.nodes.size()) break;
+    const Node& work = graph.nodes[node];
+    if (work.operation != nullptr && work.stream() == graph.nodes[marker].stream()) return node;
+  }
+  return no_node;
+}
+
+/// Kernels that may share data do not look like chunks if a wait was meant to order them, and the
+/// timestamps show that it did not.
+std::optional<Race> overlap_left_by(const Analysis& analysis, const EarlyWait& early) {
+  const WorkGraph& graph = analysis.graph;
+  const NodeIndex waiter = operation_beside(graph, early.wait, +1);
+  const NodeIndex producer = operation_beside(graph, early.record, -1);
+  if (graph.trace.origin.simulated || waiter == no_node || producer == no_node) return std::nullopt;
+  const trace::Interval a = graph.nodes[waiter].operation->time;
+  const trace::Interval b = graph.nodes[producer].operation->time;
+  const Span<NodeIndex> shared = analysis.hazards.depends_on[std::max(waiter, producer)];
+  if (waiter == producer || a.end <= b.start || b.end <= a.start ||
+      !std::binary_search(shared.begin(), shared.end(), std::min(waiter, producer))) {
+    return std::nullopt;
+  }
+  Race race;
+  race.conflict.earlier.node = std::min(waiter, producer);
+  race.conflict.later.node = std::max(waiter, producer);
+  race.conflict.earlier.exact = race.conflict.later.exact = race.verified = false;
+  return race;
+}
+
 /// The race, if any, between the stream that waited too early and the one that recorded too late.
 const Race* race_left_by(const Analysis& analysis, const EarlyWait& early,
                          const std::vector<bool>& awaited) {
@@ -145,6 +179,11 @@ void add_early_waits(const Analysis& analysis, Report& report) {
     const trace::Call& call = *graph.nodes[early.wait].call;
     if (!analysis.includes(call)) continue;
     const Race* race = race_left_by(analysis, early, awaited);
+    std::optional<Race> overlap;
+    if (race == nullptr && early.record != no_node && !awaited[early.record]) {
+      overlap = overlap_left_by(analysis, early);
+      if (overlap) race = &*overlap;
+    }
     const auto [entry, is_new] =
         folded.try_emplace({call.site, race != nullptr}, report.findings.size());
     if (is_new) report.findings.push_back(early_wait_finding(graph, early, race));

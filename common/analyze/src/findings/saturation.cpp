@@ -99,6 +99,7 @@ void add_link_bound(const Analysis& analysis, Report& report) {
   const Queueing queueing = find_queueing(analysis, WaitCause::CopyEngine);
   std::vector<Coverage> directions(analysis.hardware.resources.size());
   Time busiest{};
+  Engine busiest_engine = Engine::Upload;
   for (const OperationIndex i : analysis.operations) {
     const Engine engine = analysis.hardware.resource_of(i).engine;
     const trace::Operation& copy = analysis.trace.operations[i];
@@ -106,7 +107,7 @@ void add_link_bound(const Analysis& analysis, Report& report) {
       continue;
     Coverage& busy = directions[analysis.hardware.usage[i].resource];
     busy.add(copy.time);
-    busiest = std::max(busiest, busy.total());
+    if (busy.total() > busiest) std::tie(busiest, busiest_engine) = std::pair(busy.total(), engine);
   }
   const double use = nanos(busiest) / std::max(1.0, nanos(analysis.summary.span));
   const bool queued = queueing.total >= analysis.threshold();
@@ -114,7 +115,8 @@ void add_link_bound(const Analysis& analysis, Report& report) {
   if (!holds_up_small && (use < saturated || busiest < 10 * least_cost)) return;
   Finding finding{FindingId::LinkBound, Severity::Note};
   if (queued) finding = queueing_note(analysis, FindingId::LinkBound, queueing);
-  finding.message = fmt::format("The link copies in one direction for {:.0f}% of the time.{}{}",
+  finding.message = fmt::format("The {} engine is busy for {:.0f}% of the time.{}{}",
+                                busiest_engine == Engine::Upload ? "upload" : "download",
                                 100 * use, queued ? " " : "", finding.message);
   finding.fix =
       holds_up_small

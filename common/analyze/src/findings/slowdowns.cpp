@@ -2,6 +2,8 @@
 /// Joins each costly cause with the calls behind it.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "findings/advice.hpp"
 #include "findings/findings.hpp"
 #include "findings/wording.hpp"
@@ -28,16 +30,33 @@ const Suspect& worst_of(const std::vector<Suspect>& suspects) {
   return *largest->worst;
 }
 
+/// Half of all the delay comes from longer ones: one slow launch says little about a thousand.
+Suspect typical_of(std::vector<Suspect> suspects) {
+  std::sort(suspects.begin(), suspects.end(), [](const Suspect& a, const Suspect& b) {
+    return std::pair(a.delay, b.call->id) > std::pair(b.delay, a.call->id);
+  });
+  Time left{};
+  for (const Suspect& suspect : suspects) left += suspect.delay;
+  for (const Suspect& suspect : suspects) {
+    left -= 2 * suspect.delay;
+    if (left <= Time{}) return suspect;
+  }
+  return suspects.back();
+}
+
 std::string names_text(const std::vector<FindingId>& ids) {
   std::vector<std::string> names;
   names.reserve(ids.size());
   for (const FindingId id : ids) names.emplace_back(name(id));
-  return support::join(names, " and ");
+  std::string last = std::move(names.back());
+  names.pop_back();
+  return names.empty() ? last : support::join(names, ", ") + " and " + last;
 }
 
 Finding slowdown(const Analysis& analysis, const CostedCause& cause,
                  const std::vector<Suspect>& suspects) {
-  const Suspect& worst = worst_of(suspects);
+  const Suspect worst =
+      cause.id == FindingId::LaunchBound ? typical_of(suspects) : worst_of(suspects);
   Advice advice = advise(analysis, cause.id, worst);
   Finding finding{cause.id, Severity::Warning, cause.cost, cause.hidden_by};
   finding.message = std::move(advice.message);

@@ -129,7 +129,11 @@ class SuspectSearch {
     const auto suspect = [&](FindingId id, Time delay) { add(id, {&call, own, other, delay}); };
     if (step.launch_time > 0) suspect(FindingId::LaunchBound, to_time(step.launch_time));
     if (step.fault_stall > 0) suspect(FindingId::PageFaults, to_time(step.fault_stall));
-    if (loads_out_of_turn(analysis_, call)) suspect(FindingId::LazyLoad, timing.blocked);
+    if (loads_out_of_turn(analysis_, call)) {
+      const LoadWait wait = load_wait(analysis_, call);
+      add(FindingId::LazyLoad, own, wait.behind == no_node ? no_node : operation_at(wait.behind),
+          wait.length);
+    }
     if (call.loads_module || !work_follows) return;
     if (call.kind == CallKind::Free) return suspect(FindingId::ImplicitSync, timing.blocked);
     if (!waits.empty() && call.kind != CallKind::ElapsedTime &&

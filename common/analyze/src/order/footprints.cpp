@@ -3,6 +3,7 @@
 #include "order/footprints.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace streams::analyze {
 
@@ -11,8 +12,9 @@ Footprints::Footprints(const WorkGraph& graph) : graph_(graph) {
     const std::uint32_t hash = graph.nodes[node].call->argument_hash;
     graph.nodes[node].for_each_access([&](const trace::Access& access) {
       if (access.certainty == trace::Certainty::Exact) return;
+      const Arguments first{hash, false, access.address + access.bytes};
       Arguments& arguments =
-          pointers_.try_emplace(pointer_of(node, access.address), Arguments{hash}).first->second;
+          pointers_.try_emplace(pointer_of(node, access.address), first).first->second;
       arguments.vary = arguments.vary || arguments.hash != hash;
     });
   }
@@ -47,16 +49,30 @@ Footprints::Pointer Footprints::pointer_of(NodeIndex node, std::uint64_t address
   return {operation != nullptr ? operation->name.view() : std::string_view(), address};
 }
 
+std::uint64_t Footprints::reach_of(const Pointer& pointer, std::uint64_t end) const {
+  const auto& [kernel, address] = pointer;
+  auto at = pointers_.upper_bound(pointer);
+  if (at != pointers_.end() && at->first.first == kernel && at->first.second < end) {
+    return at->first.second;
+  }
+  // The last of an even series in one allocation is taken to be as long as the others.
+  std::array<std::uint64_t, 3> series{};
+  for (std::uint64_t& each : series) {
+    if (at == pointers_.begin()) return end;
+    --at;
+    if (at->first.first != kernel || at->second.allocation_end != end) return end;
+    each = at->first.second;
+  }
+  const std::uint64_t step = series[0] - series[1];
+  return step == series[1] - series[2] ? std::min(end, address + step) : end;
+}
+
 void Footprints::add(const trace::Access& access, NodeIndex node, std::vector<Touch>& touches) {
   const bool exact = access.certainty == trace::Certainty::Exact;
   Touch touch{access.address, access.address + access.bytes, node,
               access.mode,    access.synchronizing,          exact};
   if (!exact && node != no_node) {
-    const Pointer pointer = pointer_of(node, access.address);
-    const auto next = pointers_.upper_bound(pointer);
-    if (next != pointers_.end() && next->first.first == pointer.first) {
-      touch.end = std::min(touch.end, next->first.second);
-    }
+    touch.end = reach_of(pointer_of(node, access.address), touch.end);
   }
   if (access.count == 1 || access.stride <= access.bytes) {
     touch.end += (access.count - 1) * access.stride;

@@ -36,12 +36,14 @@ class Footprints {
   struct Arguments {
     std::uint32_t hash = 0;
     bool vary = false;
+    std::uint64_t allocation_end = 0;
   };
 
   /// A kernel's name and a pointer that it was given.
   using Pointer = std::pair<std::string_view, std::uint64_t>;
 
   [[nodiscard]] Pointer pointer_of(NodeIndex node, std::uint64_t address) const;
+  [[nodiscard]] std::uint64_t reach_of(const Pointer& pointer, std::uint64_t end) const;
   void add(const trace::Access& access, NodeIndex node, std::vector<Touch>& touches);
 
   const WorkGraph& graph_;

@@ -7,6 +7,10 @@
 namespace streams::analyze {
 namespace {
 
+/// What a real host adds to a short job: the first calls after a pause take several times as long
+/// as the rest, and recording slows every call.
+constexpr Time host_jitter = std::chrono::milliseconds(1);
+
 std::vector<FindingId> members(Causes causes) {
   std::vector<FindingId> ids;
   for (const FindingId id : removable_causes) {
@@ -18,6 +22,26 @@ std::vector<FindingId> members(Causes causes) {
 /// Nearly any program would gain from these once all else is cured, so they get no discount.
 bool is_ever_present(FindingId id) {
   return id == FindingId::LaunchBound || id == FindingId::SharedQueue;
+}
+
+/// The more of what removing a cause saves first and last. `always` is removed throughout.
+Nanos most_saved(Replay& replay, FindingId id, Causes always, Causes all) {
+  return std::max(replay.duration(always) - replay.duration(always.with(id)),
+                  replay.duration(all.without(id)) - replay.duration(all));
+}
+
+/// Leaves out the causes that cost only a little of the host's time, and hold no work apart.
+Causes beyond_host_jitter(const Analysis& analysis, Replay& replay, Causes present) {
+  if (analysis.trace.origin.simulated || analysis.threshold() > 10 * host_jitter) return present;
+  Causes kept = present;
+  for (const FindingId id : members(present)) {
+    if (most_saved(replay, id, {}, present) < nanos(analysis.threshold() + host_jitter) &&
+        most_saved(replay, id, Causes().with_instant_host(), present.with_instant_host()) <
+            nanos(least_cost)) {
+      kept = kept.without(id);
+    }
+  }
+  return kept;
 }
 
 /// The fewest causes whose removal gains about as much as removing them all.
@@ -43,6 +67,7 @@ std::vector<CostedCause> cost_causes(const Analysis& analysis, Replay& replay, C
     return replay.duration({}) - replay.duration(removed);
   };
   if (members(present).empty() || saving(present) < threshold) return {};
+  present = beyond_host_jitter(analysis, replay, present);
   Causes necessary = necessary_causes(analysis, replay, present);
   if (saving(necessary) < threshold) necessary = {};
 

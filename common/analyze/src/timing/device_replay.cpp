@@ -10,6 +10,17 @@ namespace {
 constexpr std::uint64_t most_chunks = 16;
 constexpr Nanos shortest_chunk = 25'000;
 
+/// No program relies on that wait, so it says nothing of data that the two might share.
+bool follows_only_to_load(const WorkGraph& graph, NodeIndex node, NodeIndex earlier) {
+  if (!graph.nodes[node].call->loads_module) return false;
+  bool to_load = false;
+  for (const Link& link : graph.start_after[node]) {
+    if (link.reason != Reason::ModuleLoad && link.from >= earlier) return false;
+    to_load = to_load || link.from == earlier;
+  }
+  return to_load;
+}
+
 }  // namespace
 
 DeviceReplay::DeviceReplay(const Script& script, Causes removed, Schedule& schedule,
@@ -30,8 +41,11 @@ void DeviceReplay::add(NodeIndex node, Moment issued) {
   Moment before;
   Moment settled;
   for (const Link& link : analysis_.graph.start_after[node]) {
-    if (link.reason == Reason::ModuleLoad) continue;
     const Played earlier = played(link.from);
+    if (link.reason == Reason::ModuleLoad) {
+      if (waits_to_load(node, link)) gate = schedule_.later(gate, earlier.covered);
+      continue;
+    }
     settled = schedule_.later(settled, earlier.settled);
     const bool in_stream = follows_in_stream(analysis_.graph, node, link);
     if (in_stream) before = schedule_.later(before, earlier.covered);
@@ -87,6 +101,15 @@ bool DeviceReplay::is_removed(const Link& link) const {
          (link.reason == Reason::EventWait && removed_.has(FindingId::EventWait));
 }
 
+/// A launch that loads its kernel may return at once, and leave the wait to the device.
+bool DeviceReplay::waits_to_load(NodeIndex node, const Link& link) const {
+  const WorkGraph& graph = analysis_.graph;
+  return graph.nodes[link.from].stream() != graph.nodes[node].stream() &&
+         waited_on_device(graph, analysis_.observed, node, link) &&
+         !(removed_.has(FindingId::LazyLoad) &&
+           loads_out_of_turn(analysis_, *graph.nodes[node].call));
+}
+
 /// Data that was not really waited for is a race, or an overestimate of a kernel's reach.
 Moment DeviceReplay::after_data(NodeIndex node, Moment ready) {
   const trace::Operation* operation = analysis_.graph.nodes[node].operation;
@@ -95,6 +118,7 @@ Moment DeviceReplay::after_data(NodeIndex node, Moment ready) {
   const bool chunked = is_chunked(node);
   for (const NodeIndex earlier : analysis_.hazards.depends_on[node]) {
     if (analysis_.observed.nodes[earlier].end > start) continue;
+    if (follows_only_to_load(analysis_.graph, node, earlier)) continue;
     if (!chunked || chunk_ends_.count(earlier) == 0) ready = schedule_.later(ready, end(earlier));
   }
   return ready;
@@ -124,15 +148,16 @@ Demand DeviceReplay::demand_of(NodeIndex node) const {
 /// An operation keeps its own delay if it is bound as it was; otherwise it gets the usual one.
 Nanos DeviceReplay::latency(NodeIndex node, bool after_issue) const {
   const Node& work = analysis_.graph.nodes[node];
-  if (removed_.has(FindingId::LaunchBound) && !after_issue && work.is(OperationKind::Kernel)) {
-    return 0;  // As within a graph.
-  }
+  if (removed_.has_instant_host()) return 0;
   const NodeTiming& timing = analysis_.observed.nodes[node];
   const Latencies& usual = analysis_.observed.usual;
   const bool as_observed = !is_contention(timing.cause) && !is_pinned(node) &&
                            (timing.ready <= timing.issued) == after_issue;
-  if (as_observed) return nanos(work.operation->time.start - timing.ready);
-  return nanos(after_issue ? usual.submit : usual.dependency);
+  const Time usual_delay = after_issue ? usual.submit : usual.dependency;
+  const Time delay = as_observed ? work.operation->time.start - timing.ready : usual_delay;
+  const bool as_in_graph =
+      removed_.has(FindingId::LaunchBound) && !after_issue && work.is(OperationKind::Kernel);
+  return nanos(as_in_graph ? std::max(Time{}, delay - usual_delay) : delay);
 }
 
 Moment DeviceReplay::add_chunks(NodeIndex node, Moment ready) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <unordered_map>
 
 namespace streams::analyze {
 namespace {
@@ -31,6 +32,8 @@ WaitCause cause_of(Reason reason) {
       return WaitCause::Graph;
     case Reason::PeerCopy:
       return WaitCause::PeerCopy;
+    case Reason::ModuleLoad:
+      return WaitCause::ModuleLoad;
     default:
       return WaitCause::StreamOrder;
   }
@@ -66,6 +69,24 @@ Time usual_call(const WorkGraph& graph) {
   return median_or(samples, 4us);
 }
 
+/// Calls that threads make at once may enter a stream in any order. By operation: the node that
+/// really ran before it in its stream, if that was another thread's.
+std::unordered_map<OperationIndex, NodeIndex> find_ran_before(const WorkGraph& graph) {
+  std::unordered_map<OperationIndex, NodeIndex> ran_before;
+  if (graph.trace.threads.size() == 1) return ran_before;
+  std::vector<NodeIndex> latest(graph.trace.streams.size(), no_node);
+  for (OperationIndex i = 0; i < graph.trace.operations.size(); ++i) {
+    const NodeIndex node = graph.node_of_operation[i];
+    if (node == no_node) continue;
+    const NodeIndex before = std::exchange(latest[index(graph.nodes[node].stream())], node);
+    if (before != no_node &&
+        graph.nodes[before].call->thread != graph.nodes[node].call->thread) {
+      ran_before.emplace(i, before);
+    }
+  }
+  return ran_before;
+}
+
 class Observer {
  public:
   Observer(const WorkGraph& graph, const Hardware& hardware, Observed& observed)
@@ -73,7 +94,8 @@ class Observer {
         hardware_(hardware),
         observed_(observed),
         threads_(graph.trace.threads.size()),
-        stream_queues_(graph.trace.streams.size()) {}
+        stream_queues_(graph.trace.streams.size()),
+        ran_before_(find_ran_before(graph)) {}
 
   void add(const trace::Call& call) {
     const NodeIndex first = graph_.first_node(call.id);
@@ -150,10 +172,7 @@ class Observer {
         work.operation != nullptr ? work.operation->time.start + slack : Time::max();
     for (const Link& link : graph_.start_after[node]) {
       const NodeTiming& earlier = observed_.nodes[link.from];
-      if (link.reason == Reason::ModuleLoad || earlier.end <= timing.ready ||
-          earlier.end > latest) {
-        continue;
-      }
+      if (earlier.end <= timing.ready || earlier.end > latest) continue;
       // A marker only passes on what it waited for itself.
       const bool passed_on =
           graph_.nodes[link.from].operation == nullptr &&
@@ -162,10 +181,21 @@ class Observer {
       timing.cause = passed_on ? earlier.cause : cause_of(link.reason);
       timing.blocker = operation_behind(link.from);
     }
+    if (work.operation != nullptr) follow_other_threads(node, latest, timing);
     join_queue(node, latest, timing);
     timing.end = work.operation != nullptr ? work.operation->time.end : timing.ready;
     if (work.operation != nullptr) note_start(node, timing);
     observed_.nodes.push_back(timing);
+  }
+
+  void follow_other_threads(NodeIndex node, Time latest, NodeTiming& timing) const {
+    const auto before = ran_before_.find(graph_.operation_index(node));
+    if (before == ran_before_.end()) return;
+    const Time end = graph_.nodes[before->second].operation->time.end;
+    if (end <= timing.ready || end > latest) return;
+    timing.ready = end;
+    timing.cause = WaitCause::StreamOrder;
+    timing.blocker = before->second;
   }
 
   /// A hardware queue hands its work over in order, so work waits while that ahead of it does.
@@ -201,9 +231,11 @@ class Observer {
     const Time start = graph_.nodes[node].operation->time.start;
     const Usage& usage = hardware_.usage[graph_.operation_index(node)];
     const Engine engine = hardware_.resources[usage.resource].engine;
-    const Time handover = engine == Engine::HostFunctions ? 10 * slack : slack;
     timing.ready = std::min(timing.ready, start);
     const trace::Interval full = usage.full_before;
+    // A slow handover does not change what most of the wait was for.
+    const Time handover = std::max(engine == Engine::HostFunctions ? 10 * slack : slack,
+                                   full.end - std::max(full.start, timing.ready));
     if (usage.filled_by && full.end > timing.ready && full.end + handover >= start &&
         (full.end < start || start - timing.ready > slack || engine != Engine::Compute)) {
       timing.cause = cause_of(engine);
@@ -220,6 +252,7 @@ class Observer {
   std::vector<Awaited> threads_;
   std::map<Queue, NodeIndex> queues_;      ///< The last node in each.
   std::vector<NodeIndex*> stream_queues_;  ///< The queue that each stream used last.
+  std::unordered_map<OperationIndex, NodeIndex> ran_before_;
   std::vector<Time> submits_;
   std::vector<Time> dependencies_;
   std::vector<Time> engine_gaps_;
@@ -238,6 +271,12 @@ Observed::Observed(const WorkGraph& graph, const Hardware& hardware) {
 
 bool Observed::held(const Link& link, const trace::Call& call) const {
   return link.strength == Strength::Guaranteed || nodes[link.from].end <= call.time.end + slack;
+}
+
+bool waited_on_device(const WorkGraph& graph, const Observed& observed, NodeIndex node,
+                      const Link& link) {
+  const trace::Operation* operation = graph.nodes[node].operation;
+  return operation != nullptr && observed.nodes[link.from].end <= operation->time.start + slack;
 }
 
 bool holds_host(const Node& node) {

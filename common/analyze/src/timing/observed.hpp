@@ -47,6 +47,10 @@ struct Observed {
   Latencies usual;
 };
 
+/// Whether a node really started after one of its links. One that is only Seen may not have held.
+[[nodiscard]] bool waited_on_device(const WorkGraph& graph, const Observed& observed,
+                                    NodeIndex node, const Link& link);
+
 /// Whether a pageable copy kept the calling thread for as long as it ran.
 [[nodiscard]] bool holds_host(const Node& node);
 

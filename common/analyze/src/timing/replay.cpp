@@ -82,7 +82,7 @@ class HostReplay {
       now = schedule_.later(now, returns_[*step.woken_by_step - first_]);
     }
     if (step.woken_by_node != no_node) now = schedule_.later(now, device_.end(step.woken_by_node));
-    if (!step.in_main_part) return now;
+    if (!step.in_main_part || removed_.has_instant_host()) return now;
     Nanos gap = step.gap;
     if (removed_.has(FindingId::LaunchBound)) gap -= step.launch_time;
     if (removed_.has(FindingId::PageFaults)) gap -= step.fault_stall;
@@ -96,7 +96,7 @@ class HostReplay {
                          !enqueues(call) && script_.freed_early.count(*call.allocation) > 0;
     const bool waits = !analysis_.graph.return_after[index(call.id)].empty();
     const bool is_overhead = !enqueues(call) && (call.kind == CallKind::Free || !waits);
-    if (hoisted || call.outcome == trace::Outcome::NotReady ||
+    if (hoisted || removed_.has_instant_host() || call.outcome == trace::Outcome::NotReady ||
         (is_overhead && !step.in_main_part)) {
       return {0, 0};
     }

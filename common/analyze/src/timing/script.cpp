@@ -6,6 +6,8 @@
 #include <functional>
 #include <map>
 
+#include "timing/host_time.hpp"
+
 namespace streams::analyze {
 namespace {
 
@@ -16,7 +18,6 @@ constexpr Time wake_time = 200us;
 
 /// Assumed where the trace does not tell.
 constexpr double pinned_speedup = 4;
-constexpr double prefetch_bytes_per_nanosecond = 13;
 
 template <typename Visit>
 void for_each_operation(const Script& script, Visit visit) {
@@ -122,35 +123,6 @@ class GapMeter {
   std::unordered_map<trace::ThreadId, const trace::Call*> previous_;
 };
 
-/// A long pause that happens only once or twice, with the device drained, separates two phases of
-/// the program and is no cost of launching. Nor is starting a thread.
-void find_launch_time(Script& script) {
-  constexpr std::size_t least_repeats = 3;
-  std::vector<Nanos> times;
-  for (Step& step : script.steps) {
-    if (!step.in_main_part || step.starts_thread) continue;
-    const trace::Call& call = *step.call;
-    const bool has_own_finding = call.loads_module || is_pageable(call.transfer) ||
-                                 call.kind == CallKind::Free || call.kind == CallKind::Allocate ||
-                                 call.outcome == trace::Outcome::NotReady;
-    step.launch_time = step.gap;
-    if (!has_own_finding) {
-      step.launch_time += nanos(script.analysis.observed.calls[index(call.id)].cost);
-    }
-    times.push_back(step.launch_time);
-  }
-  Nanos most = 0;
-  if (times.size() >= least_repeats) {
-    std::nth_element(times.begin(), times.begin() + (least_repeats - 1), times.end(),
-                     std::greater<>());
-    most = times[least_repeats - 1];
-  }
-  for (Step& step : script.steps) {
-    const Nanos limit = step.gap_overlaps_work ? std::max(most, step.gap) : most;
-    step.launch_time = std::min(step.launch_time, limit);
-  }
-}
-
 /// Follows dependencies from large uploads through a few kernels of many blocks to downloads.
 void find_chunkable(Script& script) {
   constexpr std::uint64_t least_bytes = std::uint64_t{1} << 20U;
@@ -201,35 +173,6 @@ void find_feeding_host_functions(Script& script) {
       if (graph.nodes[earlier].is(OperationKind::HostFunction)) script.feeds_device.insert(earlier);
     }
   });
-}
-
-void find_fault_stalls(Script& script) {
-  const Analysis& analysis = script.analysis;
-  const trace::ProcessId process = analysis.trace[script.steps.front().call->thread].process;
-  for (const trace::PageFaults& faults : analysis.trace.page_faults) {
-    if (faults.process != process) continue;
-    const double link = static_cast<double>(analysis.trace[faults.device].link.upload) / 1e9;
-    const double speed =
-        link > 0 ? std::min(link, prefetch_bytes_per_nanosecond) : prefetch_bytes_per_nanosecond;
-    const Nanos stall =
-        std::max(0.0, nanos(faults.time.duration()) - (static_cast<double>(faults.bytes) / speed));
-    if (faults.to_device) {
-      if (faults.call) script.fault_stalls[*faults.call] += stall;
-      continue;
-    }
-    const auto next = std::partition_point(
-        script.steps.begin(), script.steps.end(),
-        [&](const Step& step) { return step.call->time.start <= faults.time.start; });
-    if (next == script.steps.begin() ||
-        (analysis.window && faults.time.start >= analysis.window->time.end)) {
-      continue;
-    }
-    if (next != script.steps.end() && next->in_main_part) {
-      next->fault_stall += stall;
-    } else {
-      script.late_fault_stall += stall;
-    }
-  }
 }
 
 }  // namespace
@@ -296,9 +239,17 @@ FindingId cause_of_serial_order(const WorkGraph& graph, NodeIndex node) {
                                                            : FindingId::SameStream;
 }
 
+LoadWait load_wait(const Analysis& analysis, const trace::Call& call) {
+  const CallTiming& host = analysis.observed.calls[index(call.id)];
+  if (host.waited_for != no_node) return {host.waited_for, host.blocked};
+  const NodeTiming& device = analysis.observed.nodes[analysis.graph.first_node(call.id)];
+  if (device.cause == WaitCause::ModuleLoad) return {device.blocker, device.ready - device.issued};
+  return {device.cause == WaitCause::StreamOrder ? device.blocker : no_node};
+}
+
 bool loads_out_of_turn(const Analysis& analysis, const trace::Call& call) {
   if (!call.loads_module || !enqueues(call)) return false;
-  const NodeIndex awaited = analysis.observed.calls[index(call.id)].waited_for;
+  const NodeIndex awaited = load_wait(analysis, call).behind;
   return awaited == no_node || !analysis.graph.nodes[awaited].is(OperationKind::Copy) ||
          analysis.graph.nodes[awaited].stream() != call.stream;
 }

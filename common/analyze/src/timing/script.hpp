@@ -53,6 +53,15 @@ struct Script {
 /// What is to blame if a node follows independent work in its own stream.
 [[nodiscard]] FindingId cause_of_serial_order(const WorkGraph& graph, NodeIndex node);
 
+/// What a first launch waited for, in its call or on the device.
+struct LoadWait {
+  NodeIndex behind = no_node;
+  Time length{};  ///< Zero if it had to wait for that anyway.
+};
+
+/// For a call that loads its kernel and issues it.
+[[nodiscard]] LoadWait load_wait(const Analysis& analysis, const trace::Call& call);
+
 /// Whether a call is a first launch that may be at fault. One that waited for the copy ahead of it
 /// in its own stream is not: that is how every pipeline starts.
 [[nodiscard]] bool loads_out_of_turn(const Analysis& analysis, const trace::Call& call);
