@@ -7,9 +7,9 @@ lesson_mutant(waits_in_the_wrong_stream "cudaStreamWaitEvent(second.get(), event
 lesson_mutant(race_that_does_not_show "if (fixed && at > 0)" "if ((fixed || !fixed) && at > 0)"
               STATUS 1 MATCHES "\"early reuse\" was expected to give a wrong result")
 
-lesson_finding("forgotten sync" host-race)
+lesson_finding("forgotten sync" host-race SIMULATOR_ONLY)
 lesson_finding("with the sync" clean)
 lesson_finding("missing wait" race)
 lesson_finding("with the wait" clean)
-lesson_finding("early reuse" host-race)
+lesson_finding("early reuse" host-race SIMULATOR_ONLY)
 lesson_finding("reuse after the event" clean)

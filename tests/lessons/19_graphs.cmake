@@ -6,9 +6,7 @@ lesson_mutant(never_launched "CUDA_CHECK(cudaGraphLaunch(graph.get(), stream));"
               "static_cast<void>(graph);"
               ARGS --size 7 STATUS 1 MATCHES "as a graph\" gave a wrong result")
 
-lesson_findings_size(200)
-lesson_finding("200 tiny kernels, one by one" launch-bound)
-lesson_finding("200 tiny kernels, as a graph" clean)
-lesson_finding("captured from 2 streams" clean)
+lesson_finding("1000 tiny kernels, one by one" launch-bound)
+lesson_finding("1000 tiny kernels, as a graph" clean)
 lesson_finding("captured from 1 stream" same-stream)
 lesson_finding("captured from 2 streams" clean)

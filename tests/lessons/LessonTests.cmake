@@ -47,12 +47,17 @@ endfunction()
 
 # lesson_finding(variant id...): streamscope must report each finding for that variant.
 # lesson_finding(variant clean): it must report no warning and no error.
+# SIMULATOR_ONLY, at the end, is for a finding that a GPU trace cannot show.
 function(lesson_finding variant)
-  list(JOIN ARGN ", " ids)
-  set_property(TARGET ${lesson} APPEND_STRING PROPERTY STREAMS_FINDINGS "${variant}: ${ids}\n")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SIMULATOR_ONLY" "" "")
+  list(JOIN arg_UNPARSED_ARGUMENTS ", " ids)
+  set_property(TARGET ${lesson} APPEND_STRING PROPERTY STREAMS_FINDINGS_sim "${variant}: ${ids}\n")
+  if(NOT arg_SIMULATOR_ONLY)
+    set_property(TARGET ${lesson} APPEND_STRING PROPERTY STREAMS_FINDINGS_gpu "${variant}: ${ids}\n")
+  endif()
 endfunction()
 
-# lesson_findings_size(size): the --size for the findings test, if not the lesson's own.
+# lesson_findings_size(size): the --size for the simulator's findings test, if not the lesson's own.
 function(lesson_findings_size size)
   set_property(TARGET ${lesson} PROPERTY STREAMS_FINDINGS_SIZE ${size})
 endfunction()
@@ -84,20 +89,31 @@ function(_lesson_add_memcheck_test size)
   endif()
 endfunction()
 
+# One test runs the lesson on this back end. The other needs no GPU: it reads the stored GPU trace.
 function(_lesson_add_findings_test)
-  get_target_property(findings ${lesson} STREAMS_FINDINGS)
-  if(NOT findings OR NOT STREAMS_TOOLS OR NOT STREAMS_BACKEND STREQUAL "sim")
+  if(NOT STREAMS_TOOLS)
     return()
   endif()
+  set(expected "${CMAKE_CURRENT_BINARY_DIR}/${lesson}")
+  foreach(backend sim gpu)
+    get_target_property(findings_${backend} ${lesson} STREAMS_FINDINGS_${backend})
+    _lesson_write("${lesson}.${backend}.findings" "${findings_${backend}}")
+  endforeach()
   get_target_property(size ${lesson} STREAMS_FINDINGS_SIZE)
   set(arguments --once)
-  if(size)
+  if(size AND STREAMS_BACKEND STREQUAL "sim")
     list(APPEND arguments --size ${size})
   endif()
-  _lesson_write("${lesson}.findings" "${findings}")
-  streams_add_test(lesson.${lesson}.findings LABELS findings
-                   COMMAND streams_expect_findings "${CMAKE_CURRENT_BINARY_DIR}/${lesson}.findings"
-                           -- "$<TARGET_FILE:${lesson}>" ${arguments})
+  if(findings_${STREAMS_BACKEND})
+    streams_add_test(lesson.${lesson}.findings DEVICE LABELS findings
+                     COMMAND streams_expect_findings "${expected}.${STREAMS_BACKEND}.findings"
+                             -- "$<TARGET_FILE:${lesson}>" ${arguments})
+  endif()
+  if(findings_gpu)
+    streams_add_test(lesson.${lesson}.stored_findings LABELS findings
+                     COMMAND streams_expect_findings "${expected}.gpu.findings" --stored
+                             "${PROJECT_SOURCE_DIR}/docs/results/gpu/${lesson}/trace.json")
+  endif()
 endfunction()
 
 function(_lesson_failing_test name message)
