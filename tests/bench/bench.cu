@@ -76,7 +76,8 @@ void fill_periodic(Job<T>& job, std::size_t period, Input input, Function functi
     job.pinned.a[i] = input(i);
     job.expected[i] = function(job.pinned.a[i]);
   }
-  for (T* array : {job.pinned.a, job.expected.data()}) repeat(array, period, job.count);
+  repeat(job.pinned.a, period, job.count);
+  repeat(job.expected.data(), period, job.count);
 }
 
 Job<int> average_job(std::size_t input_bytes) {

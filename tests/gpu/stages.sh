@@ -80,7 +80,7 @@ case ${1:-} in
   conformance | findings | correctness | memcheck) tests -L "^$1\$" ;;
   ordering-a) tests -L ordering -R '^lesson\.0' --repeat until-fail:10 ;;
   ordering-b) tests -L ordering -E '^lesson\.0' --repeat until-fail:10 ;;
-  grade-[1-5]) tests -L grade ;;
+  grade-[1-5]) tests --parallel 8 -L grade ;;
   rest) tests --parallel "$(nproc)" -E '^gpu\.' -LE 'conformance|findings|correctness|memcheck|ordering|mutant|grade|site' ;;
   *) exit 2 ;;
 esac
