@@ -107,6 +107,48 @@ TEST(Costs, SetUpBetweenLaunchesIsNotCuredByAGraph) {
   EXPECT_THAT(finding->fix, HasSubstr("out of the launch loop"));
 }
 
+TEST(Costs, ARarePauseIsSetUpHoweverManyCallsItHolds) {
+  for (const int pauses : {2, 5}) {
+    Program program(false);
+    const StreamId own = program.stream();
+    for (int i = 0; i < 10; ++i) {
+      for (int call = 0; i > 0 && i <= pauses && call < 20; ++call) {
+        program.host_work(5ms);
+        program.make(program.draft(CallKind::Other));
+      }
+      program.kernel(own, {writes(0)}, 100us);
+    }
+    EXPECT_EQ(program.explain().find(FindingId::LaunchBound) != nullptr, pauses > 2);
+  }
+}
+
+TEST(Costs, AShortJobOnAGpuIsBlamedForLostOverlapButNotForTheHostsTime) {
+  for (const bool independent : {true, false}) {
+    Program program(false);
+    for (std::uint64_t i = 0; i < 4; ++i) {
+      program.kernel(program.stream(), {writes(independent ? 64 * i : 0)}, 200us);
+      program.sync();
+      program.host_work(50us);
+    }
+    EXPECT_EQ(headings(program.explain()),
+              std::vector<std::string>(independent ? 1 : 0, "warning host-sync"));
+  }
+}
+
+TEST(Costs, ThreadsMayEnterAStreamInAnyOrder) {
+  Program program(false);
+  for (std::uint32_t i = 0; i < 4; ++i) {
+    program.thread = trace::ThreadId{i};
+    program.kernel(Program::legacy, {}, 10ms);
+  }
+  std::vector<trace::Operation>& kernels = program.trace.operations;
+  std::swap(kernels[0].time, kernels[3].time);
+  std::swap(kernels[1].time, kernels[2].time);
+  const Report report = program.explain();
+  ASSERT_THAT(headings(report), ElementsAre("warning default-stream"));
+  EXPECT_NEAR(in_ms(report.findings[0].cost), 30, 0.1);
+}
+
 TEST(Costs, ASyncIsNeededIfTheHostUsesTheResult) {
   for (const bool simulated : {true, false}) {
     Program program(simulated);

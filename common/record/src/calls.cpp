@@ -55,6 +55,7 @@ class CallReplay {
     const Activities records = work_.claim(entry);
     if (call.outcome == trace::Outcome::Failed || call.outcome == trace::Outcome::Probe) {
       if (entry.verb == Verb::EndCapture) streams_.end_capture(streams_.stream_of(entry));
+      if (entry.verb == Verb::Launch) call.kind = CallKind::Launch;
       return call;
     }
     check_context(entry);

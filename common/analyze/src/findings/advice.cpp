@@ -157,8 +157,9 @@ Advice on_launch_bound(const Instance& it) {
             "09_openmp_launch"};
   }
   return {fmt::format("The GPU idles between launches: the host needs {} for each {}, and the work "
-                      "is done sooner than that.",
-                      it.delay(), it.call()),
+                      "is done sooner than that.{}",
+                      it.delay(), it.call(),
+                      it.analysis.trace.origin.simulated ? "" : " Recording adds to that time."),
           "Capture the launches in a CUDA graph, or give each launch more work.", "19_graphs"};
 }
 

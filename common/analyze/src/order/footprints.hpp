@@ -11,7 +11,8 @@
 namespace streams::analyze {
 
 /// What each node touches. A kernel recorded on a GPU comes with its pointer arguments only; each
-/// is taken to reach as far as the next pointer that the same kernel was ever given.
+/// is taken to reach as far as the next pointer that the same kernel was ever given, or as far
+/// as the others if it is the last of an even series.
 class Footprints {
  public:
   explicit Footprints(const WorkGraph& graph);
