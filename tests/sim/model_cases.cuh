@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <thread>
+
 #include "timing.cuh"
 
 namespace cases {
@@ -60,6 +62,15 @@ CASE(pageable_copies_are_slow_and_hold_the_host) {
   EXPECT_TAKES(4, send(device, host.data(), stream));  // It fits the staging buffer.
   EXPECT_TAKES(6 + 1 + 8, send(device, host.data(), stream, 2));
   EXPECT_TAKES(2, send(host.data(), device, stream));
+}
+
+CASE(staging_the_same_bytes_again_is_faster) {
+  std::vector<int> host(2 * ints);
+  int* device = new_device(ints);
+  cudaStream_t stream = new_stream();
+  EXPECT_TAKES(4, send(device, host.data(), stream));
+  EXPECT_TAKES(2, send(device, host.data(), stream));
+  EXPECT_TAKES(4, send(device, host.data() + ints, stream));
 }
 
 CASE(blocks_run_in_waves) {
@@ -122,12 +133,27 @@ CASE(host_functions_share_one_thread) {
                          stream, [](void*) { rest(2ms); }, nullptr)));
 }
 
+CASE(the_thread_of_host_functions_falls_asleep_when_idle) {
+  const auto call_after = [](std::chrono::microseconds pause) {
+    std::this_thread::sleep_for(pause);
+    return host_time([] {
+      CUDA_CHECK(cudaLaunchHostFunc(
+          nullptr, [](void*) {}, nullptr));
+      CUDA_CHECK(cudaDeviceSynchronize());
+    });
+  };
+  call_after(0us);
+  expect_time(0.01, call_after(2ms) - call_after(500us), __FILE__, __LINE__);
+}
+
 CASE(a_first_launch_waits_to_load_its_kernel) {
   setenv("CUDA_MODULE_LOADING", "LAZY", 1);
   int* log = new_device();
   const auto streams = new_streams(2);
   EXPECT_SPAN(2, busy(streams[0]); append(streams[1], log, 1, 1ms));
   EXPECT_SPAN(1, busy(streams[0]); append(streams[1], log, 1, 1ms));
+  busy(streams[0]);
+  EXPECT_TAKES(0, lab::do_nothing<<<1, 1, 0, streams[1]>>>());  // The host does not wait.
 }
 
 CASE(launches_can_be_made_blocking) {

@@ -34,7 +34,7 @@ latency.graph_edge = 10 ns
 latency.event = 10 ns
 latency.host_function = 10 ns
 latency.wake_spinning = 10 ns
-latency.wake_blocking = 10 ns
+latency.wake_blocking = 10 us
 
 link.upload = 1 GB/s
 link.download = 1 GB/s

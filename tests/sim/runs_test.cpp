@@ -143,15 +143,17 @@ double cpu_seconds_for(int operations, int runs) {
 
 TEST(SlowSimulatedRuns, CostLittleAndGrowLinearly) {
   std::vector<double> ratios;
-  for (int round = 0; round < 3; ++round) {
-    const double small = cpu_seconds_for(100'000, 10) / 10;
+  for (int round = 0; round < 5; ++round) {
+    // The short runs lie on both sides of the long one, so that a change of load meets both.
+    const double before = cpu_seconds_for(100'000, 5);
     const double large = cpu_seconds_for(1'000'000, 1);
+    const double small = (before + cpu_seconds_for(100'000, 5)) / 10;
     std::printf("100,000 operations: %.2f s; 1,000,000: %.2f s\n", small, large);
     EXPECT_LT(small, 5);
     ratios.push_back(large / small);
   }
   std::sort(ratios.begin(), ratios.end());
-  EXPECT_LE(ratios[1], 12);
+  EXPECT_LE(ratios[2], 12);
 }
 
 }  // namespace

@@ -53,8 +53,8 @@ link.peer_staged = 35 GB/s                    # between two devices, through the
 managed.page = 64 KiB                         # the unit that migrates
 managed.fault_to_device = 5 GB/s
 managed.fault_to_host = 4 GB/s
-managed.prefetch = 13 GB/s
-managed.prefetch_to_host = 13 GB/s            # a further limit on the way back
+managed.prefetch = 40 GB/s
+managed.prefetch_to_host = 10 GB/s            # a further limit on the way back
 
 # How long each call keeps the calling thread.
 call.launch = 4.1 us

@@ -130,6 +130,8 @@ void Call::wait_for(const WorkPtr& work, bool sleeps) {
 
 void Call::wait_for_earlier_work(bool sleeps) {
   for (const trace::Edge& edge : commit().return_after) {
+    // Loading a kernel holds up the kernel, not the thread that launches it.
+    if (edge.reason == trace::Reason::ModuleLoad) continue;
     if (edge.from != record.id) wait_for(unfinished_work(edge.from), sleeps);
   }
 }
@@ -169,7 +171,9 @@ void Call::wait_for_room(const HardwareQueue& queue) {
   const std::size_t depth = machine().device.queue_depth;
   if (queue.waiting.size() <= depth) return;
   const Time start = this_thread->clock;
-  wait_for(WorkPtr(queue.waiting[queue.waiting.size() - depth - 1]));
+  // Waking for every single entry would cost the simulator two thread switches for each kernel.
+  const std::size_t entries = std::max<std::size_t>(1, depth / 64);
+  wait_for(WorkPtr(queue.waiting[queue.waiting.size() - depth - 2 + entries]));
   sim::record(
       trace::Overhead{trace::OverheadKind::QueueFull, {start, this_thread->clock}, record.thread});
 }
