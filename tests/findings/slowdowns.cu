@@ -181,7 +181,8 @@ void first_launch(bool fixed) {
 void slow_host_functions(bool fixed) {
   const auto work = [](void* /*unused*/) { std::this_thread::sleep_for(long_time); };
   const auto hand_over = [](void* worker) {
-    *static_cast<std::thread*>(worker) = std::thread([] { std::this_thread::sleep_for(long_time); });
+    *static_cast<std::thread*>(worker) =
+        std::thread([] { std::this_thread::sleep_for(long_time); });
   };
   const auto four = streams(4);
   std::vector<std::thread> workers(fixed ? four.size() : 0);

@@ -88,7 +88,8 @@ TEST(RecordedFindings, ALibrarysSetUpIsNoFault) {
   const Report report = analyze::explain(recorded("pytorch"));
   EXPECT_TRUE(report.complete);
   EXPECT_FALSE(report.has(Severity::Error));
-  for (const FindingId id : {FindingId::LaunchBound, FindingId::LazyLoad, FindingId::PageableCopy}) {
+  for (const FindingId id :
+       {FindingId::LaunchBound, FindingId::LazyLoad, FindingId::PageableCopy}) {
     EXPECT_EQ(report.find(id), nullptr) << name(id);
   }
 }

@@ -85,13 +85,12 @@ Advice on_implicit_sync(const Instance& it) {
 
 Advice on_same_stream(const Instance& it) {
   if (it.suspect.other == no_node) {
-    return {
-        fmt::format("{} runs whole and alone: the kernel waits for all of the upload, and the "
-                    "download for all of the kernel.",
-                    it.work()),
-        "If the kernel can work on part of the data, split the job into chunks, and issue each "
-        "chunk's cudaMemcpyAsync, kernel and cudaMemcpyAsync in one of several streams.",
-        "06_copy_compute_overlap"};
+    return {fmt::format("{} runs whole and alone: the kernel waits for all of the upload, and the "
+                        "download for all of the kernel.",
+                        it.work()),
+            "If the kernel can work on part of the data, split the job into chunks, and issue each "
+            "chunk's cudaMemcpyAsync, kernel and cudaMemcpyAsync in one of several streams.",
+            "06_copy_compute_overlap"};
   }
   const bool kernels = it.analysis.graph.nodes[it.suspect.node].is(OperationKind::Kernel) &&
                        it.analysis.graph.nodes[it.suspect.other].is(OperationKind::Kernel);
@@ -126,8 +125,8 @@ Advice on_shared_queue(const Instance& it) {
 
 Advice on_lazy_load(const Instance& it) {
   return {
-      fmt::format("{} is a first launch, so it has to be loaded, and loading waits for {}.", it.work(),
-                  it.other()),
+      fmt::format("{} is a first launch, so it has to be loaded, and loading waits for {}.",
+                  it.work(), it.other()),
       "Load kernels before the work starts: launch each once, call cudaFuncGetAttributes on it, "
       "or set CUDA_MODULE_LOADING=EAGER.",
       "14_hidden_syncs"};

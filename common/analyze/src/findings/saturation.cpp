@@ -116,8 +116,8 @@ void add_link_bound(const Analysis& analysis, Report& report) {
   Finding finding{FindingId::LinkBound, Severity::Note};
   if (queued) finding = queueing_note(analysis, FindingId::LinkBound, queueing);
   finding.message = fmt::format("The {} engine is busy for {:.0f}% of the time.{}{}",
-                                busiest_engine == Engine::Upload ? "upload" : "download",
-                                100 * use, queued ? " " : "", finding.message);
+                                busiest_engine == Engine::Upload ? "upload" : "download", 100 * use,
+                                queued ? " " : "", finding.message);
   finding.fix =
       holds_up_small
           ? "Copies in one direction take turns, whatever their streams' priorities. Issue "

@@ -18,9 +18,9 @@ struct Pause {
 
 /// A library that loads its kernels is setting itself up, and does so once.
 bool loads_code(const trace::Call& call) {
-  return call.loads_module ||
-         (call.kind == CallKind::Other && (support::starts_with(call.name.view(), "cuModuleLoad") ||
-                                           support::starts_with(call.name.view(), "cuLibraryLoad")));
+  return call.loads_module || (call.kind == CallKind::Other &&
+                               (support::starts_with(call.name.view(), "cuModuleLoad") ||
+                                support::starts_with(call.name.view(), "cuLibraryLoad")));
 }
 
 bool issues_operation(const WorkGraph& graph, const trace::Call& call) {

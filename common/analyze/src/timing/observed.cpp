@@ -79,8 +79,7 @@ std::unordered_map<OperationIndex, NodeIndex> find_ran_before(const WorkGraph& g
     const NodeIndex node = graph.node_of_operation[i];
     if (node == no_node) continue;
     const NodeIndex before = std::exchange(latest[index(graph.nodes[node].stream())], node);
-    if (before != no_node &&
-        graph.nodes[before].call->thread != graph.nodes[node].call->thread) {
+    if (before != no_node && graph.nodes[before].call->thread != graph.nodes[node].call->thread) {
       ran_before.emplace(i, before);
     }
   }
