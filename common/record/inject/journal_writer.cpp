@@ -19,13 +19,14 @@
 #include <mutex>
 #include <new>
 #include <string>
+#include <utility>
 
 namespace streams::record {
 namespace {
 
 constexpr std::size_t largest_journal = std::size_t{2} << 30U;
 constexpr std::size_t growth_step = std::size_t{1} << 20U;
-constexpr std::size_t room_ahead = 8 * growth_step;
+constexpr std::size_t least_room_ahead = 8 * growth_step;
 
 struct JournalFile {
   std::mutex mutex;  ///< Held to open and to grow.
@@ -35,6 +36,7 @@ struct JournalFile {
   std::atomic<char*> base{nullptr};
   std::atomic<std::size_t> used{0};
   std::atomic<std::size_t> backed{0};
+  std::size_t used_at_last_growth = 0;
 };
 
 JournalFile journal;
@@ -121,7 +123,10 @@ bool journal_is_open() noexcept { return journal.base.load(std::memory_order_acq
 
 void grow_journal_ahead() noexcept {
   if (!journal_is_open()) return;
-  back_up_to(journal.used + room_ahead);
+  // A program that does nothing but launch writes more than the least room between two calls.
+  const std::size_t used = journal.used;
+  const std::size_t written = used - std::exchange(journal.used_at_last_growth, used);
+  back_up_to(used + std::max(least_room_ahead, 2 * written));
   // Adding nothing to a word takes its page fault here, whatever another thread is writing.
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   for (std::size_t at = (journal.used / page + 1) * page; at < journal.backed; at += page) {

@@ -24,7 +24,8 @@ bool open_journal() noexcept;
 /// Whether this very process has a journal.
 [[nodiscard]] bool journal_is_open() noexcept;
 
-/// Prepares the next few megabytes, so that the program's own threads need not.
+/// Prepares the next few megabytes, so that the program's own threads need not. For one thread
+/// only.
 void grow_journal_ahead() noexcept;
 
 /// Notes that something could not be recorded.
