@@ -210,6 +210,7 @@ TEST(Recording, NamesErrorsAndExcusesProbes) {
   EXPECT_THAT(failures, ElementsAre("cudaLaunchKernel cudaErrorInvalidConfiguration",
                                     "cuLaunchKernel CUDA_ERROR_INVALID_VALUE",
                                     "cudaPointerGetAttributes probe"));
+  EXPECT_EQ(Recorded("errors").calls(CallKind::Launch).size(), 2U);
 }
 
 TEST(Recording, CountsADeviceResetAsASync) {

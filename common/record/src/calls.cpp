@@ -37,6 +37,12 @@ std::optional<CallKind> stream_kind(Verb verb) {
   return found == kinds.end() ? std::nullopt : std::optional(found->second);
 }
 
+/// A call that failed comes with no verb, only with its name.
+bool launches_kernel(std::string_view function) {
+  return function.find("LaunchKernel") != std::string_view::npos ||
+         function.find("LaunchCooperativeKernel") != std::string_view::npos;
+}
+
 /// A new handle or address is in use from its call's return. Until then another thread may still
 /// be giving the same one back.
 Timestamp takes_effect(const CallEntry& entry) {
@@ -55,7 +61,7 @@ class CallReplay {
     const Activities records = work_.claim(entry);
     if (call.outcome == trace::Outcome::Failed || call.outcome == trace::Outcome::Probe) {
       if (entry.verb == Verb::EndCapture) streams_.end_capture(streams_.stream_of(entry));
-      if (entry.verb == Verb::Launch) call.kind = CallKind::Launch;
+      if (launches_kernel(call.name.view())) call.kind = CallKind::Launch;
       return call;
     }
     check_context(entry);
