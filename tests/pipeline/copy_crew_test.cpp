@@ -41,7 +41,8 @@ TEST(CopyCrew, ABatchIsCompleteWhenFinishReturns) {
     for (int round = 0; round < 5; ++round) {
       std::vector<std::vector<std::byte>> copies(3, std::vector<std::byte>(source.size()));
       for (std::size_t i = 0; i < 3; ++i) {
-        crew.submit(batches[i], copies[i].data(), source.data(), source.size());
+        crew.submit(batches[i], copies[i].data(), source.data(), source.size(),
+                    i == 0 ? Leave::in_cache : Leave::in_memory);
       }
       for (const std::size_t i : {1U, 0U, 2U}) {
         crew.finish(batches[i]);

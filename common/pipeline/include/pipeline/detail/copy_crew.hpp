@@ -26,9 +26,11 @@ inline void copy_past_cache(std::byte* to, const std::byte* from, std::size_t by
   std::size_t done = 0;
 #ifdef PIPELINE_STREAMING_STORES
   constexpr std::size_t line = 64;
+  constexpr std::size_t page = 4096;  // The CPU's own prefetching stops at the end of a page.
   done = std::min(bytes, (line - reinterpret_cast<std::uintptr_t>(to) % line) % line);
   std::memcpy(to, from, done);
   for (; bytes - done >= line; done += line) {
+    if (bytes - done > page) __builtin_prefetch(from + done + page, 0, 2);
     const auto* source = reinterpret_cast<const __m128i*>(from + done);
     auto* target = reinterpret_cast<__m128i*>(to + done);
     for (std::size_t part = 0; part < line / sizeof(__m128i); ++part) {
@@ -39,6 +41,12 @@ inline void copy_past_cache(std::byte* to, const std::byte* from, std::size_t by
 #endif
   std::memcpy(to + done, from + done, bytes - done);
 }
+
+/// Where a copy leaves its bytes.
+enum class Leave : std::uint8_t {
+  in_cache,   ///< For a small buffer that is read soon: an upload can take them from there.
+  in_memory,  ///< For a large array, which would only push everything else out.
+};
 
 /// A queue of copies and the threads that work through it, oldest first.
 class CopyCrew {
@@ -66,10 +74,11 @@ class CopyCrew {
   ~CopyCrew() { dismiss(); }
 
   /// Queues a copy and returns at once.
-  void submit(Batch& batch, std::byte* to, const std::byte* from, std::size_t bytes) {
+  void submit(Batch& batch, std::byte* to, const std::byte* from, std::size_t bytes, Leave leave) {
     std::unique_lock lock(mutex_);
     for (std::size_t offset = 0; offset < bytes; offset += piece_bytes) {
-      queue_.push_back({&batch, to + offset, from + offset, std::min(piece_bytes, bytes - offset)});
+      queue_.push_back(
+          {&batch, to + offset, from + offset, std::min(piece_bytes, bytes - offset), leave});
       ++batch.unfinished;
     }
     lock.unlock();
@@ -97,13 +106,18 @@ class CopyCrew {
     std::byte* to;
     const std::byte* from;
     std::size_t bytes;
+    Leave leave;
   };
 
   void copy_next_piece(std::unique_lock<std::mutex>& lock) {
     const Piece piece = queue_.front();
     queue_.pop_front();
     lock.unlock();
-    copy_past_cache(piece.to, piece.from, piece.bytes);
+    if (piece.leave == Leave::in_cache) {
+      std::memcpy(piece.to, piece.from, piece.bytes);
+    } else {
+      copy_past_cache(piece.to, piece.from, piece.bytes);
+    }
     lock.lock();
     if (--piece.batch->unfinished == 0) batch_finished_.notify_all();
   }

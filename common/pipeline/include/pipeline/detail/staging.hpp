@@ -66,7 +66,7 @@ class Staging {
     for (const Lane& lane : job.lanes) {
       if (!lane.pageable || lane.source == nullptr) continue;
       crew_.submit(batch_of(span), ring_.slot(span.index) + lane.slot_offset,
-                   lane.source + lane.bytes(span.offset), lane.bytes(span.count));
+                   lane.source + lane.bytes(span.offset), lane.bytes(span.count), Leave::in_cache);
     }
   }
 
@@ -74,7 +74,8 @@ class Staging {
     for (const Lane& lane : job.lanes) {
       if (!lane.pageable || lane.destination == nullptr) continue;
       crew_.submit(batch_of(span), lane.destination + lane.bytes(span.offset),
-                   ring_.slot(span.index) + lane.slot_offset, lane.bytes(span.count));
+                   ring_.slot(span.index) + lane.slot_offset, lane.bytes(span.count),
+                   Leave::in_memory);
     }
   }
 
