@@ -105,7 +105,7 @@ void compare(lab::Lesson& lesson, const Job& pageable, const Job& pinned,
     lesson.claim(text, what.only_if(pinned.size >= 1U << 24U, "needs at least 2^24 elements"));
   };
   // Overlap can only hide what the link's floor leaves room for: ask for half of that.
-  const double room = lesson.median(serial) / lesson.median(link.floor());
+  const double room = lesson.ratio(serial, link.floor());
   claim("pinned memory beats pageable memory", lab::faster(serial, naive, 1.1));
   claim("20 streams beat one", lab::faster(overlapped, serial, (1 + room) / 2)
                                    .only_if(room > 1.2, "this link gains little from overlap"));

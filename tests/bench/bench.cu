@@ -204,21 +204,22 @@ class Bench {
     rows.emplace_back("hard bound", link.hard_bound());
 
     const lab::Variant yardstick = kernel.value_or(link.floor());
-    bench::Panel panel{title, kernel ? "the kernel alone" : "the floor", target.ratio, {}};
-    for (const auto& [name, variant] : rows) {
-      panel.bars.push_back({name, ratio(variant, yardstick), name == "pipeline"});
-    }
     const bool reduced = bytes_for(target) < target.input_bytes;
     const std::string real_size = "the target is for " + size_text(target.input_bytes);
-    if (reduced) panel.title += " (" + real_size + ')';
-    panels_.push_back(panel);
-    summarise(title, ratio(piped, yardstick), panel, plan);
     const lab::Claim claim =
         kernel ? lab::within(piped, *kernel, target.ratio) : link.near_floor(piped, target.ratio);
     lesson_.claim(prefix + "the pipeline meets its target", claim.only_if(!reduced, real_size));
     lesson_.claim(prefix + "nothing beats the hard bound",
                   lab::no_faster(piped, link.hard_bound(), 0.02)
                       .only_if(bytes_for(target) >= 8 * mebibyte, "too small to show the link"));
+
+    bench::Panel panel{title, kernel ? "the kernel alone" : "the floor", target.ratio, {}};
+    for (const auto& [name, variant] : rows) {
+      panel.bars.push_back({name, lesson_.ratio(variant, yardstick), name == "pipeline"});
+    }
+    if (reduced) panel.title += " (" + real_size + ')';
+    panels_.push_back(panel);
+    summarise(title, lesson_.ratio(piped, yardstick), panel, plan);
   }
 
   /// The pipeline against the best uniform chunking, at sizes a factor of four apart.
@@ -236,8 +237,8 @@ class Bench {
       const auto piped = lesson_.variant(size + ", pipeline", [&] { job.run(pipe); });
       lesson_.claim(size + ", the pipeline keeps up with the best uniform chunking",
                     lab::within(piped, uniform, panel.target));
-      panel.bars.push_back({size + " in: " + plan, ratio(piped, uniform), true});
-      summarise("(a + b) / 2, " + size + " in", ratio(piped, uniform), panel, plan);
+      panel.bars.push_back({size + " in: " + plan, lesson_.ratio(piped, uniform), true});
+      summarise("(a + b) / 2, " + size + " in", lesson_.ratio(piped, uniform), panel, plan);
     }
     panels_.push_back(panel);
   }
@@ -261,11 +262,6 @@ class Bench {
     while (!report.tuned) report = job.run(pipe);
     return pipeline::to_string(report.strategy) +
            (", " + lab::count_of(report.chunks.size(), "chunk"));
-  }
-
-  double ratio(lab::Variant variant, lab::Variant yardstick) {
-    const lab::Milliseconds time = lesson_.median(yardstick);  // 0 if --once left it out.
-    return time.count() > 0 ? lesson_.median(variant) / time : 0;
   }
 
   void summarise(const std::string& job, double ratio, const bench::Panel& panel,

@@ -67,6 +67,15 @@ TEST_F(Measuring, RoundsAreInterleavedAndTheWarmUpIsNotCounted) {
   EXPECT_EQ(lesson.fastest({slow, quick}).state().result.name, "b");
 }
 
+TEST_F(Measuring, ARatioIsTakenRoundByRound) {
+  options.repeat = 3;
+  auto& lesson = start();
+  const auto slow = taking("a", {1, 2, 8, 9});
+  const auto quick = taking("b", {1, 1, 8, 4.5});
+  EXPECT_EQ(lesson.ratio(slow, quick), 2);
+  EXPECT_EQ(lesson.ratio(taking("c", {1}), quick), 0);
+}
+
 TEST_F(Measuring, OnlyTheBodyIsInTheRangeAndNoSyncPrecedesTheCheck) {
   options.repeat = 1;
   auto& lesson = start();

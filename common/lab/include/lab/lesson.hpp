@@ -72,6 +72,10 @@ class Lesson {
   /// A variant's median time; 0 for one that `--once` leaves out.
   virtual Milliseconds median(Variant variant) = 0;
 
+  /// How many times as long `variant` takes as `other`: the median over the rounds that they
+  /// shared, which is steadier than the ratio of their medians. 0 if they shared none.
+  virtual double ratio(Variant variant, Variant other) = 0;
+
   /// The one of `variants` with the lowest median.
   virtual Variant fastest(const std::vector<Variant>& variants) = 0;
 

@@ -60,6 +60,12 @@ class MeasuredLesson final : public Lesson {
     return Milliseconds(variant.state().result.times().median());
   }
 
+  double ratio(Variant variant, Variant other) override {
+    measure();
+    return Distribution(paired_ratios(variant.state().all_samples(), other.state().all_samples()))
+        .median();
+  }
+
   Variant fastest(const std::vector<Variant>& variants) override {
     Variant best = variants.at(0);
     for (const Variant candidate : variants) {
