@@ -35,12 +35,12 @@ HostArray pin(int* memory, std::size_t bytes) {
 //! [allocate]
 
 //! [copy]
-// Returns how long the host was stuck in the "asynchronous" call.
+// Returns how long the host was stuck in the "asynchronous" call, on average.
 lab::Milliseconds copy(int* to, const int* from, std::size_t bytes, cudaMemcpyKind direction,
-                       cudaStream_t stream) {
+                       cudaStream_t stream, int times = 1) {
   const lab::Stopwatch stopwatch;
-  CUDA_CHECK(cudaMemcpyAsync(to, from, bytes, direction, stream));
-  const lab::Milliseconds in_the_call = stopwatch.elapsed();
+  for (int i = 0; i < times; ++i) CUDA_CHECK(cudaMemcpyAsync(to, from, bytes, direction, stream));
+  const lab::Milliseconds in_the_call = stopwatch.elapsed() / times;
   CUDA_CHECK(cudaStreamSynchronize(stream));
   return in_the_call;
 }
@@ -83,7 +83,7 @@ struct Copies {
   lab::Variant call(const std::string& name, int* host, const std::vector<int>& values) const {
     const std::size_t bytes = values.size() * sizeof(int);
     const auto run = [*this, host, bytes] {
-      return copy(device, host, bytes, cudaMemcpyHostToDevice, stream);
+      return copy(device, host, bytes, cudaMemcpyHostToDevice, stream, 8);
     };
     return lesson.variant(name, run)
         .reports("until the call returns")

@@ -73,9 +73,12 @@ void teach(lab::Lesson& lesson) {
   const auto filling_4 = add("filling", full, 4);
 
   lesson.section("64 kernels of 10 microseconds");
-  lesson.check_after_each_run(marks.expect(short_tasks));
-  lesson.variant("a new stream each", [&] { create_a_stream_each_time(marks); }).without_timeline();
-  lesson.variant("a pool of 4", [&] { reuse_a_pool(pool, marks); }).without_timeline();
+  // These time little but the calls, so an untimed run first warms the CPU's caches.
+  const auto add_short = [&](const char* name, const std::function<void()>& run) {
+    lesson.variant(name, run).before(run).checks(marks.expect(short_tasks)).without_timeline();
+  };
+  add_short("a new stream each", [&] { create_a_stream_each_time(marks); });
+  add_short("a pool of 4", [&] { reuse_a_pool(pool, marks); });
 
   lesson.claim("small kernels overlap in two streams", lab::faster(small_2, small_1, 1.6));
   lesson.claim("and further in four", lab::faster(small_4, small_1, 3));
