@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-
 #include <thread>
 
 #include "timing.cuh"
@@ -127,18 +126,15 @@ CASE(a_full_queue_holds_the_host) {
 
 CASE(host_functions_share_one_thread) {
   const auto streams = new_streams(3);
-  EXPECT_SPAN(6, for (cudaStream_t stream
-                      : streams)
-                     CUDA_CHECK(cudaLaunchHostFunc(
-                         stream, [](void*) { rest(2ms); }, nullptr)));
+  EXPECT_SPAN(6, for (cudaStream_t stream : streams)
+                     CUDA_CHECK(cudaLaunchHostFunc(stream, [](void*) { rest(2ms); }, nullptr)));
 }
 
 CASE(the_thread_of_host_functions_falls_asleep_when_idle) {
   const auto call_after = [](std::chrono::microseconds pause) {
     std::this_thread::sleep_for(pause);
     return host_time([] {
-      CUDA_CHECK(cudaLaunchHostFunc(
-          nullptr, [](void*) {}, nullptr));
+      CUDA_CHECK(cudaLaunchHostFunc(nullptr, [](void*) {}, nullptr));
       CUDA_CHECK(cudaDeviceSynchronize());
     });
   };

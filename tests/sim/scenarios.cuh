@@ -48,8 +48,7 @@ CASE(end_during_a_host_function) {
 CASE(deadlock) {
   static std::mutex mutex;
   const std::lock_guard held(mutex);
-  CUDA_CHECK(cudaLaunchHostFunc(
-      nullptr, [](void*) { mutex.lock(); }, nullptr));
+  CUDA_CHECK(cudaLaunchHostFunc(nullptr, [](void*) { mutex.lock(); }, nullptr));
   CUDA_CHECK(cudaDeviceSynchronize());
 }
 
@@ -93,8 +92,7 @@ CASE(use_everything) {
     append(streams[thread], device + thread, 1, 1ms);
   });
   send(host, device, nullptr);
-  CUDA_CHECK(cudaLaunchHostFunc(
-      nullptr, [](void* data) { static_cast<int*>(data)[5] = 1; }, host));
+  CUDA_CHECK(cudaLaunchHostFunc(nullptr, [](void* data) { static_cast<int*>(data)[5] = 1; }, host));
   while (cudaStreamQuery(nullptr) == cudaErrorNotReady) {
   }
   nvtxRangePop();
