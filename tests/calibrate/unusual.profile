@@ -19,6 +19,7 @@ device.priority_levels = 3
 
 kernel.overhead = 900 ns
 kernel.memory_bandwidth = 600 GB/s
+kernel.access_latency = 250 ns
 kernel.block_interval = 150 ns
 
 latency.submit = 3.5 us

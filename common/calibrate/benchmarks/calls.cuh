@@ -2,6 +2,7 @@
 /// The `call` keys: how long each kind of call keeps the thread that makes it.
 #pragma once
 
+#include <atomic>
 #include <thread>
 
 #include "latencies.cuh"
@@ -42,7 +43,6 @@ inline Seconds measure_issuing(const Bench& bench) {
              [&] { CUDA_CHECK(cudaLaunchHostFunc(stream, do_nothing, nullptr)); });
   print_call("call.query", [&] { CUDA_CHECK(cudaStreamQuery(stream)); });
   print_call("call.other", [] { CUDA_CHECK(cudaSetDevice(0)); });
-  print_time("call.module_load", first_launch_cost<1, 2, 3, 4, 5>());
 
   print_time("call.cold", bench.median([&] {
     hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(2));
@@ -71,12 +71,14 @@ inline void measure_streams(const Bench& bench, Seconds launch) {
 
 /// Prints what each other thread that launches at the same time adds to a launch.
 inline void measure_contention(const Bench& bench) {
-  const std::size_t most = std::min(4U, std::thread::hardware_concurrency());
-  if (most < 2) return;
-  constexpr int launches = 800;
-  const lab::Streams streams = lab::make_streams(most, cudaStreamNonBlocking);
-  const auto launch_on = [&](std::size_t count) {
+  const std::size_t count = std::min(4U, std::thread::hardware_concurrency());
+  if (count < 2) return;
+  constexpr int launches = 128;
+  const lab::Streams streams = lab::make_streams(count, cudaStreamNonBlocking);
+  // The driver's lock is not fair, so what counts is the time until the last thread has finished.
+  const auto together = [&] {
     std::vector<double> seconds(count);
+    std::atomic<std::size_t> ready{0};
     std::vector<std::thread> threads;
     threads.reserve(count);
     for (std::size_t t = 0; t < count; ++t) {
@@ -85,45 +87,55 @@ inline void measure_contention(const Bench& bench) {
           for (int i = 0; i < launches; ++i) empty<<<1, 1, 0, streams[t].get()>>>();
         };
         cudaSetDevice(0);  // A thread's first call binds it to the context.
+        for (++ready; ready < count;) std::this_thread::yield();
         seconds[t] = host_time(launch_all).count();
       });
     }
     for (std::thread& thread : threads) thread.join();
-    return Seconds(lab::Distribution(seconds).median() / launches);
+    return Seconds(*std::max_element(seconds.begin(), seconds.end()) / launches);
   };
-  print_time("call.driver_lock",
-             bench.median([&] { return launch_on(most) - launch_on(1); }) / (most - 1));
+  for (int sample = 0; sample < 5; ++sample) {
+    const Seconds alone = bench.per_call([&] { empty<<<1, 1, 0, streams[0].get()>>>(); });
+    print_time("call.driver_lock", (bench.median(together) - alone) / (count - 1));
+  }
+}
+
+/// Prints the time of `take` and of `give`, which undoes it, through `print(key, time)`.
+template <typename Take, typename Give, typename Print>
+void measure_pair(const Bench& bench, const char* taking, Take take, const char* giving, Give give,
+                  Print print) {
+  print(taking, bench.median([&] {
+    const Seconds time = host_time(take);
+    return give(), time;
+  }));
+  print(giving, bench.median([&] { return take(), host_time(give); }));
 }
 
 /// Prints the cost of getting memory and of giving it back.
-inline void measure_allocation(const Bench& bench, ColdMemory& pageable) {
+inline void measure_allocation(const Bench& bench) {
   void* memory = nullptr;
-  const auto taking = [&](auto take, auto give) {
-    return bench.median([&] {
-      const Seconds time = host_time(take);
-      return give(), time;
-    });
-  };
-  const auto giving = [&](auto take, auto give) {
-    return bench.median([&] { return take(), host_time(give); });
-  };
-  const auto allocate = [&] { CUDA_CHECK(cudaMalloc(&memory, 4 * mebibyte)); };
-  const auto release = [&] { CUDA_CHECK(cudaFree(memory)); };
-  print_time("call.allocate", taking(allocate, release));
-  print_time("call.free", giving(allocate, release));
-
+  measure_pair(
+      bench, "call.allocate", [&] { CUDA_CHECK(cudaMalloc(&memory, 4 * mebibyte)); }, "call.free",
+      [&] { CUDA_CHECK(cudaFree(memory)); }, print_time);
   constexpr std::size_t bytes = link_bytes / 2;
-  const auto pin = [&] { CUDA_CHECK(cudaMallocHost(&memory, bytes)); };
-  const auto free_pinned = [&] { CUDA_CHECK(cudaFreeHost(memory)); };
+  measure_pair(
+      bench, "call.pin", [&] { CUDA_CHECK(cudaMallocHost(&memory, bytes)); }, "call.free_pinned",
+      [&] { CUDA_CHECK(cudaFreeHost(memory)); },
+      [](const char* key, Seconds time) { print_speed(key, bytes, time); });
+}
+
+/// Prints the cost of pinning memory that exists, and of unpinning it.
+inline void measure_registering(const Bench& bench, ColdMemory& pageable) {
+  void* memory = nullptr;
   const auto enrol = [&] {
     memory = pageable.next();
     CUDA_CHECK(cudaHostRegister(memory, link_bytes, 0));
   };
   const auto withdraw = [&] { CUDA_CHECK(cudaHostUnregister(memory)); };
-  print_speed("call.pin", bytes, taking(pin, free_pinned));
-  print_speed("call.free_pinned", bytes, giving(pin, free_pinned));
-  print_speed("call.register_memory", link_bytes, taking(enrol, withdraw));
-  print_speed("call.unpin", link_bytes, giving(enrol, withdraw));
+  for (std::size_t i = 0; i < ColdMemory::pieces; ++i)
+    enrol(), withdraw();  // Each needs a warm-up.
+  measure_pair(bench, "call.register_memory", enrol, "call.unpin", withdraw,
+               [](const char* key, Seconds time) { print_speed(key, link_bytes, time); });
 }
 
 /// Prints the cost of a call to a warm stream-ordered pool.

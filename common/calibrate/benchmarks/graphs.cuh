@@ -44,7 +44,7 @@ class KernelChain {
 
 /// Prints the cost of launching a graph, and for each node that of making and destroying it.
 inline void measure_graphs(const Bench& bench) {
-  constexpr int nodes = 500;
+  constexpr int nodes = 1024;
   const lab::Stream owner(cudaStreamNonBlocking);
   cudaStream_t stream = owner.get();
   const auto run = [&](const KernelChain& chain) {

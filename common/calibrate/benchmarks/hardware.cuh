@@ -26,7 +26,13 @@ inline void describe_device(const cudaDeviceProp& device, int count) {
   print_count("device.priority_levels", least_priority - greatest_priority + 1);
 }
 
-/// Prints the device memory's speed, and the rate at which blocks can start.
+/// One thread reads and writes `count` words.
+static __global__ void walk(const unsigned* from, unsigned* to, unsigned count) {
+  for (unsigned i = 0; i < count; ++i) to[i] = from[i] + 1;
+}
+
+/// Prints the device memory's speed for many threads and for one, and the rate at which blocks can
+/// start.
 inline void measure_kernels(const Bench& bench) {
   const Seconds round_trip = bench.until_done([] { empty<<<1, 1>>>(); });
 
@@ -35,6 +41,12 @@ inline void measure_kernels(const Bench& bench) {
   const lab::DeviceBuffer<char> to(bytes);
   const Seconds copy = bench.until_done([&] { copy_by_kernel(to.data(), from.data(), bytes); });
   print_speed("kernel.memory_bandwidth", 2 * bytes, copy - round_trip);
+
+  constexpr unsigned words = 16384;
+  const lab::DeviceBuffer<unsigned> cells(2 * words);
+  const Seconds alone =
+      bench.until_done([&] { walk<<<1, 1>>>(cells.data(), cells.data() + words, words); });
+  print_time("kernel.access_latency", (alone - round_trip) / (2 * words));
 
   constexpr unsigned blocks_each = 4096;
   const auto blocks =

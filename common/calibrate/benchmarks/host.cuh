@@ -12,12 +12,13 @@
 
 namespace streams::calibrate {
 
-/// Prints the speed of `memcpy` on one thread, and on all at once.
+/// Prints the speed of `memcpy` on one thread, from array to array, and on all at once, each into a
+/// small buffer that it uses again and again, as staging does.
 inline void measure_host_memory(const Bench& bench, std::size_t cores) {
   constexpr std::size_t bytes = 4 * link_bytes;
   const std::vector<char> from(bytes, 1);
   const lab::PinnedBuffer<char> to(bytes);
-  const auto copy_on = [&](std::size_t count) {
+  const auto copy_on = [&](std::size_t count, std::size_t buffer) {
     return bench.median([&] {
       std::vector<Clock::time_point> starts(count);
       std::vector<Clock::time_point> ends(count);
@@ -26,9 +27,8 @@ inline void measure_host_memory(const Bench& bench, std::size_t cores) {
       for (std::size_t t = 0; t < count; ++t) {
         threads.emplace_back([&, t, share = bytes / count] {
           starts[t] = Clock::now();
-          // In pieces, as a staging buffer is filled.
           for (std::size_t at = t * share; at < (t + 1) * share; at += mebibyte) {
-            std::memcpy(to.data() + at, from.data() + at,
+            std::memcpy(to.data() + (t * share) + ((at - (t * share)) % buffer), from.data() + at,
                         std::min(mebibyte, ((t + 1) * share) - at));
           }
           ends[t] = Clock::now();
@@ -39,8 +39,8 @@ inline void measure_host_memory(const Bench& bench, std::size_t cores) {
                      *std::min_element(starts.begin(), starts.end()));
     });
   };
-  print_speed("host.copy_bandwidth", bytes, copy_on(1));
-  print_speed("host.memory_bandwidth", bytes, copy_on(cores));
+  print_speed("host.copy_bandwidth", bytes, copy_on(1, bytes));
+  print_speed("host.memory_bandwidth", bytes, copy_on(cores, 2 * mebibyte));
 }
 
 /// Half the time in which two sleeping threads hand a turn back and forth.

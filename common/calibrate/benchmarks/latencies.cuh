@@ -39,7 +39,7 @@ inline void measure_waking(const Bench& bench, cudaStream_t stream, Seconds laun
 
   const lab::Event done(cudaEventBlockingSync | cudaEventDisableTiming);
   print_time("call.blocking_wait", bench.median([&] {
-    hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(25));
+    hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(50));
     CUDA_CHECK(cudaEventRecord(done.get(), stream));
     const std::clock_t start = std::clock();
     CUDA_CHECK(cudaEventSynchronize(done.get()));
@@ -65,7 +65,9 @@ inline void measure_latencies(const Bench& bench, double upload_speed, Seconds l
   // and three quarters of that count as the kernel's; every other delay is what is left of its sum.
   constexpr int nodes = 500;
   const KernelChain graph(stream, nodes);
-  const Seconds graph_step = bench.per_step(stream, [&] { graph.launch(stream); }, 4) / nodes;
+  const Seconds graph_step = bench.per_step(
+                                 stream, [&] { graph.launch(stream); }, 4) /
+                             nodes;
   const Seconds overhead = print_time("kernel.overhead", graph_step * 0.75);
   print_time("latency.graph_edge", graph_step - overhead);
 

@@ -20,11 +20,12 @@ inline void copy(void* to, const void* from, std::size_t bytes, cudaStream_t str
 /// Pageable memory that is handed out in turn, so that no piece is still in the host's caches.
 class ColdMemory {
  public:
+  static constexpr std::size_t pieces = 4;  ///< How many there are.
+
   /// The piece of `link_bytes` that has been unused for longest.
   [[nodiscard]] char* next() { return memory_.data() + ((turn_++ % pieces) * link_bytes); }
 
  private:
-  static constexpr std::size_t pieces = 4;
   std::vector<char> memory_ = std::vector<char>(pieces * link_bytes, 1);
   std::size_t turn_ = 0;
 };

@@ -28,20 +28,29 @@ void warm_up() {
 void measure_device(const Bench& bench, const cudaDeviceProp& device, int count) {
   const Link link;
   ColdMemory pageable;
+  // What drifts from moment to moment is sampled three times, between the slower benchmarks.
+  double upload_speed = 0;
+  Seconds launch{};
+  const auto sample_what_drifts = [&] {
+    upload_speed = link.measure_pinned(bench);
+    measure_registering(bench, pageable);
+    measure_graphs(bench);
+    launch = measure_issuing(bench);
+    measure_streams(bench, launch);
+  };
   warm_up();
-  link.measure_pinned(bench);
+  sample_what_drifts();
   link.measure_zero_copy(bench);
   link.measure_pageable(bench, pageable);
   measure_kernels(bench);
-  const Seconds launch = measure_issuing(bench);
-  measure_streams(bench, launch);
-  measure_graphs(bench);
-  measure_latencies(bench, link.measure_pinned(bench), launch);
-  measure_allocation(bench, pageable);
+  print_time("call.module_load", first_launch_cost<1, 2, 3, 4, 5>());
+  measure_allocation(bench);
   measure_pool(bench);
   if (device.concurrentManagedAccess != 0) measure_managed(bench, pageable);
+  sample_what_drifts();
+  measure_latencies(bench, upload_speed, launch);
   if (count > 1) measure_peers(bench);
-  link.measure_pinned(bench);
+  sample_what_drifts();
 }
 
 int measure(std::string_view part) {

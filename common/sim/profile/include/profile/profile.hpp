@@ -110,7 +110,7 @@ struct Calls {
   Duration stream_wait{};
   Duration host_function{};
   Duration query{};          ///< Also a sync with nothing to wait for.
-  Duration blocking_wait{};  ///< The CPU time of a sync that sleeps.
+  Duration blocking_wait{};  ///< The CPU time of a long sync that sleeps.
   Duration create_stream{};
   Duration destroy_stream{};  ///< With what its first use cost.
   Duration allocate{};        ///< `cudaMalloc`, or growing the stream-ordered pool.
