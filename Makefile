@@ -48,7 +48,7 @@ whole-course:
 	$(if $(wildcard tests),,$(error This needs the whole course; a handout has no tests/))
 
 test: whole-course configure ## build everything and run the tests; FULL=1 adds the slow ones
-	@$(call build,all)
+	@$(call build,all mutants)
 	@$(if $(filter gpu,$(BACKEND)),STREAMS_REQUIRE_GPU=1) ctest --test-dir $(BUILD) \
 	  --parallel $(JOBS) --output-on-failure --no-tests=error $(if $(FULL),,-LE slow) $(CTEST_FLAGS)
 

@@ -61,10 +61,7 @@ store_results() {
 
 # Left to their tests, the mutants would be compiled one after the other.
 catch_mutants() {
-  local targets
-  mapfile -t targets < <(ctest --test-dir $build --show-only -L mutant |
-    sed -nE 's/.*: lesson\.(.*)\.mutant\.(.*)\.build$/\1_mutant_\2/p')
-  cmake --build $build --parallel "$(nproc)" --target "${targets[@]}"
+  cmake --build $build --parallel "$(nproc)" --target mutants
   tests -L mutant
 }
 

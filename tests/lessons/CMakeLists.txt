@@ -3,6 +3,8 @@
 
 include(LessonTests.cmake)
 
+add_custom_target(mutants)
+
 foreach(lesson IN LISTS STREAMS_LESSONS)
   streams_add_lesson_tests(${lesson})
 endforeach()

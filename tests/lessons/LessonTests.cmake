@@ -33,7 +33,9 @@ function(lesson_mutant name old new)
   streams_add_test(${test} DEVICE LABELS mutant COMMAND ${target} ${arg_ARGS}
                    STATUS ${arg_STATUS} MATCHES ${arg_MATCHES})
 
-  # There may be no GPU to run it on, so there a mutant is built only when its test is.
+  add_dependencies(mutants ${target})
+
+  # There may be no GPU to run it on, so there a mutant is not part of `all`; its test builds it.
   if(STREAMS_BACKEND STREQUAL "gpu")
     get_target_property(other_builds ${target} MANUALLY_ADDED_DEPENDENCIES)
     list(FILTER other_builds INCLUDE REGEX "^${target}")
