@@ -15,6 +15,9 @@ expect --matches='^  default stream +\|#' --matches='^  warning default-stream, 
   --lacks='warm-up' -- "$tool" timelines "$program" results.json trace.json
 expect_one_line 1 'no timeline: the recorded run ended with status 2.*--size' \
   "$tool" timelines "$program" results.json trace.json -- --size 0
+printf '#!/bin/sh\necho "the cause" >&2; echo "streamscope: no trace" >&2; exit 1\n' >failing
+chmod +x failing
+expect_one_line 1 'status 1: the cause$' "$tool" timelines ./failing results.json trace.json
 
 expect_one_line 2 'no stored results; run make results LESSON=02' "$tool" pages .
 expect -- "$tool" store "$program" results.json output.txt docs/results

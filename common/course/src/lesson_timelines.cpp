@@ -41,6 +41,16 @@ support::Process recording_of(std::vector<std::string> command, bool simulated,
   return process;
 }
 
+/// ": " and the lesson's last complaint. What streamscope adds after it is only a consequence.
+std::string cause_in(const std::string& errors) {
+  const std::vector<std::string> lines = support::lines_of(support::trim(errors));
+  if (lines.empty()) return "";
+  const auto own = std::find_if(lines.rbegin(), lines.rend(), [](const std::string& line) {
+    return !support::starts_with(line, "streamscope: ");
+  });
+  return ": " + (own == lines.rend() ? lines.back() : *own);
+}
+
 std::string top_finding(const analyze::Report& report) {
   if (report.findings.empty()) return report.complete ? "No findings." : "";
   const analyze::Finding& finding = report.findings.front();
@@ -102,9 +112,8 @@ LessonTrace record_lesson(std::vector<std::string> command, const LessonResults&
   const support::ProcessResult run =
       support::run(recording_of(std::move(command), results.simulated, path));
   if (!run.succeeded()) {
-    const std::vector<std::string> errors = support::lines_of(support::trim(run.errors));
     throw support::Error(fmt::format("no timeline: the recorded run ended with status {}{}",
-                                     run.status, errors.empty() ? "" : ": " + errors.back()));
+                                     run.status, cause_in(run.errors)));
   }
   std::optional<trace::Trace> trace = trace::merge_parts(path);
   if (!trace) throw support::Error("no timeline: the recorded run wrote no trace");
