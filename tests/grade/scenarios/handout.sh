@@ -12,7 +12,7 @@ expect 0 "$grader" handout --course mine --out handout
 ! grep -rlF 'Assignment 02, reference' handout || fail "the handout has a solution"
 
 # Only the whole course offers the targets that need tests/.
-for target in test lint pages fidelity bench; do
+for target in test lint pages fidelity ship-profile bench; do
   expect 0 make -C mine help BACKEND=sim
   has "^  $target "
   expect 0 make -C handout help BACKEND=sim
