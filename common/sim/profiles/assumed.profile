@@ -3,7 +3,7 @@
 # the built-in profile, `reference`.
 version = 1
 name = assumed
-source = assumed                              # or measured
+source = assumed                              # assumed or measured
 description = Assumed values, like two H200 cards on PCIe 5 links; not calibrated on a GPU
 
 device.count = 2                              # each has its own link to the host

@@ -3,7 +3,7 @@
 # the built-in profile, `reference`.
 version = 1
 name = reference
-source = measured                             # or measured
+source = measured                             # assumed or measured
 description = NVIDIA H200, driver for CUDA 13.0; the second device and the peer speeds are assumed
 
 device.count = 2                              # each has its own link to the host
