@@ -106,8 +106,8 @@ NodeIndex operation_beside(const WorkGraph& graph, NodeIndex marker, int step) {
   return no_node;
 }
 
-/// Kernels that may share data do not look like chunks if a wait was meant to order them, and the
-/// timestamps show that it did not.
+/// On a GPU, launches that share a pointer may pass for chunks of one job, and so for no race. They
+/// are one if the early wait stood between them and they still ran at the same time.
 std::optional<Race> overlap_left_by(const Analysis& analysis, const EarlyWait& early) {
   const WorkGraph& graph = analysis.graph;
   const NodeIndex waiter = operation_beside(graph, early.wait, +1);

@@ -107,7 +107,10 @@ void add_link_bound(const Analysis& analysis, Report& report) {
       continue;
     Coverage& busy = directions[analysis.hardware.usage[i].resource];
     busy.add(copy.time);
-    if (busy.total() > busiest) std::tie(busiest, busiest_engine) = std::pair(busy.total(), engine);
+    if (busy.total() > busiest) {
+      busiest = busy.total();
+      busiest_engine = engine;
+    }
   }
   const double use = nanos(busiest) / std::max(1.0, nanos(analysis.summary.span));
   const bool queued = queueing.total >= analysis.threshold();

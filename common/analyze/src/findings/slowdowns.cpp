@@ -30,16 +30,17 @@ const Suspect& worst_of(const std::vector<Suspect>& suspects) {
   return *largest->worst;
 }
 
-/// Half of all the delay comes from longer ones: one slow launch says little about a thousand.
+/// The median, weighted by delay: one slow launch says little about a thousand.
 Suspect typical_of(std::vector<Suspect> suspects) {
   std::sort(suspects.begin(), suspects.end(), [](const Suspect& a, const Suspect& b) {
     return std::pair(a.delay, b.call->id) > std::pair(b.delay, a.call->id);
   });
-  Time left{};
-  for (const Suspect& suspect : suspects) left += suspect.delay;
+  Time total{};
+  for (const Suspect& suspect : suspects) total += suspect.delay;
+  Time so_far{};
   for (const Suspect& suspect : suspects) {
-    left -= 2 * suspect.delay;
-    if (left <= Time{}) return suspect;
+    so_far += suspect.delay;
+    if (2 * so_far >= total) return suspect;
   }
   return suspects.back();
 }

@@ -24,15 +24,18 @@ bool is_ever_present(FindingId id) {
   return id == FindingId::LaunchBound || id == FindingId::SharedQueue;
 }
 
-/// The more of what removing a cause saves first and last. `always` is removed throughout.
-Nanos most_saved(Replay& replay, FindingId id, Causes always, Causes all) {
-  return std::max(replay.duration(always) - replay.duration(always.with(id)),
-                  replay.duration(all.without(id)) - replay.duration(all));
+/// What removing a cause saves, on the way from `none` removed to `all`: as the first to go or as
+/// the last, whichever is more.
+Nanos most_saved(Replay& replay, FindingId id, Causes none, Causes all) {
+  const Nanos as_first = replay.duration(none) - replay.duration(none.with(id));
+  const Nanos as_last = replay.duration(all.without(id)) - replay.duration(all);
+  return std::max(as_first, as_last);
 }
 
 /// Leaves out the causes that cost only a little of the host's time, and hold no work apart.
 Causes beyond_host_jitter(const Analysis& analysis, Replay& replay, Causes present) {
-  if (analysis.trace.origin.simulated || analysis.threshold() > 10 * host_jitter) return present;
+  const bool jitter_is_negligible = analysis.threshold() > 10 * host_jitter;
+  if (analysis.trace.origin.simulated || jitter_is_negligible) return present;
   Causes kept = present;
   for (const FindingId id : members(present)) {
     if (most_saved(replay, id, {}, present) < nanos(analysis.threshold() + host_jitter) &&
