@@ -6,6 +6,7 @@
 #include <cstring>
 #include <map>
 #include <tuple>
+#include <unordered_set>
 
 #include "calls.hpp"
 #include "device_work.hpp"
@@ -97,19 +98,22 @@ void add_ranges(const Journal& journal, trace::Trace& trace) {
 
 /// Overheads of threads that made no call, such as the recorder's own, held nobody up.
 void add_overheads(const Journal& journal, trace::Trace& trace) {
+  constexpr std::uint32_t no_thread = 0;
   std::unordered_map<std::uint32_t, std::uint32_t> thread_by_correlation;
-  std::unordered_map<std::uint32_t, bool> is_callers;
-  for (const OverheadEntry& overhead : journal.overheads)
-    thread_by_correlation[overhead.correlation];
+  for (const OverheadEntry& overhead : journal.overheads) {
+    thread_by_correlation.emplace(overhead.correlation, no_thread);
+  }
+  std::unordered_set<std::uint32_t> callers;
   for (const CallEntry& call : journal.calls) {
-    is_callers[call.thread] = true;
+    callers.insert(call.thread);
     const auto wanted = thread_by_correlation.find(call.correlation);
     if (wanted != thread_by_correlation.end()) wanted->second = call.thread;
   }
   for (const OverheadEntry& overhead : journal.overheads) {
-    const std::uint32_t thread =
-        is_callers[overhead.thread] ? overhead.thread : thread_by_correlation[overhead.correlation];
-    if (thread == 0 || overhead.start == 0 || overhead.end < overhead.start) continue;
+    const std::uint32_t thread = callers.count(overhead.thread) > 0
+                                     ? overhead.thread
+                                     : thread_by_correlation.at(overhead.correlation);
+    if (thread == no_thread || overhead.start == 0 || overhead.end < overhead.start) continue;
     trace.overheads.push_back(
         {overhead.kind, {time_of(overhead.start), time_of(overhead.end)}, trace::ThreadId{thread}});
   }
