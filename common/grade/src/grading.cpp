@@ -176,20 +176,23 @@ void Grader::Grading::mark_overlap() {
   for (const Requirement& requirement : rubric_.structure) {
     mark_structure(*structure++, requirement, *evidence_);
   }
-  if (is_raced()) return;
-  const double submission_ms = evidence_->measures.at("time_ms");
-  mark_simulated_speed(check(Stage::speed), rubric_.speed, submission_ms, target_.at("time_ms"));
-  report_.ratio = submission_ms / target_.at("time_ms");
+  if (is_timed_on_gpu()) return;
+  mark_simulated_speed(check(Stage::speed), rubric_.speed, evidence_->measures.at("time_ms"),
+                       target_.at("time_ms"));
+  report_.ratio = simulated_ratio();
   report_.timed_on = "Simulated " + evidence_->trace.origin.profile;
   if (grader_.gpu_) {
     check(Stage::speed).notes.emplace_back("That earns nothing, so it was not timed on the GPU.");
   }
 }
 
+double Grader::Grading::simulated_ratio() const {
+  return evidence_->measures.at("time_ms") / target_.at("time_ms");
+}
+
 // A card on which the reference gains little must not flatter work that gains nothing.
-bool Grader::Grading::is_raced() const {
-  const double simulated_ratio = evidence_->measures.at("time_ms") / target_.at("time_ms");
-  return grader_.gpu_ && speed_marks(rubric_.speed, simulated_ratio) > 0;
+bool Grader::Grading::is_timed_on_gpu() const {
+  return grader_.gpu_ && speed_marks(rubric_.speed, simulated_ratio()) > 0;
 }
 
 void Grader::Grading::try_on_gpu() {
@@ -200,15 +203,15 @@ void Grader::Grading::try_on_gpu() {
     return;
   }
   RunPlan plan = grader_.plan_for(Backend::gpu, folder_.path() / program_name(Backend::gpu));
-  if (is_raced()) {
-    race(std::move(plan));
+  if (is_timed_on_gpu()) {
+    time_on_gpu(std::move(plan));
   } else {
     run_on_gpu(plan);
   }
 }
 
 // Starting CUDA takes longer than most races, so the first heat shares the checks' process.
-void Grader::Grading::race(RunPlan plan) {
+void Grader::Grading::time_on_gpu(RunPlan plan) {
   std::uint64_t last_seed = plan.trials.back().seed + 1;
   std::vector<Round> rounds;
   Comparison comparison;

@@ -34,9 +34,10 @@ class Grader::Grading {
   bool build(const Toolchain& toolchain, Backend backend);
   void simulate();
   void mark_overlap();
-  [[nodiscard]] bool is_raced() const;
+  [[nodiscard]] double simulated_ratio() const;
+  [[nodiscard]] bool is_timed_on_gpu() const;
   void try_on_gpu();
-  void race(RunPlan plan);
+  void time_on_gpu(RunPlan plan);
   std::optional<RunResult> run_on_gpu(const RunPlan& plan);
   void illustrate();
 
