@@ -45,6 +45,19 @@ TEST(Costs, ChunkingNeverBeatsTheLinksFloor) {
   }
 }
 
+TEST(Costs, ACardsOnlyCopyEngineIsNotNamedAfterOneDirection) {
+  for (const auto& [engines, name] : {std::pair(1U, "copy"), std::pair(2U, "download")}) {
+    Program program;
+    program.trace.devices.emplace_back().copy_engines = engines;
+    program.copy(program.stream(), {50'000'000, MemoryKind::Device, MemoryKind::Pinned}, 1U << 30U,
+                 2U << 30U);
+    const Report report = program.explain();
+    const Finding* finding = report.find(FindingId::LinkBound);
+    ASSERT_NE(finding, nullptr);
+    EXPECT_THAT(finding->message, testing::StartsWith(std::string("The ") + name + " engine"));
+  }
+}
+
 TEST(Costs, ChunkingIsNotAdvisedWhereItCannotHelp) {
   EXPECT_THAT(headings(whole_job(false, MemoryKind::Pinned, 1).explain()), IsEmpty());
   Program one_engine = whole_job(false, MemoryKind::Pinned);

@@ -100,11 +100,14 @@ void add_link_bound(const Analysis& analysis, Report& report) {
   std::vector<Coverage> directions(analysis.hardware.resources.size());
   Time busiest{};
   Engine busiest_engine = Engine::Upload;
+  bool one_engine = false;  // Then downloads use the upload engine too.
   for (const OperationIndex i : analysis.operations) {
     const Engine engine = analysis.hardware.resource_of(i).engine;
     const trace::Operation& copy = analysis.trace.operations[i];
     if ((engine != Engine::Upload && engine != Engine::Download) || is_pageable(copy.transfer))
       continue;
+    one_engine = one_engine || (engine == Engine::Upload &&
+                                direction(copy.transfer) == trace::Direction::Download);
     Coverage& busy = directions[analysis.hardware.usage[i].resource];
     busy.add(copy.time);
     if (busy.total() > busiest) {
@@ -118,9 +121,10 @@ void add_link_bound(const Analysis& analysis, Report& report) {
   if (!holds_up_small && (use < saturated || busiest < 10 * least_cost)) return;
   Finding finding{FindingId::LinkBound, Severity::Note};
   if (queued) finding = queueing_note(analysis, FindingId::LinkBound, queueing);
-  finding.message = fmt::format("The {} engine is busy for {:.0f}% of the time.{}{}",
-                                busiest_engine == Engine::Upload ? "upload" : "download", 100 * use,
-                                queued ? " " : "", finding.message);
+  const char* const way = busiest_engine == Engine::Upload ? "upload" : "download";
+  finding.message =
+      fmt::format("The {} engine is busy for {:.0f}% of the time.{}{}", one_engine ? "copy" : way,
+                  100 * use, queued ? " " : "", finding.message);
   finding.fix =
       holds_up_small
           ? "Copies in one direction take turns, whatever their streams' priorities. Issue "
