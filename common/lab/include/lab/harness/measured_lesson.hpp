@@ -96,7 +96,7 @@ class MeasuredLesson final : public Lesson {
     const bool held = test();
     gpu_->end_range();
     gpu_->drain();
-    if (!held && gpu_->stalled_by_sanitizer()) {
+    if (gpu_->stalled_by_sanitizer() && !held) {  // Always asked, since asking resets it.
       results_->facts.push_back({"not checked, because compute-sanitizer makes calls wait", text});
       return;
     }
