@@ -153,7 +153,8 @@ inline lab::Milliseconds quick_median(const lab::Lesson& lesson,
                                       const std::function<void()>& work) {
   const std::size_t most_runs = lesson.device().simulated() ? 1 : 21;
   std::vector<double> times;
-  for (double total = 0; total < 40 && times.size() < most_runs; total += times.back()) {
+  const lab::Stopwatch all;
+  while (times.size() < most_runs && (times.empty() || all.elapsed() < lab::Milliseconds(40))) {
     const lab::Stopwatch stopwatch;
     work();
     times.push_back(stopwatch.elapsed().count());
