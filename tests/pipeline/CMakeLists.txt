@@ -11,11 +11,16 @@ streams_add_test(pipeline.example DEVICE COMMAND pipeline_example
 
 streams_add_cuda_program(pipeline_properties SOURCES properties.cu
                          LIBRARIES streams::lab streams::pipeline)
-set(properties lengths unaligned mixed_types in_place one_direction budget staging reuse throwing)
-foreach(property IN LISTS properties ITEMS bad_arguments)
+set(properties lengths unaligned mixed_types in_place one_direction budget staging reuse throwing
+               moving)
+foreach(property IN LISTS properties ITEMS identity partly_pinned bad_arguments)
   streams_add_test(pipeline.${property} DEVICE COMMAND pipeline_properties ${property})
 endforeach()
 streams_add_test(pipeline.huge DEVICE LABELS slow COMMAND pipeline_properties huge)
+
+streams_add_cuda_program(pipeline_per_thread SOURCES properties.cu FLAGS --default-stream per-thread
+                         LIBRARIES streams::lab streams::pipeline)
+streams_add_test(pipeline.per_thread_default DEVICE COMMAND pipeline_per_thread one_direction)
 
 if(STREAMS_BACKEND STREQUAL "sim" AND STREAMS_TOOLS)
   set(check "${CMAKE_CURRENT_SOURCE_DIR}/no_races.sh" "$<TARGET_FILE:streamscope>"

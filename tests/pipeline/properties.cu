@@ -298,6 +298,80 @@ void throwing(Random& random) {
   }
 }
 
+void launch_blend_slowly(Chunk chunk, const unsigned* x, unsigned* y) {
+  hold_up<<<1, 1, 0, chunk.stream>>>();
+  launch_blend(chunk, x, y);
+}
+
+// What was learnt about a quick kernel, zero-copy above all, must not be used for a slow one.
+void identity(Random& random) {
+  using Function = std::function<void(Chunk, const unsigned*, unsigned*)>;
+  const Words x(random, 1000, Memory::pinned);
+  const Words y(random, 1000, Memory::pinned);
+  const auto tells_apart = [&](auto&& first, auto&& second) {
+    Pipeline pipe;
+    const auto tuned = [&](auto&& launch) {
+      return pipe.run(1000, launch, in(x.data()), out(y.data())).tuned;
+    };
+    while (!tuned(first)) {
+    }
+    const auto copy = first;
+    return tuned(copy) && !tuned(second);
+  };
+  const auto quick = [](Chunk chunk, const unsigned* a, unsigned* b) { launch_blend(chunk, a, b); };
+  const auto slow = [](auto... arguments) { launch_blend_slowly(arguments...); };
+  REQUIRE(tells_apart(&launch_blend, &launch_blend_slowly));
+  REQUIRE(tells_apart(launch_blend, launch_blend_slowly));
+  REQUIRE(tells_apart(Function(launch_blend), Function(launch_blend_slowly)));
+  REQUIRE(tells_apart(Function(quick), Function(slow)));
+  REQUIRE(tells_apart(quick, slow));
+}
+
+void moving(Random& random) {
+  for (const Memory memory : both_kinds) {
+    const Words x(random, 5000, memory);
+    Words y(random, 5000, memory);
+    std::array<Pipeline, 2> pipes{Pipeline({16 * kibibyte, 2}), Pipeline()};
+    run_blend(pipes[0], 5000, x, y);
+    pipes[1] = std::move(pipes[0]);
+    REQUIRE(pipes[0].device_bytes() == 0 && pipes[0].pinned_bytes() == 0);
+    for (Pipeline& pipe : pipes) {
+      y.restore();
+      run_blend(pipe, 5000, x, y);
+      REQUIRE(pipe.device_bytes() > 0 && pipe.device_bytes() <= 16 * kibibyte);
+    }
+  }
+}
+
+// An array with an unpinned end is staged. A gap between pinned ends cannot be seen beforehand, and
+// CUDA may refuse the copy: the error must then name the cause.
+void partly_pinned(Random& random) {
+  constexpr std::size_t count = 96 * kibibyte;
+  constexpr std::size_t third = count / 3;
+  const Words x(random, count, Memory::pageable);
+  Words y(random, count, Memory::pageable);
+  Pipeline pipe({pipeline::Options{}.device_budget, 2});
+  const auto pin = [](unsigned* first) {
+    CUDA_CHECK(cudaHostRegister(first, third * sizeof(unsigned), cudaHostRegisterDefault));
+  };
+  pin(x.data());
+  pin(y.data() + (2 * third));
+  REQUIRE(run_blend(pipe, count, x, y).staged);
+  y.restore();
+  pin(x.data() + (2 * third));
+  try {
+    run_blend(pipe, count, x, y);
+  } catch (const pipeline::CudaError& error) {
+    std::printf("  refused: %s\n", error.what());
+    REQUIRE(std::strstr(error.what(), "pinned in pieces") != nullptr);
+  }
+  for (unsigned* first : {x.data(), x.data() + (2 * third), y.data() + (2 * third)}) {
+    CUDA_CHECK(cudaHostUnregister(first));
+  }
+  y.restore();
+  run_blend(pipe, count, x, y);
+}
+
 void bad_arguments(Random& random) {
   using Invalid = std::invalid_argument;
   Pipeline pipe;
@@ -316,6 +390,11 @@ void bad_arguments(Random& random) {
   REQUIRE(throws<Invalid>("need at least 2080", [&] {
     Pipeline({2079}).run(1000, launch_blend, in(x.data()), out(y.data()));
   }));
+  REQUIRE(throws<Invalid>("staging_threads", [] { return Pipeline({kibibyte, ~0U}); }));
+  void (*const null)(Chunk, const unsigned*) = nullptr;
+  const std::function<void(Chunk, const unsigned*)> empty;
+  REQUIRE(throws<Invalid>("callable is null", [&] { pipe.run(9, null, in(x.data())); }));
+  REQUIRE(throws<Invalid>("callable is null", [&] { pipe.run(9, empty, in(x.data())); }));
   REQUIRE(x.untouched() && y.untouched());
 
   const auto nested = [&](Chunk, const unsigned*) { run(1, x.data(), y.data())(); };
@@ -383,6 +462,9 @@ int main(int argc, char** argv) try {
                                                             {"staging", staging},
                                                             {"reuse", reuse},
                                                             {"throwing", throwing},
+                                                            {"identity", identity},
+                                                            {"moving", moving},
+                                                            {"partly_pinned", partly_pinned},
                                                             {"bad_arguments", bad_arguments},
                                                             {"wrong_stream", wrong_stream},
                                                             {"huge", huge}};

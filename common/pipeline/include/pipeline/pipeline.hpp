@@ -29,6 +29,7 @@
 #include <vector>
 
 #include "pipeline/arrays.hpp"
+#include "pipeline/detail/identity.hpp"
 #include "pipeline/detail/job.hpp"
 #include "pipeline/detail/stages.hpp"
 #include "pipeline/detail/staging.hpp"
@@ -71,12 +72,20 @@ struct Report {
 };
 
 /// Owns the streams, events, buffers and threads, and what it has learnt about each job. Keep one
-/// and call run() many times, from one thread at a time.
+/// and call run() many times, from one thread at a time. One that was moved from is like a new one.
 class Pipeline {
  public:
   /// Makes a pipeline for the current device. Memory and threads come with the first run.
   /// @throws CudaError if there is no usable device.
-  explicit Pipeline(const Options& options = {}) : options_(options) {}
+  /// @throws std::invalid_argument for more than 1024 staging threads.
+  explicit Pipeline(const Options& options = {}) : options_(options) {
+    constexpr unsigned most_threads = 1024;
+    if (options.staging_threads > most_threads) {
+      throw std::invalid_argument("pipeline: staging_threads is " +
+                                  std::to_string(options.staging_threads) + "; the most is " +
+                                  std::to_string(most_threads));
+    }
+  }
 
   /// Runs elements 0 to `count` - 1 of `arrays` through the device, and returns when the outputs
   /// are complete.
@@ -84,7 +93,7 @@ class Pipeline {
   /// `launch(chunk, pointers...)` is called once for each Chunk, in order, on this thread, with one
   /// device pointer for each array. It must queue its work in `chunk.stream` and should not wait.
   ///
-  /// @throws std::invalid_argument before any work, for arrays or a budget that cannot be used.
+  /// @throws std::invalid_argument before any work, for an unusable array, budget or callable.
   /// @throws CudaError, or whatever `launch` throws. Nothing is then in flight, and the outputs are
   /// partly written.
   template <class Launch, class... Ts, Direction... Ways>
@@ -94,11 +103,15 @@ class Pipeline {
         std::is_invocable_v<Launch&, const Chunk&, Ts*...>,
         "the callable takes a pipeline::Chunk, then `const T*` for each in() and `T*` for "
         "each out() or inout(), in the arrays' order");
-    static char identity = 0;  // One for each instantiation: only its address is used.
     detail::Job job;
     job.count = count;
     job.lanes = {detail::make_lane(arrays)...};
-    job.identity = &identity;
+    job.identity = {detail::number_of<std::decay_t<Launch>, Array<Ts, Ways>...>(),
+                    detail::code_of(launch)};
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+    // The caller's cudaMemset then goes to a stream that the pipeline's streams do not wait for.
+    detail::check(cudaStreamSynchronize(cudaStreamPerThread), "work queued before this run");
+#endif
     // Captured as a std::function: CUDA 12.8 warns about the visibility of a captured lambda.
     const std::function<void(const Chunk&, Ts*...)> typed = std::ref(launch);
     job.launch = [&typed](const Chunk& chunk, void* const* addresses) {
@@ -114,14 +127,14 @@ class Pipeline {
   }
 
   /// The device memory held now, in bytes; never above Options::device_budget.
-  [[nodiscard]] std::size_t device_bytes() const { return stages_.device_bytes(); }
+  [[nodiscard]] std::size_t device_bytes() const { return stages_ ? stages_->device_bytes() : 0; }
 
   /// The pinned memory held now for staging, in bytes.
   [[nodiscard]] std::size_t pinned_bytes() const { return staging_ ? staging_->pinned_bytes() : 0; }
 
  private:
   /// A job's identity, size class, and whether it is staged and could be zero-copy.
-  using JobKey = std::tuple<std::uintptr_t, std::size_t, bool, bool>;
+  using JobKey = std::tuple<detail::Identity, std::size_t, bool, bool>;
 
   template <class... Ts, class Launch, std::size_t... Index>
   static void call(Launch& launch, const Chunk& chunk, void* const* addresses,
@@ -148,6 +161,7 @@ class Pipeline {
                              ", but the current device is " + std::to_string(device));
     }
     detail::inspect(job);
+    if (!stages_) stages_ = std::make_unique<detail::Stages>();  // After a move.
     running_ = true;
     try {
       Report report = tune_and_run(job);
@@ -155,7 +169,7 @@ class Pipeline {
       return report;
     } catch (...) {
       // The caller's arrays may be about to go out of scope: nothing must still be using them.
-      stages_.abandon();
+      stages_->abandon();
       if (staging_) staging_->finish();
       running_ = false;
       throw;
@@ -183,16 +197,15 @@ class Pipeline {
   detail::Tuner& tuner_for(const detail::Job& job, const Limits& limits) {
     const bool zero_copy =
         options_.allow_zero_copy && job.mappable && detail::keeps_alignment(job, limits);
-    const JobKey key{reinterpret_cast<std::uintptr_t>(job.identity), detail::size_class(job.count),
-                     job.staged, zero_copy};
+    const JobKey key{job.identity, detail::size_class(job.count), job.staged, zero_copy};
     return tuners_.try_emplace(key, job.count, detail::traffic_of(job), limits, zero_copy)
         .first->second;
   }
 
   void run_zero_copy(const detail::Job& job, const ChunkSizes& chunks, detail::Tuner& tuner) {
     const auto start = std::chrono::steady_clock::now();
-    for (const detail::Span& span : detail::spans_of(chunks)) stages_.issue_zero_copy(job, span);
-    stages_.finish();
+    for (const detail::Span& span : detail::spans_of(chunks)) stages_->issue_zero_copy(job, span);
+    stages_->finish();
     tuner.learn_total(job.count, std::chrono::steady_clock::now() - start);
   }
 
@@ -202,20 +215,20 @@ class Pipeline {
     detail::SlotSize slot_size;
     slot_size.most = detail::lay_out_slot(job, tuner.limits().largest);
     slot_size.needed = detail::lay_out_slot(job, *std::max_element(chunks.begin(), chunks.end()));
-    stages_.begin(chunks.size(), slot_size, timed);
+    stages_->begin(chunks.size(), slot_size, timed);
     if (job.staged) staging().begin(chunks.size(), slot_size);
 
     const auto start = std::chrono::steady_clock::now();
     const std::vector<detail::Span> spans = detail::spans_of(chunks);
     if (job.staged) {
-      staging().run(job, spans, stages_);
+      staging().run(job, spans, *stages_);
     } else {
-      for (const detail::Span& span : spans) stages_.issue(job, span, nullptr);
+      for (const detail::Span& span : spans) stages_->issue(job, span, nullptr);
     }
-    stages_.finish();
+    stages_->finish();
 
     if (timed) {
-      tuner.learn_stages(job.count, stages_.times(chunks[*timed]));
+      tuner.learn_stages(job.count, stages_->times(chunks[*timed]));
     } else {
       tuner.learn_total(job.count, std::chrono::steady_clock::now() - start);
     }
@@ -239,7 +252,7 @@ class Pipeline {
 
   Options options_;
   int device_ = current_device();
-  detail::Stages stages_;
+  std::unique_ptr<detail::Stages> stages_ = std::make_unique<detail::Stages>();
   std::unique_ptr<detail::Staging> staging_;
   std::map<JobKey, detail::Tuner> tuners_;
   bool running_ = false;

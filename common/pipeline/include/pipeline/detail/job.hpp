@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "pipeline/arrays.hpp"
+#include "pipeline/detail/identity.hpp"
 #include "pipeline/detail/tuner.hpp"
 #include "pipeline/error.hpp"
 #include "pipeline/plan.hpp"
@@ -49,9 +50,9 @@ struct Job {
   std::vector<Lane> lanes;
   /// Calls the user's callable, given one device address for each lane.
   std::function<void(const Chunk&, void* const*)> launch;
-  const void* identity = nullptr;  ///< The same for calls with the same callable and array types.
-  bool staged = false;             ///< Some array is pageable.
-  bool mappable = true;            ///< Kernels could work on all the host arrays directly.
+  Identity identity;     ///< The same for calls with the same callable and array types.
+  bool staged = false;   ///< Some array is pageable.
+  bool mappable = true;  ///< Kernels could work on all the host arrays directly.
 };
 
 [[noreturn]] inline void refuse(std::size_t lane, const std::string& reason) {

@@ -119,15 +119,21 @@ class Stages {
     check(cudaStreamWaitEvent(next, event.get()), "waiting for a stage");
   }
 
+  /// CUDA refuses a copy that runs over the edge of a pinned range, but does not say why.
+  static void check_copy(cudaError_t code, const char* action) {
+    check(code, code == cudaErrorInvalidValue ? "copying a chunk (is an array pinned in pieces?)"
+                                              : action);
+  }
+
   static void copy_in(const Job& job, const Span& span, std::byte* slot, const std::byte* staging,
                       cudaStream_t stream) {
     for (const Lane& lane : job.lanes) {
       if (lane.source == nullptr) continue;
       const std::byte* from =
           lane.pageable ? staging + lane.slot_offset : lane.source + lane.bytes(span.offset);
-      check(cudaMemcpyAsync(slot + lane.slot_offset, from, lane.bytes(span.count),
-                            cudaMemcpyHostToDevice, stream),
-            "uploading a chunk");
+      check_copy(cudaMemcpyAsync(slot + lane.slot_offset, from, lane.bytes(span.count),
+                                 cudaMemcpyHostToDevice, stream),
+                 "uploading a chunk");
     }
   }
 
@@ -137,9 +143,9 @@ class Stages {
       if (lane.destination == nullptr) continue;
       std::byte* to =
           lane.pageable ? staging + lane.slot_offset : lane.destination + lane.bytes(span.offset);
-      check(cudaMemcpyAsync(to, slot + lane.slot_offset, lane.bytes(span.count),
-                            cudaMemcpyDeviceToHost, stream),
-            "downloading a chunk");
+      check_copy(cudaMemcpyAsync(to, slot + lane.slot_offset, lane.bytes(span.count),
+                                 cudaMemcpyDeviceToHost, stream),
+                 "downloading a chunk");
     }
   }
 
