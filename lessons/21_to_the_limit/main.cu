@@ -104,8 +104,9 @@ void compare(lab::Lesson& lesson, const Job& job, Arrays pinned, Arrays pageable
   const auto zero_copy = lesson.variant("zero-copy", [&] { job.zero_copy(pinned); });
   const auto library = lesson.variant("library, pinned", [&] { job.with(pipe, pinned); });
   const std::size_t bytes = job.size * sizeof(int);
-  const lab::Link link(lesson, {{job.device.a, pinned.a, bytes}, {job.device.b, pinned.b, bytes}},
-                       {{pinned.c, job.device.c, bytes}});
+  lab::Link link(lesson, {{job.device.a, pinned.a, bytes}, {job.device.b, pinned.b, bytes}},
+                 {{pinned.c, job.device.c, bytes}});
+  link.allow_for_zero_copy();
   const auto claim = [&](const char* text, const lab::Claim& what) {
     lesson.claim(text, what.only_if(job.size >= 1U << 24U, "needs at least 2^24 elements")
                            .only_if(lesson.device().copy_engines >= 2, "needs two copy engines"));

@@ -199,7 +199,8 @@ class Bench {
       lesson_.section("The kernel alone, with its data on the device");
       kernel = add("kernel alone", [&] { job.run_kernel_alone(); }).role(lab::Role::reference);
     }
-    const lab::Link link(lesson_, job.uploads(), job.downloads(), target.label);
+    lab::Link link(lesson_, job.uploads(), job.downloads(), target.label);
+    link.allow_for_zero_copy();
     rows.emplace_back("floor", link.floor());
     rows.emplace_back("hard bound", link.hard_bound());
 

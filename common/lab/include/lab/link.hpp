@@ -4,7 +4,10 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,6 +28,33 @@ struct Transfer {
   std::size_t bytes;  ///< The length.
 };
 
+namespace detail {
+
+/// Copies 16 bytes a thread.
+[[maybe_unused]] static __global__ void move_words(int4* to, const int4* from, std::size_t count) {
+  const std::size_t i = (std::size_t{blockIdx.x} * blockDim.x) + threadIdx.x;
+  if (i < count) to[i] = from[i];
+}
+
+/// Has a kernel move as many bytes as `transfer` does, less the few that lie before and after
+/// whole aligned words. They may land a few bytes off: only the time matters.
+inline void move_by_kernel(const Transfer& transfer, cudaStream_t stream) {
+  constexpr unsigned block_size = 256;
+  const auto lead = [](const void* address) {
+    return (sizeof(int4) - (reinterpret_cast<std::uintptr_t>(address) % sizeof(int4))) %
+           sizeof(int4);
+  };
+  const std::size_t skipped = std::max(lead(transfer.to), lead(transfer.from));
+  if (transfer.bytes < skipped + sizeof(int4)) return;
+  const std::size_t count = (transfer.bytes - skipped) / sizeof(int4);
+  move_words<<<blocks_for(count, block_size), block_size, 0, stream>>>(
+      reinterpret_cast<int4*>(static_cast<char*>(transfer.to) + lead(transfer.to)),
+      reinterpret_cast<const int4*>(static_cast<const char*>(transfer.from) + lead(transfer.from)),
+      count);
+}
+
+}  // namespace detail
+
 /// Adds a section of reference variants that move a job's bytes with no kernel and no ordering.
 /// Declare it after the job's variants and before the first claim, so that all share their rounds.
 class Link {
@@ -32,15 +62,17 @@ class Link {
   /// `label` tells the rows apart in a lesson that has several jobs.
   Link(Lesson& lesson, std::vector<Transfer> uploads, std::vector<Transfer> downloads,
        const std::string& label = "")
-      : lesson_(&lesson), uploads_(std::move(uploads)), downloads_(std::move(downloads)) {
-    const std::string prefix = label.empty() ? label : label + ", ";
-    lesson.section("The link alone: the same bytes, no kernel");
-    const bool mostly_up = total(uploads_) >= total(downloads_);
-    references_.push_back(add(prefix + "hard bound: larger direction", 1, mostly_up, !mostly_up));
+      : lesson_(&lesson),
+        uploads_(std::move(uploads)),
+        downloads_(std::move(downloads)),
+        prefix_(label.empty() ? label : label + ", ") {
+    lesson.section("The link alone: the same bytes, no computing");
+    bounds_.push_back(
+        add("hard bound: larger direction", [this] { copy(1, mostly_up(), !mostly_up()); }));
     // One shape is easily measured too high, which would flatter every variant compared with it.
     for (const std::size_t pieces : {1U, 4U, 16U}) {
-      references_.push_back(
-          add(prefix + "floor: both, in " + count_of(pieces, "piece"), pieces, true, true));
+      floors_.push_back(add("floor: both, in " + count_of(pieces, "piece"),
+                            [this, pieces] { copy(pieces, true, true); }));
     }
   }
 
@@ -50,13 +82,22 @@ class Link {
   Link& operator=(Link&&) = delete;
   ~Link() = default;
 
-  /// The larger direction copied alone. Nothing that does the job can beat it.
-  [[nodiscard]] Variant hard_bound() const { return references_.front(); }
+  /// For a job that may use zero-copy: lets a kernel try for the hard bound too. On some machines
+  /// a kernel gets more out of the link than a copy engine does. Call it before the first claim.
+  void allow_for_zero_copy() {
+    bounds_.push_back(add("hard bound: by a kernel", [this] {
+      for (const Transfer& transfer : mostly_up() ? uploads_ : downloads_) {
+        detail::move_by_kernel(transfer, up_.get());
+      }
+      CUDA_CHECK(cudaStreamSynchronize(up_.get()));
+    }));
+  }
+
+  /// The larger direction moved alone. Nothing that does the job can beat it.
+  [[nodiscard]] Variant hard_bound() const { return lesson_->fastest(bounds_); }
 
   /// The fastest way found to copy both directions at once.
-  [[nodiscard]] Variant floor() const {
-    return lesson_->fastest({references_.begin() + 1, references_.end()});
-  }
+  [[nodiscard]] Variant floor() const { return lesson_->fastest(floors_); }
 
   /// The claim that `variant` takes at most `factor` times the floor. It does not apply if the
   /// variant is more than 1% under the floor, because then the floor is wrong.
@@ -85,27 +126,34 @@ class Link {
     }
   }
 
-  Variant add(const std::string& name, std::size_t pieces, bool upload, bool download) {
-    const auto copy = [this, pieces, upload, download] {
-      for (std::size_t piece = 0; piece < pieces; ++piece) {
-        if (upload) issue(uploads_, piece, pieces, cudaMemcpyHostToDevice, up_);
-        if (download) issue(downloads_, piece, pieces, cudaMemcpyDeviceToHost, down_);
-      }
-      CUDA_CHECK(cudaStreamSynchronize(up_.get()));
-      CUDA_CHECK(cudaStreamSynchronize(down_.get()));
-    };
-    const Variant variant =
-        lesson_->variant(name, copy).role(Role::reference).without_timeline().as_yardstick();
+  [[nodiscard]] bool mostly_up() const { return total(uploads_) >= total(downloads_); }
+
+  void copy(std::size_t pieces, bool upload, bool download) const {
+    for (std::size_t piece = 0; piece < pieces; ++piece) {
+      if (upload) issue(uploads_, piece, pieces, cudaMemcpyHostToDevice, up_);
+      if (download) issue(downloads_, piece, pieces, cudaMemcpyDeviceToHost, down_);
+    }
+    CUDA_CHECK(cudaStreamSynchronize(up_.get()));
+    CUDA_CHECK(cudaStreamSynchronize(down_.get()));
+  }
+
+  Variant add(const std::string& name, const std::function<void()>& move) {
+    const Variant variant = lesson_->variant(prefix_ + name, move)
+                                .role(Role::reference)
+                                .without_timeline()
+                                .as_yardstick();
     // An untimed run first lets the host's caches and threads settle after the variant before.
-    return lesson_->device().simulated() ? variant : variant.before(copy);
+    return lesson_->device().simulated() ? variant : variant.before(move);
   }
 
   Lesson* lesson_;
   std::vector<Transfer> uploads_;
   std::vector<Transfer> downloads_;
+  std::string prefix_;
   Stream up_{cudaStreamNonBlocking};
   Stream down_{cudaStreamNonBlocking};
-  std::vector<Variant> references_;  // The hard bound, then the shapes of the floor.
+  std::vector<Variant> bounds_;
+  std::vector<Variant> floors_;
 };
 
 }  // namespace lab

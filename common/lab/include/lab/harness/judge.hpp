@@ -59,8 +59,7 @@ inline ClaimResult judge(const std::string& text, const Claim& claim, std::size_
   const auto [low, high] = result.confidence;
   if (high < claim.least_credible) {
     result.outcome = Outcome::not_applicable;
-    result.detail =
-        "the floor was measured too high: the job took " + fixed(result.ratio) + "x as long";
+    result.detail = "the floor is too high: the job took " + fixed(result.ratio) + "x as long";
   } else if (low >= claim.allowed.low && high <= claim.allowed.high) {
     result.outcome = Outcome::holds;
   } else if (high < claim.allowed.low || low > claim.allowed.high) {
