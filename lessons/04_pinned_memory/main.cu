@@ -80,10 +80,11 @@ struct Copies {
     return lesson.variant(name, run).moves(bytes).before(fill).checks(
         lab::expect_on_host(host, values));
   }
-  lab::Variant call(const std::string& name, int* host, const std::vector<int>& values) const {
+  lab::Variant call(const std::string& name, int* host, const std::vector<int>& values,
+                    int times) const {
     const std::size_t bytes = values.size() * sizeof(int);
-    const auto run = [*this, host, bytes] {
-      return copy(device, host, bytes, cudaMemcpyHostToDevice, stream, 8);
+    const auto run = [*this, host, bytes, times] {
+      return copy(device, host, bytes, cudaMemcpyHostToDevice, stream, times);
     };
     return lesson.variant(name, run)
         .reports("until the call returns")
@@ -115,8 +116,9 @@ void teach(lab::Lesson& lesson) {
   copies.download("download, cudaHostRegister", registered.get(), values).without_timeline();
 
   lesson.section("How long does an upload's cudaMemcpyAsync hold up the host?");
-  const auto slow_call = copies.call("call, pageable", pageable.get(), values);
-  const auto fast_call = copies.call("call, pinned", pinned.get(), values);
+  // A pinned call is too short to time alone. A second pageable one would find its data cached.
+  const auto slow_call = copies.call("call, pageable", pageable.get(), values, 1);
+  const auto fast_call = copies.call("call, pinned", pinned.get(), values, 8);
 
   lesson.section("Smaller uploads");
   std::list<std::vector<int>> prefixes;
