@@ -75,18 +75,13 @@ void teach(lab::Lesson& lesson) {
   const Work work{stream.get(), lesson.kernel_time(), marks.at(0)};
   const lab::Milliseconds cold = time_with_host_clock(work, true);  // The program's first launch.
 
-  const lab::Marks spare(1);
-  const auto rehearse = [&] {  // So that a bare launch's time does not depend on what ran before.
-    for (int i = 0; i < 20; ++i) time_with_host_clock({work.stream, 0us, spare.at(0)}, false);
-  };
-
   lesson.check_after_each_run(marks.expect(1));
   const auto synced =
       lesson.variant("host clock, sync", [&] { return time_with_host_clock(work, true); });
   const auto unsynced =
       lesson.variant("host clock, no sync", [&] { return time_with_host_clock(work, false); })
           .role(lab::Role::expected_in_flight)
-          .before(rehearse);
+          .before([&] { lab::rehearse_calls(work.stream); });
   const auto events = lesson.variant("events", [&] { return time_with_events(work); });
 
   // Some systems count CPU time in steps of 10 ms, so this wait has to be a long one.
