@@ -57,6 +57,25 @@ TEST(Assemble, RefusesABadNameAndOutputWithoutACard) {
   EXPECT_THROW((void)assemble("link.upload = 1 GB/s\n"), support::Error);
 }
 
+TEST(Merge, TakesEachKeysOwnMedianWhateverItsUnit) {
+  const auto measured = [](const char* launch, const char* upload, const char* name) {
+    return assemble(
+        std::string(card) + "call.launch = " + launch + "\nlink.upload = " + upload + "\n", name);
+  };
+  Calibration latest = measured("900 ns", "50 GB/s", "latest");
+  merge(latest, {measured("2 us", "800 MB/s", "first").profile,
+                 measured("5 us", "7 GB/s", "next").profile});
+  EXPECT_EQ(latest.profile.name, "latest");
+  EXPECT_DOUBLE_EQ(latest.profile.call.launch.count(), 2000);
+  EXPECT_DOUBLE_EQ(latest.profile.link.upload.bytes_per_second, 7e9);
+}
+
+TEST(Merge, RefusesAnotherCard) {
+  Calibration latest = assemble(card);
+  EXPECT_THAT([&] { merge(latest, {assemble("card = Other\ndriver = 13.0\n").profile}); },
+              ::testing::ThrowsMessage<support::UsageError>(HasSubstr("describes 'Other")));
+}
+
 #ifdef UNUSUAL_PROFILE
 
 /// The numbers in a profile's text, in bytes and nanoseconds.

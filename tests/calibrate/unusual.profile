@@ -23,6 +23,7 @@ kernel.access_latency = 250 ns
 kernel.block_interval = 150 ns
 
 latency.submit = 3.5 us
+latency.submit_copy = 5 us
 latency.same_engine = 1.6 us
 latency.cross_engine = 8 us
 latency.graph_edge = 300 ns

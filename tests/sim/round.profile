@@ -28,6 +28,7 @@ kernel.lanes_per_multiprocessor = 128
 kernel.block_interval = 0 ns
 
 latency.submit = 10 ns
+latency.submit_copy = 10 ns
 latency.same_engine = 10 ns
 latency.cross_engine = 10 ns
 latency.graph_edge = 10 ns

@@ -14,17 +14,22 @@ namespace streams::calibrate {
 /// A host function that does nothing.
 inline void CUDART_CB do_nothing(void* /*data*/) {}
 
-/// Prints the delays from a call to its work, and from the work's end to the waiting thread.
-inline void measure_waking(const Bench& bench, cudaStream_t stream, Seconds launch,
-                           Seconds kernel) {
-  const Seconds round_trip = bench.per_call([&] {
-    empty<<<1, 1, 0, stream>>>();
-    CUDA_CHECK(cudaStreamSynchronize(stream));
+/// From the return of `call`, which queues work in an idle `stream`, to the return of a sync.
+template <typename Call>
+Seconds until_synchronised(const Bench& bench, cudaStream_t stream, Call call) {
+  return bench.median([&] {
+    constexpr int count = 100;
+    Seconds waited{};
+    for (int i = 0; i < count; ++i) {
+      call();
+      waited += host_time([&] { CUDA_CHECK(cudaStreamSynchronize(stream)); });
+    }
+    return waited / count;
   });
-  // No clock sees both ends of either delay, so their sum is shared equally.
-  const Seconds each_way = print_time("latency.submit", (round_trip - launch - kernel) / 2);
-  print_time("latency.wake_spinning", each_way);
+}
 
+/// Prints what a sync costs if it sleeps, given the delay of one that spins.
+inline void measure_sleeping(const Bench& bench, cudaStream_t stream, Seconds wake_spinning) {
   const auto wait_with = [&](unsigned flags) {
     const lab::Event done(flags | cudaEventDisableTiming);
     const auto wait = [&] {
@@ -35,7 +40,7 @@ inline void measure_waking(const Bench& bench, cudaStream_t stream, Seconds laun
     return bench.per_call(wait, 10);
   };
   print_time("latency.wake_blocking",
-             each_way + wait_with(cudaEventBlockingSync) - wait_with(cudaEventDefault));
+             wake_spinning + wait_with(cudaEventBlockingSync) - wait_with(cudaEventDefault));
 
   const lab::Event done(cudaEventBlockingSync | cudaEventDisableTiming);
   print_time("call.blocking_wait", bench.median([&] {
@@ -48,7 +53,7 @@ inline void measure_waking(const Bench& bench, cudaStream_t stream, Seconds laun
 }
 
 /// Prints the delays between dependent operations, and the fixed costs of kernels and copies.
-inline void measure_latencies(const Bench& bench, double upload_speed, Seconds launch) {
+inline void measure_latencies(const Bench& bench, double upload_speed) {
   constexpr std::size_t bytes = 256 * kibibyte;  // Not so small that the driver takes a short cut.
   const lab::PinnedBuffer<char> host(bytes);
   const lab::DeviceBuffer<char> device(bytes);
@@ -80,7 +85,15 @@ inline void measure_latencies(const Bench& bench, double upload_speed, Seconds l
   print_time("latency.host_function",
              after_kernel([&] { CUDA_CHECK(cudaLaunchHostFunc(stream, do_nothing, nullptr)); }) -
                  overhead - (2 * cross_engine));
-  measure_waking(bench, stream, launch, overhead);
+
+  // No clock sees both ends of the delay before a kernel or of the one after, so they get half
+  // each.
+  const Seconds each_way = (until_synchronised(bench, stream, kernel) - overhead) / 2;
+  print_time("latency.submit", each_way);
+  print_time("latency.wake_spinning", each_way);
+  print_time("latency.submit_copy",
+             until_synchronised(bench, stream, upload) - one_upload - each_way);
+  measure_sleeping(bench, stream, each_way);
 }
 
 }  // namespace streams::calibrate

@@ -30,13 +30,11 @@ void measure_device(const Bench& bench, const cudaDeviceProp& device, int count)
   ColdMemory pageable;
   // What drifts from moment to moment is sampled three times, between the slower benchmarks.
   double upload_speed = 0;
-  Seconds launch{};
   const auto sample_what_drifts = [&] {
     upload_speed = link.measure_pinned(bench);
     measure_registering(bench, pageable);
     measure_graphs(bench);
-    launch = measure_issuing(bench);
-    measure_streams(bench, launch);
+    measure_streams(bench, measure_issuing(bench));
   };
   warm_up();
   sample_what_drifts();
@@ -48,7 +46,7 @@ void measure_device(const Bench& bench, const cudaDeviceProp& device, int count)
   measure_pool(bench);
   if (device.concurrentManagedAccess != 0) measure_managed(bench, pageable);
   sample_what_drifts();
-  measure_latencies(bench, upload_speed, launch);
+  measure_latencies(bench, upload_speed);
   if (count > 1) measure_peers(bench);
   sample_what_drifts();
 }

@@ -117,6 +117,17 @@ Calibration assemble(std::string_view lines, const std::string& name) {
   return calibration;
 }
 
+void merge(Calibration& calibration, std::vector<profile::Profile> earlier) {
+  const std::string card = calibration.profile.description;
+  for (const profile::Profile& other : earlier) {
+    if (other.description == card) continue;
+    throw support::UsageError("cannot merge the profile " + other.name + ": it describes '" +
+                              other.description + "', not '" + card + "'");
+  }
+  earlier.insert(earlier.begin(), calibration.profile);
+  calibration.profile = profile::median(std::move(earlier));
+}
+
 std::string to_text(const Calibration& calibration) {
   std::string text = profile::to_text(calibration.profile);
   text += "\n# `streamscope calibrate` did not measure these; they are the reference profile's:\n";

@@ -16,13 +16,18 @@ namespace {
 struct CalibrateOptions {
   std::string output;
   std::string name;
+  std::vector<std::string> merged;
 };
 
 int calibrate_device(const CalibrateOptions& options) {
-  // A bad name is refused before the measuring, not after.
+  // A bad name or file is refused before the measuring, not after.
   static_cast<void>(calibrate::assemble("card = any", options.name));
-  const calibrate::Calibration result =
-      calibrate::assemble(calibrate::run_benchmarks(), options.name);
+  std::vector<profile::Profile> earlier;
+  earlier.reserve(options.merged.size());
+  for (const std::string& path : options.merged) earlier.push_back(profile::load(path));
+
+  calibrate::Calibration result = calibrate::assemble(calibrate::run_benchmarks(), options.name);
+  calibrate::merge(result, std::move(earlier));
   if (options.output.empty()) {
     fmt::print("{}", calibrate::to_text(result));
   } else {
@@ -45,7 +50,9 @@ cli::Command calibrate_command() {
       "measure the GPU, and write a device profile for the simulator",
       {cli::option("-o,--output", "FILE", &options->output,
                    "write the profile here, not to stdout"),
-       cli::option("--name", "NAME", &options->name, "the profile's name; by default the card's")},
+       cli::option("--name", "NAME", &options->name, "the profile's name; by default the card's"),
+       cli::option("--merge", "PROFILE", &options->merged,
+                   "take medians with this earlier profile of the card; may be repeated")},
       [options] { return calibrate_device(*options); }};
 }
 

@@ -30,6 +30,7 @@ kernel.lanes_per_multiprocessor = 128         # operations in one cycle
 kernel.block_interval = 80 ns                 # between two blocks on one multiprocessor
 
 latency.submit = 2 us                         # from a call's return to the start of its work
+latency.submit_copy = 2 us                    # the same for a copy
 latency.same_engine = 1 us                    # between dependent kernels
 latency.cross_engine = 5 us                   # between dependent operations on different engines
 latency.graph_edge = 170 ns                   # between dependent kernels of a graph

@@ -30,6 +30,7 @@ kernel.lanes_per_multiprocessor = 128         # operations in one cycle
 kernel.block_interval = 79.4 ns               # between two blocks on one multiprocessor
 
 latency.submit = 2.6268 us                    # from a call's return to the start of its work
+latency.submit_copy = 2.6268 us               # the same for a copy
 latency.same_engine = 1.1114 us               # between dependent kernels
 latency.cross_engine = 4.7323 us              # between dependent operations on different engines
 latency.graph_edge = 169.9 ns                 # between dependent kernels of a graph

@@ -85,7 +85,10 @@ WorkPtr unfinished_work(trace::CallId call) {
 bool has_unfinished_work() { return !unfinished_calls().empty(); }
 
 void release(const WorkPtr& work) {
-  work->earliest = std::max(work->earliest, scheduler().now() + ticks(machine().latency.submit));
+  const profile::Latency& latency = machine().latency;
+  const bool is_copy = std::holds_alternative<CopyTask>(work->task);
+  const Time arrival = scheduler().now() + ticks(is_copy ? latency.submit_copy : latency.submit);
+  work->earliest = std::max(work->earliest, arrival);
   remove_obstacle(work);
 }
 

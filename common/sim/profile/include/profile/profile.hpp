@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace streams::profile {
 
@@ -68,6 +69,7 @@ struct Kernel {
 /// The device's delays between operations.
 struct Latency {
   Duration submit{};         ///< From a call's return to the earliest start of its work.
+  Duration submit_copy{};    ///< The same for a copy.
   Duration same_engine{};    ///< From a kernel's end to the start of a kernel that waits for it.
   Duration cross_engine{};   ///< The same, between operations on different engines.
   Duration graph_edge{};     ///< The same, between two kernels of a graph.
@@ -169,6 +171,9 @@ struct Profile {
 
 /// The profile as commented text that parse() reads.
 [[nodiscard]] std::string to_text(const Profile& profile);
+
+/// The first of `profiles`, with each duration and speed replaced by its median over them all.
+[[nodiscard]] Profile median(std::vector<Profile> profiles);
 
 /// Loads `reference`, an installed profile by its name, or a file by its path.
 /// @throws support::Error if there is none, or if it is faulty.
