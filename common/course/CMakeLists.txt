@@ -6,6 +6,7 @@ endif()
 
 streams_add_library(course
   SOURCES src/blocks.cpp src/lesson_results.cpp src/lesson_timelines.cpp src/pages.cpp
+          src/typical_run.cpp
   LIBRARIES streams::render streams::support
   PRIVATE_LIBRARIES streams::analyze streams::record streams::trace_reader streams::fmt streams::json)
 

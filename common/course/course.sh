@@ -72,6 +72,7 @@ measure() {
   local command=("$build/bin/$1" --json-file "$logs/$1.json" "${arguments[@]}")
   rm -f "$logs/$1.json"
   if [[ $action == results ]]; then
+    [[ $backend == sim ]] || command=(common/course/passes.sh pick "$build" "$1")
     "${command[@]}" | tee "$logs/$1.txt"
     return "${PIPESTATUS[0]}"
   fi
@@ -96,6 +97,26 @@ run_lesson() {
   if [[ $status == [034] && -s $logs/$lesson.json ]]; then
     [[ $tools == ready ]] && draw_timelines "$lesson" || without_timeline+=("$lesson")
   fi
+}
+
+# Takes all the measurements that a GPU's results are picked from. With the whole course, it also
+# stores what the simulator is compared with (docs/fidelity.md); a handout has no part in that.
+measure_in_passes() {
+  local profile=
+  echo "Building..." >&2
+  build_targets "${lessons[@]}" # Any that fails is reported in its turn.
+  prepare_tools
+  if [[ ${#lessons[@]} -gt 1 && -d tests ]]; then
+    profile=docs/results/gpu/device.profile
+    build_targets streamscope-benchmarks random_streams
+  fi
+  common/course/passes.sh run "$build" "$profile" "${lessons[@]}" &&
+    { [[ -z $profile ]] || store_random_programs; } || without_timeline+=(calibration)
+}
+
+store_random_programs() {
+  "$build/test-bin/random_streams" 1000000 100 >"$logs/random_streams.json" &&
+    cp "$logs/random_streams.json" docs/results/gpu/
 }
 
 # --- The summary ---
@@ -144,16 +165,6 @@ overall_status() {
   return 77
 }
 
-# Stores what the simulator is compared with (docs/fidelity.md) beside a GPU's whole results.
-store_calibration() {
-  [[ $action == results && $backend == gpu && ${#lessons[@]} -gt 1 ]] || return 0
-  build_targets streamscope-benchmarks random_streams &&
-    "$build/bin/streamscope" calibrate -o docs/results/gpu/device.profile &&
-    "$build/test-bin/random_streams" 1000000 100 >"$logs/random_streams.json" &&
-    cp "$logs/random_streams.json" docs/results/gpu/ && return
-  without_timeline+=(calibration)
-}
-
 # --- The course ---
 
 if [[ $tools == off ]]; then
@@ -165,20 +176,19 @@ if [[ $tools == off ]]; then
 fi
 mkdir -p "$logs" "$build/traces" || exit 1
 trap 'exit 130' INT
-if [[ $backend == gpu ]]; then
-  echo "Building ${lessons[0]}..." >&2
-else
-  exec {built}< <(build_ahead)
-fi
+case $backend,$action in
+  gpu,run) echo "Building ${lessons[0]}..." >&2 ;;
+  gpu,results) measure_in_passes ;;
+  *) exec {built}< <(build_ahead) ;;
+esac
 
 for lesson in "${lessons[@]}"; do
-  if [[ $backend == gpu && $lesson == "${lessons[1]:-}" ]]; then
+  if [[ $backend,$action == gpu,run && $lesson == "${lessons[1]:-}" ]]; then
     echo "Building the other lessons..." >&2
     build_targets "${lessons[@]:1}" # Any that fails is reported in its turn.
   fi
   run_lesson "$lesson"
   printf '\n%s\n\n' "================================================================================"
 done
-store_calibration
 summarize
 overall_status

@@ -22,6 +22,7 @@ struct Arguments {
   std::string output;
   std::string destination;
   std::vector<std::string> lesson_arguments;
+  std::vector<std::string> runs;
   bool check = false;
 };
 
@@ -52,6 +53,14 @@ int store_results(const Arguments& arguments) {
   return 0;
 }
 
+int print_typical_run(const Arguments& arguments) {
+  std::vector<LessonResults> runs;
+  runs.reserve(arguments.runs.size());
+  for (const std::string& path : arguments.runs) runs.push_back(read_lesson_results(path));
+  say(arguments.runs[typical_run(runs)]);
+  return 0;
+}
+
 int update_pages(const Arguments& arguments) {
   const std::vector<StalePage> stale = find_stale_pages(arguments.destination);
   for (const StalePage& page : stale) {
@@ -77,6 +86,10 @@ std::vector<cli::Command> commands() {
        {program, json, cli::positional("OUTPUT", &given->output, "what that run printed"),
         cli::positional("FOLDER", &given->destination, "where results are kept")},
        [given] { return store_results(*given); }},
+      {"typical",
+       "name the most typical of a lesson's runs",
+       {cli::after_dashes("JSON...", given->runs, "what each run's --json-file wrote")},
+       [given] { return print_typical_run(*given); }},
       {"pages",
        "fill the generated blocks of the Markdown pages",
        {cli::positional("ROOT", &given->destination, "the repository"),

@@ -4,6 +4,7 @@ if(NOT STREAMS_TOOLS)
 endif()
 
 streams_add_unit_test(course_test SOURCES blocks_test.cpp pages_test.cpp store_test.cpp
+                      typical_run_test.cpp
                       LIBRARIES streams::course streams::trace_reader)
 target_include_directories(course_test PRIVATE ..)
 

@@ -11,7 +11,8 @@ inline std::string results_json(bool simulated, int version = 1) {
   return R"({"version": )" + std::to_string(version) + R"(, "lesson": "06_demo", "simulated": )" +
          (simulated ? R"(true, "device": {"name": "Simulated reference"})"
                     : R"(false, "device": {"name": "Some GPU"})") +
-         R"(, "variants": [{"name": "few", "timeline": true}, {"name": "many", "timeline": true}],
+         R"(, "variants": [{"name": "few", "timeline": true, "median_ms": 1},
+                          {"name": "many", "timeline": true, "median_ms": 2}],
          "claims": [{"outcome": "holds"}, {"outcome": "fails"}, {"outcome": "inconclusive"},
                     {"outcome": "not_applicable"}]})";
 }

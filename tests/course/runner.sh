@@ -28,15 +28,20 @@ for backend in sim gpu; do
 name=${0##*/} status=STATUS_${name%%_*}
 echo "run $name" >>events
 echo "table of $name" "${@:3}"
-echo '{}' >"$2"
+echo "$2" >"$2"
+[[ $2 != */passes/${ODD_PASS:-}/* ]] || exit "$ODD_STATUS"
 exit "${!status:-0}"
 END
   done
   stand_in "build/$backend/libexec/streams-course" <<'END'
+[[ $1 != typical ]] || { echo "$4" && exit; } # The second run.
 echo "$1 of ${2##*/}"
 exit "${TOOL_STATUS:-0}"
 END
-  stand_in "build/$backend/bin/streamscope" <<<'echo "streamscope $*"'
+  stand_in "build/$backend/bin/streamscope" <<'END'
+echo "streamscope $*" | tee -a events
+exit "${CALIBRATE_STATUS:-0}"
+END
   echo ON >"build/$backend/libexec/course-tools.txt"
   touch "build/$backend/configured"
 done
@@ -89,8 +94,21 @@ expect --status=3 --matches='other processes are using the GPU: 1' \
 expect --matches='^build 01_one,run 01_one,build course_tools,build 02_two 08_eight 10_ten,' \
   -- paste -sd, events
 
-expect --matches='^store of 08_eight$' --matches='^streamscope calibrate' -- make results BACKEND=gpu
+# A GPU's results come from five passes. A handout, which has no tests/, calibrates nothing.
+results=(common/course/course.sh results gpu build/gpu 2)
+expect --matches='^store of 08_eight$' --lacks=calibrate -- make results BACKEND=gpu
+mkdir tests && rm events
+expect --matches='^store of 08_eight$' --matches='^08_eight passed in 5 of 5' \
+  --matches='^streamscope calibrate -o docs/results/gpu/device.profile( --merge [^ ]+){4}$' \
+  -- make results BACKEND=gpu
+expect --matches='(run 01_one,run 02_two,run 08_eight,run 10_ten,streamscope calibrate[^,]*,){5}' \
+  -- paste -sd, events
+expect --matches='/passes/2/08_eight.json$' -- cat build/gpu/course/08_eight.json
 expect --matches='^table of 08_eight$' -- cat build/gpu/course/08_eight.txt
 expect --matches='^times$' -- cat docs/results/gpu/random_streams.json
-expect --status=1 --matches='^Not stored: 02_two$' \
-  -- env TOOL_STATUS=1 common/course/course.sh results gpu build/gpu 2 2
+expect --status=1 --matches='^Not stored: 02_two$' -- env TOOL_STATUS=1 "${results[@]}" 2
+expect --status=1 --matches='^Not stored: calibration$' -- env CALIBRATE_STATUS=1 "${results[@]}"
+# The typical run gives the claims' outcome, but a wrong result counts in any run.
+expect --matches='passed in 4 of 5' -- env ODD_PASS=4 ODD_STATUS=3 "${results[@]}" 2
+expect --status=3 --matches='^store of' -- env ODD_PASS=2 ODD_STATUS=3 "${results[@]}" 2
+expect --status=1 --lacks='^store of' -- env ODD_PASS=4 ODD_STATUS=1 "${results[@]}" 2

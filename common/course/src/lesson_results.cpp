@@ -18,12 +18,14 @@ LessonResults from_json(const nlohmann::json& json) {
   results.device = json.at("device").at("name").get<std::string>();
   results.simulated = json.at("simulated").get<bool>();
   for (const nlohmann::json& variant : json.at("variants")) {
+    results.medians.push_back(variant.at("median_ms").get<double>());
     if (variant.at("timeline").get<bool>()) {
       results.timeline_variants.push_back(variant.at("name").get<std::string>());
     }
   }
   for (const nlohmann::json& claim : json.at("claims")) {
     const auto outcome = claim.at("outcome").get<std::string>();
+    results.outcomes.push_back(outcome);
     if (outcome == "holds") ++results.claims_held;
     if (outcome != "not_applicable") ++results.claims_tested;
   }

@@ -15,6 +15,8 @@ struct LessonResults {
   std::string device;
   bool simulated = false;
   std::vector<std::string> timeline_variants;  ///< Those that get a timeline, in order.
+  std::vector<double> medians;                 ///< Of every variant, in milliseconds.
+  std::vector<std::string> outcomes;           ///< Of every claim.
   std::size_t claims_held = 0;
   std::size_t claims_tested = 0;  ///< Without those that did not apply to the device.
 };
@@ -22,6 +24,11 @@ struct LessonResults {
 /// Reads the file that a lesson's `--json-file` wrote.
 /// @throws support::UsageError if it is missing, damaged or of a newer version.
 [[nodiscard]] LessonResults read_lesson_results(const std::filesystem::path& path);
+
+/// The index of the run that best stands for several runs of one lesson: of those whose claims
+/// most often end as in the others, the one whose oddest time is nearest to its median over all.
+/// @throws support::UsageError if there are none, or if they differ in their variants or claims.
+[[nodiscard]] std::size_t typical_run(const std::vector<LessonResults>& runs);
 
 /// The files of one lesson's stored run, as `make results` writes and `make pages` reads them.
 class StoredRun {
