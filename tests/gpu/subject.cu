@@ -11,6 +11,7 @@
 
 #include "lab/buffers.hpp"
 #include "lab/handles.hpp"
+#include "lab/host_time.hpp"
 #include "lab/statistics.hpp"
 
 namespace {
@@ -33,10 +34,9 @@ constexpr int rounds = 61;
 
 template <typename Body>
 double microseconds_in(Body body) {
-  const auto start = std::chrono::steady_clock::now();
+  const lab::Stopwatch stopwatch;
   body();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
-      .count();
+  return std::chrono::duration<double, std::micro>(stopwatch.elapsed()).count();
 }
 
 void print_launch_cost() {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "conformance/cases.cuh"
+#include "lab/host_time.hpp"
 
 /// Ends the case unless the statements take this many milliseconds, to within 2%.
 #define EXPECT_TAKES(milliseconds, ...) \
@@ -25,10 +26,9 @@ constexpr std::size_t megabyte = ints * sizeof(int);
 /// Milliseconds on the host's clock.
 template <typename Body>
 double host_time(Body body) {
-  const auto start = std::chrono::steady_clock::now();
+  const lab::Stopwatch stopwatch;
   body();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
+  return stopwatch.elapsed().count();
 }
 
 /// See EXPECT_TAKES. An expected 0 means under 20 microseconds.
