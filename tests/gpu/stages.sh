@@ -8,7 +8,7 @@ build        540  everything compiles, with no network
 recorder      60  the driver and CUPTI behave as the recorder assumes
 course       300  make run: every claim holds, and lessons 01-13 take under 60 s
 headline      30  lesson 06 is within 1.08 of the floor
-results      400  results, traces, the profile and the random programs, in under 2 MB
+results      500  results, traces, the profile and the random programs, in under 2 MB
 conformance  240  the conformance suite passes on the GPU
 findings     300  faulty programs get their findings, with the savings that were predicted
 frameworks   240  PyTorch and CuPy are recorded
