@@ -21,7 +21,7 @@ std::string rewritten(const std::string& text) { return rewrite("# 1 \"a.cu\"\n"
 // Without spaces, or the names of the simulator's namespace.
 std::string condensed(const std::string& text) {
   return support::replace_all(support::replace_all(rewritten(text), " ", ""),
-                              "::streams::sim::", "");
+                              "::streams_sim::", "");
 }
 
 std::string error_of(const std::string& text) {

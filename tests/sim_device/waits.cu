@@ -7,6 +7,10 @@
 
 #include "cases.cuh"
 
+// Tutorials keep their streams in a global of this name, so the simulator's headers must not use
+// it.
+extern cudaStream_t streams[4];
+
 using cases::finish;
 using cases::zeroed;
 

@@ -16,18 +16,18 @@ struct Translation {
 };
 
 constexpr std::array<Translation, 3> redirected_functions{{
-    {"printf", "::streams::sim::device_printf"},
-    {"clock", "::streams::sim::device_clock"},
-    {"__assert_fail", "::streams::sim::device_assert_failed"},
+    {"printf", "::streams_sim::device_printf"},
+    {"clock", "::streams_sim::device_clock"},
+    {"__assert_fail", "::streams_sim::device_assert_failed"},
 }};
 
 constexpr std::array<Translation, 6> special_registers{{
-    {"globaltimer", "::streams::sim::global_timer()"},
-    {"globaltimer_lo", "::streams::sim::global_timer()"},
+    {"globaltimer", "::streams_sim::global_timer()"},
+    {"globaltimer_lo", "::streams_sim::global_timer()"},
     {"clock", "::clock64()"},
     {"clock64", "::clock64()"},
-    {"laneid", "::streams::sim::lane()"},
-    {"warpid", "::streams::sim::rank_in_block() / 32"},
+    {"laneid", "::streams_sim::lane()"},
+    {"warpid", "::streams_sim::rank_in_block() / 32"},
 }};
 
 // Where a call of the global or standard function at `name` begins, if that is what it is.

@@ -107,7 +107,7 @@ void rewrite_kernel(Source& source, const DeviceFunction& kernel) {
           self + ")); } __attribute__((noipa)) static void __streams_thread(" +
           support::join(parameters.declarations, ", ") + ") ");
   source.insert_after(source.partner(body),
-                      " }; ::streams::sim::enqueue<__streams_kernel, " + operations +
+                      " }; ::streams_sim::enqueue<__streams_kernel, " + operations +
                           ">(&__streams_kernel::__streams_thread" + parameters.forwarded + "); }");
   keep_function_name(source, kernel);
 }

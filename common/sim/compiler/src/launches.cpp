@@ -68,7 +68,7 @@ void rewrite_launch(Source& source, Position open) {
     call = source.line_marker(callee.begin) + call + source.line_marker(close);
   }
   source.erase({callee.begin, open + 2});
-  source.replace(open, "(::streams::sim::configure(" + std::string(first.file) + ", " +
+  source.replace(open, "(::streams_sim::configure(" + std::string(first.file) + ", " +
                            std::to_string(first.line) + ", ");
   source.erase({close, close + 3});
   source.replace(close, "), " + call);

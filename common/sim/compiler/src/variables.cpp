@@ -61,7 +61,7 @@ class Declaration {
     source_.insert_after(
         span_.end,
         (in_function() ? " " : " [[maybe_unused]] static const bool __streams_" + id + " = ") +
-            "::streams::sim::" + std::string(function) + "(__builtin_addressof(" + name +
+            "::streams_sim::" + std::string(function) + "(__builtin_addressof(" + name +
             "), sizeof " + name + ");");
   }
 
@@ -77,7 +77,7 @@ class Declaration {
       }
       if (in_function()) {
         source_.replace(array.name, "(&" + name_of(array) + ")");
-        source_.insert_before(array.end, " = ::streams::sim::DynamicShared{}");
+        source_.insert_before(array.end, " = ::streams_sim::DynamicShared{}");
       } else {
         source_.insert_before(array.end, " __asm__(\"streams_sim_dynamic_shared\")");
       }
@@ -111,7 +111,7 @@ class Declaration {
     source_.insert_after(span_.end, " struct " + tag +
                                         " { static const volatile void* __streams_address() { "
                                         "return __builtin_addressof(" +
-                                        name + "); } }; (void)::streams::sim::shared_variable<" +
+                                        name + "); } }; (void)::streams_sim::shared_variable<" +
                                         tag + ", sizeof " + name + ", " + owner + ">;");
   }
 

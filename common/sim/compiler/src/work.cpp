@@ -121,7 +121,7 @@ void begin_body_with(Source& source, Span body, const std::string& statement) {
 }
 
 std::string counting(std::uint32_t operations) {
-  return " ::streams::sim::count_operations(" + std::to_string(operations) + "); ";
+  return " ::streams_sim::count_operations(" + std::to_string(operations) + "); ";
 }
 
 void count_loop(Source& source, const Loop& loop, Space space) {
@@ -132,7 +132,7 @@ void count_loop(Source& source, const Loop& loop, Space space) {
       support::starts_with(before, "#pragma") && !support::starts_with(before, "#pragma unroll");
   if (space != Space::Host && !has_pragma && may_wait(source, loop)) {
     const std::string state = "__streams_" + std::to_string(loop.whole.begin);
-    source.insert_before(loop.whole.begin, "{ ::streams::sim::OpenLoop " + state + "{}; ");
+    source.insert_before(loop.whole.begin, "{ ::streams_sim::OpenLoop " + state + "{}; ");
     source.insert_after(loop.whole.end - 1, " }");
     begin_body_with(source, loop.body,
                     " " + state + ".round(" + std::to_string(operations) + "); ");

@@ -16,11 +16,11 @@ class thread_group {
     return tile_size_ != 0 ? tile_size_ : blockDim.x * blockDim.y * blockDim.z;
   }
   unsigned size() const { return num_threads(); }
-  unsigned thread_rank() const { return streams::sim::rank_in_block() % num_threads(); }
+  unsigned thread_rank() const { return streams_sim::rank_in_block() % num_threads(); }
   void sync() const { tile_size_ != 0 ? __syncwarp(mask()) : __syncthreads(); }
 
  protected:
-  unsigned first_lane() const { return streams::sim::lane() - thread_rank(); }
+  unsigned first_lane() const { return streams_sim::lane() - thread_rank(); }
   unsigned mask() const { return (~0U >> (warpSize - tile_size_)) << first_lane(); }
 
  private:

@@ -11,13 +11,13 @@
 #include <vector_types.h>
 
 /// @cond CUDA
-namespace streams::sim {
+namespace streams_sim {
 
 cudaError_t launch_by_address(const void* kernel, dim3 grid, dim3 block, void** arguments,
                               size_t shared_bytes, cudaStream_t stream, const char* file,
                               unsigned line);
 
-}  // namespace streams::sim
+}  // namespace streams_sim
 
 template <class Kernel>
 STREAMS_SIM_OVERLOAD cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block,
@@ -25,8 +25,8 @@ STREAMS_SIM_OVERLOAD cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim
                                                   cudaStream_t stream = nullptr,
                                                   const char* file = __builtin_FILE(),
                                                   unsigned line = __builtin_LINE()) {
-  return streams::sim::launch_by_address(reinterpret_cast<const void*>(kernel), grid, block,
-                                         arguments, shared_bytes, streams::sim::resolve(stream),
-                                         file, line);
+  return streams_sim::launch_by_address(reinterpret_cast<const void*>(kernel), grid, block,
+                                        arguments, shared_bytes, streams_sim::resolve(stream), file,
+                                        line);
 }
 /// @endcond

@@ -11,11 +11,10 @@
 
 #include "kernels.hpp"
 
+STREAMS_SIM_THREAD_LOCAL uint3 streams_sim::thread_index;
+STREAMS_SIM_THREAD_LOCAL unsigned streams_sim::row_end;
+
 namespace streams::sim {
-
-STREAMS_SIM_THREAD_LOCAL uint3 thread_index;
-STREAMS_SIM_THREAD_LOCAL unsigned row_end;
-
 namespace executor {
 
 STREAMS_SIM_THREAD_LOCAL uint3 block_index;

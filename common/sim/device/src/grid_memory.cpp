@@ -209,6 +209,8 @@ void GridMemory::finish(GridResult& result, bool list_accesses) {
 
 }  // namespace executor
 
-void* dynamic_shared_memory() noexcept { return executor::dynamic_shared; }
-
 }  // namespace streams::sim
+
+void* streams_sim::dynamic_shared_memory() noexcept {
+  return streams::sim::executor::dynamic_shared;
+}

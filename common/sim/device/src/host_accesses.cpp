@@ -66,12 +66,6 @@ Observer& host_observer() { return observer_of_host; }
 
 }  // namespace executor
 
-unsigned long long counted_operations = 0;
-
-#if !defined(__x86_64__)
-void add_operations(unsigned long long count) noexcept { counted_operations += count; }
-#endif
-
 void flush_host_accesses() {
   if (!executor::host_sites.is_muted) executor::host_sites.close_all();
 }
@@ -79,3 +73,13 @@ void flush_host_accesses() {
 std::uint64_t take_host_operations() { return std::exchange(counted_operations, 0); }
 
 }  // namespace streams::sim
+
+namespace streams_sim {
+
+unsigned long long counted_operations = 0;
+
+#if !defined(__x86_64__)
+void add_operations(unsigned long long count) noexcept { counted_operations += count; }
+#endif
+
+}  // namespace streams_sim

@@ -11,7 +11,8 @@
 #include "grid.hpp"
 #include "sim/device_threads.h"
 
-using streams::sim::executor::GridCall;
+namespace executor = streams::sim::executor;
+using executor::GridCall;
 
 long long clock64() noexcept {
   const GridCall grid;
@@ -44,7 +45,7 @@ int __syncthreads_and(int predicate) noexcept {
 
 unsigned __activemask() noexcept { return GridCall()->meet_in_warp(0, 0).present; }
 
-namespace streams::sim {
+namespace streams_sim {
 namespace {
 
 bool is_in_device_code() { return executor::running_grid != nullptr; }
@@ -140,4 +141,4 @@ void device_assert_failed(const char* condition, const char* file, unsigned line
   grid->stop();
 }
 
-}  // namespace streams::sim
+}  // namespace streams_sim

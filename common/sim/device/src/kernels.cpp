@@ -42,11 +42,6 @@ STREAMS_SIM_THREAD_LOCAL Configuration* innermost_configuration = nullptr;
 
 }  // namespace
 
-bool register_kernel(const KernelCode& code) noexcept {
-  kernels_by_address().try_emplace(code.address(), Kernel{code.address(), {}, 0, &code});
-  return true;
-}
-
 const Kernel* find_kernel(const void* function) {
   const auto found = kernels_by_address().find(function);
   if (found == kernels_by_address().end()) return nullptr;
@@ -77,12 +72,33 @@ std::shared_ptr<const KernelArguments> copy_arguments(const Kernel& kernel,
   return std::make_shared<const KernelArguments>(*kernel.code, arguments);
 }
 
+std::optional<executor::Region> executor::static_shared_around(std::uintptr_t address) {
+  const std::intptr_t offset = offset_in_thread(address);
+  auto next = shared_bytes_by_offset().upper_bound(offset);
+  if (next == shared_bytes_by_offset().begin()) return std::nullopt;
+  const auto [start, bytes] = *--next;
+  const std::uintptr_t begin = address - static_cast<std::uintptr_t>(offset - start);
+  if (address - begin >= bytes) return std::nullopt;
+  return Region{begin, begin + bytes, Space::Shared};
+}
+
+}  // namespace streams::sim
+
+namespace streams_sim {
+
+using namespace streams::sim;
+
+bool register_kernel(const KernelCode& code) noexcept {
+  kernels_by_address().try_emplace(code.address(), Kernel{code.address(), {}, 0, &code});
+  return true;
+}
+
 cudaError_t launch_by_address(const void* kernel, dim3 grid, dim3 block, void** arguments,
                               size_t shared_bytes, cudaStream_t stream, const char* file,
                               unsigned line) {
   Launch request{find_kernel(kernel), grid, block, shared_bytes, stream, nullptr, file, line};
   if (request.kernel != nullptr) request.arguments = copy_arguments(*request.kernel, arguments);
-  return launch(std::move(request));
+  return streams::sim::launch(std::move(request));
 }
 
 Configuration::Configuration(const char* file, unsigned line, dim3 grid, dim3 block,
@@ -131,14 +147,4 @@ bool declare_shared(const volatile void* address, size_t bytes, size_t* kernel_t
   return true;
 }
 
-std::optional<executor::Region> executor::static_shared_around(std::uintptr_t address) {
-  const std::intptr_t offset = offset_in_thread(address);
-  auto next = shared_bytes_by_offset().upper_bound(offset);
-  if (next == shared_bytes_by_offset().begin()) return std::nullopt;
-  const auto [start, bytes] = *--next;
-  const std::uintptr_t begin = address - static_cast<std::uintptr_t>(offset - start);
-  if (address - begin >= bytes) return std::nullopt;
-  return Region{begin, begin + bytes, Space::Shared};
-}
-
-}  // namespace streams::sim
+}  // namespace streams_sim

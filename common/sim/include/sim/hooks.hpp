@@ -7,7 +7,12 @@
 #include <cstddef>
 #include <cstdint>
 
+/// The part of the simulator that programs' code refers to.
+namespace streams_sim {}
+
 namespace streams::sim {
+
+using namespace streams_sim;  // NOLINT(google-build-using-namespace): two halves of one library
 
 /// The three stretches of address space that the runtime hands out memory from.
 enum class Arena : std::uint8_t { Device, Pinned, Managed, None };

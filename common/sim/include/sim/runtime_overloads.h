@@ -8,7 +8,8 @@
 /// @cond CUDA
 #define STREAMS_SIM_OVERLOAD [[gnu::always_inline, gnu::artificial]] static inline
 
-namespace streams::sim {
+// What programs see of the simulator is not in `streams`, which they use as a variable's name.
+namespace streams_sim {
 
 /// Tells the runtime that a `__device__`, `__constant__` or `__managed__` variable lives here.
 const void* declare_symbol(const volatile void* address, size_t bytes);
@@ -40,45 +41,45 @@ STREAMS_SIM_OVERLOAD cudaMemLocation location_of(int device) {
 cudaError_t best_block_size(int* grid_size, int* block_size, const void* kernel,
                             size_t dynamic_shared_bytes, int block_size_limit);
 
-}  // namespace streams::sim
+}  // namespace streams_sim
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaMalloc(T** pointer, size_t bytes) {
-  return cudaMalloc(streams::sim::untyped(pointer), bytes);
+  return cudaMalloc(streams_sim::untyped(pointer), bytes);
 }
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaMallocPitch(T** pointer, size_t* pitch, size_t width,
                                                  size_t height) {
-  return cudaMallocPitch(streams::sim::untyped(pointer), pitch, width, height);
+  return cudaMallocPitch(streams_sim::untyped(pointer), pitch, width, height);
 }
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaMallocHost(T** pointer, size_t bytes, unsigned flags = 0) {
-  if (flags == 0) return cudaMallocHost(streams::sim::untyped(pointer), bytes);
-  return cudaHostAlloc(streams::sim::untyped(pointer), bytes, flags);
+  if (flags == 0) return cudaMallocHost(streams_sim::untyped(pointer), bytes);
+  return cudaHostAlloc(streams_sim::untyped(pointer), bytes, flags);
 }
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaHostAlloc(T** pointer, size_t bytes, unsigned flags) {
-  return cudaHostAlloc(streams::sim::untyped(pointer), bytes, flags);
+  return cudaHostAlloc(streams_sim::untyped(pointer), bytes, flags);
 }
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaMallocManaged(T** pointer, size_t bytes,
                                                    unsigned flags = cudaMemAttachGlobal) {
-  return cudaMallocManaged(streams::sim::untyped(pointer), bytes, flags);
+  return cudaMallocManaged(streams_sim::untyped(pointer), bytes, flags);
 }
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaMallocAsync(T** pointer, size_t bytes, cudaStream_t stream) {
-  return cudaMallocAsync(streams::sim::untyped(pointer), bytes, stream);
+  return cudaMallocAsync(streams_sim::untyped(pointer), bytes, stream);
 }
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaHostGetDevicePointer(T** device_pointer, void* host_pointer,
                                                           unsigned flags) {
-  return cudaHostGetDevicePointer(streams::sim::untyped(device_pointer), host_pointer, flags);
+  return cudaHostGetDevicePointer(streams_sim::untyped(device_pointer), host_pointer, flags);
 }
 
 STREAMS_SIM_OVERLOAD cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
@@ -89,40 +90,38 @@ template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from, size_t bytes,
                                                     size_t offset = 0,
                                                     cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
-  return cudaMemcpyToSymbol(streams::sim::symbol_of(symbol), from, bytes, offset, kind);
+  return cudaMemcpyToSymbol(streams_sim::symbol_of(symbol), from, bytes, offset, kind);
 }
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t
 cudaMemcpyFromSymbol(void* to, const T& symbol, size_t bytes, size_t offset = 0,
                      cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
-  return cudaMemcpyFromSymbol(to, streams::sim::symbol_of(symbol), bytes, offset, kind);
+  return cudaMemcpyFromSymbol(to, streams_sim::symbol_of(symbol), bytes, offset, kind);
 }
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaMemcpyToSymbolAsync(
     const T& symbol, const void* from, size_t bytes, size_t offset = 0,
     cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t stream = nullptr) {
-  return cudaMemcpyToSymbolAsync(streams::sim::symbol_of(symbol), from, bytes, offset, kind,
-                                 stream);
+  return cudaMemcpyToSymbolAsync(streams_sim::symbol_of(symbol), from, bytes, offset, kind, stream);
 }
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaMemcpyFromSymbolAsync(
     void* to, const T& symbol, size_t bytes, size_t offset = 0,
     cudaMemcpyKind kind = cudaMemcpyDeviceToHost, cudaStream_t stream = nullptr) {
-  return cudaMemcpyFromSymbolAsync(to, streams::sim::symbol_of(symbol), bytes, offset, kind,
-                                   stream);
+  return cudaMemcpyFromSymbolAsync(to, streams_sim::symbol_of(symbol), bytes, offset, kind, stream);
 }
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaGetSymbolAddress(void** pointer, const T& symbol) {
-  return cudaGetSymbolAddress(pointer, streams::sim::symbol_of(symbol));
+  return cudaGetSymbolAddress(pointer, streams_sim::symbol_of(symbol));
 }
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaGetSymbolSize(size_t* bytes, const T& symbol) {
-  return cudaGetSymbolSize(bytes, streams::sim::symbol_of(symbol));
+  return cudaGetSymbolSize(bytes, streams_sim::symbol_of(symbol));
 }
 
 template <class Kernel>
@@ -154,14 +153,14 @@ STREAMS_SIM_OVERLOAD cudaError_t cudaOccupancyMaxPotentialBlockSize(int* grid_si
                                                                     Kernel* kernel,
                                                                     size_t dynamic_shared_bytes = 0,
                                                                     int block_size_limit = 0) {
-  return streams::sim::best_block_size(grid_size, block_size, reinterpret_cast<const void*>(kernel),
-                                       dynamic_shared_bytes, block_size_limit);
+  return streams_sim::best_block_size(grid_size, block_size, reinterpret_cast<const void*>(kernel),
+                                      dynamic_shared_bytes, block_size_limit);
 }
 
 // CUDA 12 and earlier name a device by its number where CUDA 13 takes a cudaMemLocation.
 STREAMS_SIM_OVERLOAD cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
                                                       cudaStream_t stream = nullptr) {
-  return cudaMemPrefetchAsync(pointer, bytes, streams::sim::location_of(device), 0, stream);
+  return cudaMemPrefetchAsync(pointer, bytes, streams_sim::location_of(device), 0, stream);
 }
 
 STREAMS_SIM_OVERLOAD cudaError_t cudaMemPrefetchAsync_v2(const void* pointer, size_t bytes,
@@ -172,7 +171,7 @@ STREAMS_SIM_OVERLOAD cudaError_t cudaMemPrefetchAsync_v2(const void* pointer, si
 
 STREAMS_SIM_OVERLOAD cudaError_t cudaMemAdvise(const void* pointer, size_t bytes,
                                                cudaMemoryAdvise advice, int device) {
-  return cudaMemAdvise(pointer, bytes, advice, streams::sim::location_of(device));
+  return cudaMemAdvise(pointer, bytes, advice, streams_sim::location_of(device));
 }
 
 // CUDA 11's form, whose last three arguments received a description of a failure.

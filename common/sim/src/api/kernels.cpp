@@ -118,25 +118,6 @@ cudaError_t launch(Launch request) {
   return api("cudaLaunchKernel", [&](Call& call) { launch_kernel(call, std::move(request)); });
 }
 
-cudaError_t best_block_size(int* grid_size, int* block_size, const void* function,
-                            size_t dynamic_shared_bytes, int block_size_limit) {
-  return api("cudaOccupancyMaxPotentialBlockSize", [&](Call& call) {
-    const Kernel& kernel = kernel_of(find_kernel(function));
-    const KernelState& state = load_kernel(call, kernel);
-    const bool limited = block_size_limit > 0 && block_size_limit < limits::threads_per_block;
-    int most_threads = 0;
-    output(grid_size) = output(block_size) = 0;
-    for (int threads = limited ? block_size_limit : limits::threads_per_block; threads > 0;
-         threads = (threads - 1) / limits::warp * limits::warp) {
-      const int blocks = occupancy(kernel, state, threads, dynamic_shared_bytes);
-      if (blocks * threads <= most_threads) continue;
-      most_threads = blocks * threads;
-      *block_size = threads;
-      *grid_size = blocks * machine().device.multiprocessors;
-    }
-  });
-}
-
 extern "C" {
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
@@ -191,3 +172,28 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 }  // extern "C"
 
 }  // namespace streams::sim
+
+namespace streams_sim {
+
+using namespace streams::sim;
+
+cudaError_t best_block_size(int* grid_size, int* block_size, const void* function,
+                            size_t dynamic_shared_bytes, int block_size_limit) {
+  return api("cudaOccupancyMaxPotentialBlockSize", [&](Call& call) {
+    const Kernel& kernel = kernel_of(find_kernel(function));
+    const KernelState& state = load_kernel(call, kernel);
+    const bool limited = block_size_limit > 0 && block_size_limit < limits::threads_per_block;
+    int most_threads = 0;
+    output(grid_size) = output(block_size) = 0;
+    for (int threads = limited ? block_size_limit : limits::threads_per_block; threads > 0;
+         threads = (threads - 1) / limits::warp * limits::warp) {
+      const int blocks = occupancy(kernel, state, threads, dynamic_shared_bytes);
+      if (blocks * threads <= most_threads) continue;
+      most_threads = blocks * threads;
+      *block_size = threads;
+      *grid_size = blocks * machine().device.multiprocessors;
+    }
+  });
+}
+
+}  // namespace streams_sim

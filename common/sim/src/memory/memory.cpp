@@ -135,6 +135,12 @@ std::string describe(const Block& block) {
          " bytes";
 }
 
+}  // namespace streams::sim
+
+namespace streams_sim {
+
+using namespace streams::sim;
+
 const void* declare_symbol(const volatile void* address, size_t bytes) {
   const RuntimeScope scope;
   const Window window{reinterpret_cast<std::uintptr_t>(address), bytes};
@@ -142,4 +148,4 @@ const void* declare_symbol(const volatile void* address, size_t bytes) {
   return const_cast<const void*>(address);
 }
 
-}  // namespace streams::sim
+}  // namespace streams_sim

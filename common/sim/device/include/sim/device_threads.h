@@ -28,7 +28,7 @@ inline void __threadfence_system() { __threadfence(); }
 
 unsigned __activemask() noexcept;
 
-namespace streams::sim {
+namespace streams_sim {
 
 inline unsigned rank_in_block() {
   return threadIdx.x + (blockDim.x * (threadIdx.y + (blockDim.y * threadIdx.z)));
@@ -73,33 +73,33 @@ T shuffle(unsigned mask, T value, long long place, int width) {
 
 inline long long place_in(int width) { return lane() % width; }
 
-}  // namespace streams::sim
+}  // namespace streams_sim
 
-inline void __syncwarp(unsigned mask = ~0U) { streams::sim::warp_read(mask, 0, 0); }
+inline void __syncwarp(unsigned mask = ~0U) { streams_sim::warp_read(mask, 0, 0); }
 
 template <class T>
 T __shfl_sync(unsigned mask, T value, int source, int width = warpSize) {
-  return streams::sim::shuffle(mask, value, source & (width - 1), width);
+  return streams_sim::shuffle(mask, value, source & (width - 1), width);
 }
 template <class T>
 T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {
-  return streams::sim::shuffle(mask, value, streams::sim::place_in(width) - delta, width);
+  return streams_sim::shuffle(mask, value, streams_sim::place_in(width) - delta, width);
 }
 template <class T>
 T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {
-  return streams::sim::shuffle(mask, value, streams::sim::place_in(width) + delta, width);
+  return streams_sim::shuffle(mask, value, streams_sim::place_in(width) + delta, width);
 }
 // A lane may read from an earlier segment, but not from a later one.
 template <class T>
 T __shfl_xor_sync(unsigned mask, T value, int lane_mask, int width = warpSize) {
-  const int own = static_cast<int>(streams::sim::lane());
+  const int own = static_cast<int>(streams_sim::lane());
   const int other = (own ^ lane_mask) % warpSize;
-  return streams::sim::shuffle(mask, value, other / width > own / width ? own : other, warpSize);
+  return streams_sim::shuffle(mask, value, other / width > own / width ? own : other, warpSize);
 }
 
 inline unsigned __ballot_sync(unsigned mask, int predicate) {
-  const unsigned vote = predicate != 0 ? 1U << streams::sim::lane() : 0U;
-  return static_cast<unsigned>(streams::sim::warp_combine(mask, vote, streams::sim::Combine::Or));
+  const unsigned vote = predicate != 0 ? 1U << streams_sim::lane() : 0U;
+  return static_cast<unsigned>(streams_sim::warp_combine(mask, vote, streams_sim::Combine::Or));
 }
 inline int __any_sync(unsigned mask, int predicate) {
   return __ballot_sync(mask, predicate) != 0 ? 1 : 0;
@@ -110,8 +110,8 @@ inline int __all_sync(unsigned mask, int predicate) {
 
 template <class T>
 unsigned __match_any_sync(unsigned mask, T value) {
-  return static_cast<unsigned>(streams::sim::warp_combine(mask, streams::sim::bits_of(value),
-                                                          streams::sim::Combine::LanesEqual));
+  return static_cast<unsigned>(streams_sim::warp_combine(mask, streams_sim::bits_of(value),
+                                                         streams_sim::Combine::LanesEqual));
 }
 template <class T>
 unsigned __match_all_sync(unsigned mask, T value, int* predicate) {
@@ -120,9 +120,9 @@ unsigned __match_all_sync(unsigned mask, T value, int* predicate) {
   return *predicate != 0 ? mask : 0;
 }
 
-#define STREAMS_SIM_REDUCE(name, T, how)                                                        \
-  inline T name(unsigned mask, T value) {                                                       \
-    return static_cast<T>(streams::sim::warp_combine(mask, value, streams::sim::Combine::how)); \
+#define STREAMS_SIM_REDUCE(name, T, how)                                                      \
+  inline T name(unsigned mask, T value) {                                                     \
+    return static_cast<T>(streams_sim::warp_combine(mask, value, streams_sim::Combine::how)); \
   }
 STREAMS_SIM_REDUCE(__reduce_add_sync, int, Add)
 STREAMS_SIM_REDUCE(__reduce_add_sync, unsigned, Add)

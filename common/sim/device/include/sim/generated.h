@@ -11,7 +11,7 @@
 // The simulator is always linked into the program itself, so this quickest model is right.
 #define STREAMS_SIM_THREAD_LOCAL __attribute__((tls_model("local-exec"))) __thread
 
-namespace streams::sim {
+namespace streams_sim {
 
 // ---- Counting work ----
 
@@ -177,5 +177,5 @@ unsigned long long global_timer() noexcept;
 [[noreturn]] void device_assert_failed(const char* condition, const char* file, unsigned line,
                                        const char* function) noexcept;
 
-}  // namespace streams::sim
+}  // namespace streams_sim
 /// @endcond

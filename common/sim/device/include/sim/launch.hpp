@@ -17,9 +17,12 @@
 #include "sim/hooks.hpp"
 #include "trace/basics.hpp"
 
+namespace streams_sim {
+struct KernelCode;
+}  // namespace streams_sim
+
 namespace streams::sim {
 
-struct KernelCode;
 class KernelArguments;
 
 /// One `__global__` function, or one instance of a template. It lives as long as the program.
