@@ -25,6 +25,7 @@ foreach(program IN ITEMS waits faults races)
   streams_add_cuda_program(device_${program} SOURCES ${program}.cu)
 endforeach()
 
+device_case(language parameters)
 device_case(cooperation lanes_in_step)
 
 foreach(case IN ITEMS lengths every_thread_keeps_its_own_time effects_follow_waits flags

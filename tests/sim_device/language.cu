@@ -217,6 +217,34 @@ static void objects() {
   REQUIRE(out[0] == 16 && out[1] == 2 && out[2] == 4);
 }
 
+// Only the host may run its copy constructor and its destructor, which count the objects alive.
+struct Counted {
+  explicit Counted(int first) : value(first) { ++alive; }
+  Counted(const Counted& other) : value(other.value) { ++alive; }
+  Counted& operator=(const Counted&) = delete;
+  ~Counted() { --alive; }
+
+  static inline int alive = 0;
+  int value;
+};
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): under test
+__global__ void use_parameters(Counted own, Box<int>& box, const int& step, int* out) {
+  own.value += step;
+  out[threadIdx.x] = own.value;
+  atomicAdd(&box.second, own.value);
+}
+
+static void parameters() {
+  auto* box = zeroed<Box<int>>(1);
+  int* out = zeroed<int>(2);
+  box->first = 3;
+  use_parameters<<<1, 2>>>(Counted(40), *box, box->first, out);
+  finish();
+  REQUIRE(out[0] == 43 && out[1] == 43 && box->second == 86);
+  REQUIRE(Counted::alive == 0);
+}
+
 __global__ void greet() { printf("%s says <<<%u>>> %.1f\n", __func__, threadIdx.x, 0.5); }
 
 static void printing() {
@@ -227,5 +255,5 @@ static void printing() {
 int main(int argc, char** argv) {
   return cases::run(argc, argv,
                     {CASE(declarations), CASE(launches), CASE(geometry), CASE(variables),
-                     CASE(math), CASE(objects), CASE(printing)});
+                     CASE(math), CASE(objects), CASE(parameters), CASE(printing)});
 }

@@ -79,13 +79,48 @@ extern STREAMS_SIM_THREAD_LOCAL unsigned row_end;
 /// Ends the running thread and begins another. After the last, it does not return.
 void next_thread() noexcept;
 
+/// An object whose copy constructor or destructor does something. A GPU runs neither for a
+/// kernel's parameter: each thread gets its bytes.
+template <class T>
+struct Bytes {
+  alignas(T) unsigned char bytes[sizeof(T)];
+};
+
+/// How a launch keeps a kernel's parameter, and how the C++ ABI passes it to a thread.
+template <class T, bool IsPlain = std::is_scalar_v<T>>
+struct Passing {
+  using Kept = T;
+  using Passed = T;
+};
+template <class T>
+struct Passing<T, false> {
+  static constexpr bool has_own_copying =
+      !std::is_trivially_destructible_v<T> ||
+      (std::is_copy_constructible_v<T> && !std::is_trivially_copy_constructible_v<T>);
+  using Kept = std::conditional_t<has_own_copying, Bytes<T>, T>;
+  using Passed = std::conditional_t<has_own_copying, Bytes<T>&&, T>;
+};
+template <class T>
+struct Passing<T&, false> : Passing<T*> {};
+template <class T>
+struct Passing<T&&, false> : Passing<T*> {};
+
+template <class T>
+using Kept = typename Passing<T>::Kept;
 template <class T>
 using Held = std::conditional_t<std::is_scalar_v<T>, T, T&>;
 
 template <class Kernel, class... Parameter>
-[[gnu::no_sanitize_thread]] void run_threads(Held<Parameter>... arguments) {
+[[gnu::no_sanitize_thread]] void run_threads(Held<Kept<Parameter>>... arguments) {
   for (;;) {
-    Kernel::__streams_thread(arguments...);
+    if constexpr ((std::is_same_v<Kept<Parameter>, Parameter> && ...)) {
+      Kernel::__streams_thread(arguments...);
+    } else {
+      auto* thread = reinterpret_cast<void (*)(typename Passing<Parameter>::Passed...)>(
+          &Kernel::__streams_thread);
+      __asm__("" : "+r"(thread));  // the optimizer must not see that the two types differ
+      thread(Kept<Parameter>(arguments)...);
+    }
     const unsigned next = thread_index.x + 1;
     if (__builtin_expect(counted_operations == 0 && next < row_end, 1)) {
       thread_index.x = next;
@@ -98,7 +133,7 @@ template <class Kernel, class... Parameter>
 template <class Kernel, class... Parameter, size_t... Index>
 [[gnu::no_sanitize_thread]] void unpack([[maybe_unused]] void* const* arguments,
                                         std::index_sequence<Index...> /*indices*/) {
-  run_threads<Kernel, Parameter...>(*static_cast<Parameter*>(arguments[Index])...);
+  run_threads<Kernel, Parameter...>(*static_cast<Kept<Parameter>*>(arguments[Index])...);
 }
 
 template <class Kernel, class... Parameter>
@@ -122,7 +157,7 @@ bool register_kernel(const KernelCode& code) noexcept;
 
 template <class Kernel, unsigned Operations, class... Parameter>
 struct Compiled {
-  static constexpr size_t parameter_bytes[] = {sizeof(Parameter)..., 0};
+  static constexpr size_t parameter_bytes[] = {sizeof(Kept<Parameter>)..., 0};
   static constexpr KernelCode code{&Kernel::__streams_address,        &typeid(Kernel),
                                    &run_kernel<Kernel, Parameter...>, parameter_bytes,
                                    &static_shared_bytes<Kernel>,      Operations};
@@ -159,14 +194,27 @@ STREAMS_SIM_OVERLOAD Configuration configure(const char* file, unsigned line, di
   return {file, line, grid, block, shared_bytes, resolve(stream)};
 }
 
-template <class Kernel, unsigned Operations, class... Parameter, class... Argument>
-void enqueue(void (* /*thread*/)(Parameter...), const Argument&... arguments) {
-  using Code = Compiled<Kernel, Operations, Parameter...>;
+template <class Code, class... Argument>
+[[gnu::always_inline]] inline void launch_with(const Argument&... arguments) {
   (void)Code::is_registered;
   const void* const pointers[] = {
       const_cast<const void*>(static_cast<const volatile void*>(__builtin_addressof(arguments)))...,
       nullptr};
   Configuration::launch(Code::code, pointers);
+}
+
+template <class Parameter, class Argument>
+[[gnu::always_inline]] inline decltype(auto) to_keep(const Argument& argument) {
+  if constexpr (std::is_reference_v<Parameter>) {
+    return __builtin_addressof(argument);
+  } else {
+    return argument;
+  }
+}
+
+template <class Kernel, unsigned Operations, class... Parameter, class... Argument>
+void enqueue(void (* /*thread*/)(Parameter...), const Argument&... arguments) {
+  launch_with<Compiled<Kernel, Operations, Parameter...>>(to_keep<Parameter>(arguments)...);
 }
 
 // ---- What calls in device code turn into ----
