@@ -183,6 +183,26 @@ static void lanes_in_step() {
   REQUIRE(*sum == 63 * 32);
 }
 
+__device__ __noinline__ unsigned companions() { return __activemask(); }
+
+__global__ void diverge(unsigned* masks) {
+  if (threadIdx.x % 4 == 0) {
+    masks[threadIdx.x] = companions();
+  } else {
+    masks[threadIdx.x] = ~companions();
+  }
+  __syncwarp();
+  masks[64 + threadIdx.x] = companions();
+}
+
+// A GPU may split a warp further than its branches do.
+static void active_lanes() {
+  auto* masks = zeroed<unsigned>(128);
+  diverge<<<1, 64>>>(masks);
+  finish();
+  for (int i = 0; i < 64; ++i) REQUIRE(masks[i] == 0x11111111 && masks[64 + i] == all_lanes);
+}
+
 __global__ void hand_backwards(int* order) {
   __shared__ volatile unsigned turn;
   const unsigned warp = threadIdx.x / 32;
@@ -207,5 +227,5 @@ int main(int argc, char** argv) {
   return cases::run(
       argc, argv,
       {CASE(static_shared), CASE(dynamic_shared), CASE(barriers), CASE(atomics), CASE(warps),
-       CASE(groups), CASE(lanes_in_step), CASE(waiting_for_a_later_thread)});
+       CASE(groups), CASE(lanes_in_step), CASE(active_lanes), CASE(waiting_for_a_later_thread)});
 }

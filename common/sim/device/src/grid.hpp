@@ -55,8 +55,10 @@ class Grid {
   /// @{
   void next_thread();
   Votes wait_at_barrier(bool vote);
-  /// Waits for the lanes in `mask`, or with a mask of 0 for whichever come.
+  /// Waits for the lanes in `mask`, or with a mask of 0 for whichever bring the same value.
   Meeting meet_in_warp(std::uint32_t mask, long long value);
+  /// The lanes that came here through the same calls, and so are in the same branch.
+  std::uint32_t active_lanes();
   /// Old code relies on a warp's lanes taking turns at each volatile access of shared memory.
   void keep_lanes_in_step();
   /// A poll's time passes only before the next, so that an atomic's load and store stay together.

@@ -1,6 +1,8 @@
 /// @file
 /// Threads that wait for each other: barriers and warp functions.
 
+#include <unwind.h>
+
 #include <algorithm>
 
 #include "grid.hpp"
@@ -9,6 +11,20 @@ namespace streams::sim::executor {
 namespace {
 
 unsigned lowest_lane(std::uint32_t mask) { return __builtin_ctz(mask); }
+
+// A hash of the calls that lead from the kernel's entry to the running code.
+struct CallPath {
+  std::uintptr_t entry = 0;
+  std::uint64_t hash = 0;
+};
+
+_Unwind_Reason_Code add_frame(_Unwind_Context* frame, void* state) {
+  constexpr std::uint64_t mixer = 0x9e3779b97f4a7c15U;
+  CallPath& path = *static_cast<CallPath*>(state);
+  if (_Unwind_GetRegionStart(frame) == path.entry) return _URC_END_OF_STACK;
+  path.hash = (path.hash + _Unwind_GetIP(frame)) * mixer;
+  return _URC_NO_REASON;
+}
 
 }  // namespace
 
@@ -97,15 +113,24 @@ Meeting Grid::meet_in_warp(std::uint32_t mask, long long value) {
   return {self.present, &warp.values};
 }
 
+std::uint32_t Grid::active_lanes() {
+  CallPath path{reinterpret_cast<std::uintptr_t>(launch_->kernel->code->run)};
+  _Unwind_Backtrace(add_frame, &path);
+  return meet_in_warp(0, static_cast<long long>(path.hash)).present;
+}
+
 // Lanes that have ended are not waited for.
 bool Grid::release_warps() {
   for (Warp& warp : warps_) {
     const std::uint32_t alive = warp.parked_lanes;
     for (std::uint32_t left = warp.waiting_lanes; left != 0;) {
-      const std::uint32_t mask = warp.waiting[lowest_lane(left)]->mask;
+      const Parked& first = *warp.waiting[lowest_lane(left)];
+      const std::uint32_t mask = first.mask;
       std::uint32_t present = 0;
       for (std::uint32_t rest = left; rest != 0; rest &= rest - 1) {
-        if (warp.waiting[lowest_lane(rest)]->mask == mask) present |= 1U << lowest_lane(rest);
+        const Parked& other = *warp.waiting[lowest_lane(rest)];
+        const bool joins = other.mask == mask && (mask != 0 || other.value == first.value);
+        if (joins) present |= 1U << lowest_lane(rest);
       }
       left &= ~present;
       if ((mask & alive & ~present) == 0) release_lanes(warp, present);

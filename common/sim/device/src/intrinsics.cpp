@@ -43,7 +43,7 @@ int __syncthreads_and(int predicate) noexcept {
   return votes.yes == votes.all ? 1 : 0;
 }
 
-unsigned __activemask() noexcept { return GridCall()->meet_in_warp(0, 0).present; }
+unsigned __activemask() noexcept { return GridCall()->active_lanes(); }
 
 namespace streams_sim {
 namespace {
