@@ -137,11 +137,52 @@ static void mask_names_absent_lanes() {
   expect(cudaErrorLaunchTimeout);
 }
 
+__global__ void divide(int* out) { *out = 100 / (static_cast<int>(threadIdx.x) - 3); }
+
+static void division_by_zero() {
+  for (int round = 0; round < 2; ++round) {
+    divide<<<1, 8>>>(on_device(1));
+    expect(cudaErrorLaunchFailure);
+    REQUIRE(cudaDeviceReset() == cudaSuccess);
+  }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): under test
+__device__ __noinline__ unsigned descend(unsigned depth) {
+  return depth == 0 ? 0 : descend(depth + 1) / depth;
+}
+
+__global__ void recurse(int* out) {
+  __syncthreads();
+  if (threadIdx.x == 1) *out = static_cast<int>(descend(threadIdx.x));
+}
+
+static void stack_overflow() {
+  recurse<<<1, 2>>>(on_device(1));
+  expect(cudaErrorIllegalAddress);
+}
+
+__global__ void count_without_clearing(int* out) {
+  __shared__ int count;
+  atomicAdd(&count, 1);
+  __syncthreads();
+  *out = count;
+}
+
+// No error, but it must not give the right answer by luck.
+static void uncleared_shared() {
+  int* out = zeroed<int>(1);
+  count_without_clearing<<<1, 32>>>(out);
+  expect(cudaSuccess);
+  REQUIRE(*out == -1 + 32);
+}
+
 int main(int argc, char** argv) {
   return cases::run(
       argc, argv,
       {CASE(past_the_end), CASE(strided_past_the_end), CASE(before_the_start), CASE(after_free),
        CASE(null_pointer), CASE(host_heap), CASE(host_stack), CASE(host_global), CASE(misaligned),
        CASE(bulk_past_the_end), CASE(shared_size_in_elements), CASE(past_static_shared),
-       CASE(assertion), CASE(endless_wait), CASE(mask_names_absent_lanes)});
+       CASE(assertion), CASE(endless_wait), CASE(mask_names_absent_lanes), CASE(division_by_zero),
+       CASE(stack_overflow), CASE(uncleared_shared)});
 }

@@ -9,6 +9,7 @@
 #include <memory>
 #include <utility>
 
+#include "crashes.hpp"
 #include "kernels.hpp"
 
 STREAMS_SIM_THREAD_LOCAL uint3 streams_sim::thread_index;
@@ -62,6 +63,7 @@ GridResult Grid::run(const Launch& launch, std::uint64_t first_block, std::uint6
   next_block_ = first_block;
   end_block_ = first_block + blocks;
   reset();
+  catch_device_crashes();
 
   const unsigned long long host_operations = std::exchange(counted_operations, 0);
   memory_.begin(launch, __builtin_frame_address(0));

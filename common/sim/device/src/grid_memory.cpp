@@ -92,7 +92,9 @@ void append_pages(std::vector<Window>& pages, const Window& run) {
 
 void GridMemory::begin(const Launch& launch, const void* stack_top) {
   const std::size_t shared_bytes = std::min(launch.dynamic_shared_bytes, most_dynamic_shared_bytes);
-  std::memset(dynamic_shared, 0xff, shared_bytes);
+  constexpr int poison = 0xff;
+  std::memset(dynamic_shared, poison, shared_bytes);
+  if (launch.kernel->static_shared_bytes > 0) fill_static_shared(poison);
   dynamic_shared_ = region_of({number_of(dynamic_shared), shared_bytes}, Space::Shared);
   arguments_ = region_of(launch.arguments->memory(), Space::Private);
   stack_top_ = number_of(stack_top);

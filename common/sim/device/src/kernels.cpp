@@ -72,6 +72,13 @@ std::shared_ptr<const KernelArguments> copy_arguments(const Kernel& kernel,
   return std::make_shared<const KernelArguments>(*kernel.code, arguments);
 }
 
+void executor::fill_static_shared(int byte) {
+  const auto origin = reinterpret_cast<std::uintptr_t>(&thread_index);
+  for (const auto& [offset, bytes] : shared_bytes_by_offset()) {
+    std::memset(reinterpret_cast<void*>(origin + offset), byte, bytes);
+  }
+}
+
 std::optional<executor::Region> executor::static_shared_around(std::uintptr_t address) {
   const std::intptr_t offset = offset_in_thread(address);
   auto next = shared_bytes_by_offset().upper_bound(offset);

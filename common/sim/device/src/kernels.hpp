@@ -43,5 +43,8 @@ inline constexpr std::size_t most_dynamic_shared_bytes = 256 * 1024;
 /// The calling thread's copy of the static `__shared__` variable that holds `address`.
 [[nodiscard]] std::optional<Region> static_shared_around(std::uintptr_t address);
 
+/// Fills the calling thread's copy of every static `__shared__` variable with `byte`.
+void fill_static_shared(int byte);
+
 }  // namespace executor
 }  // namespace streams::sim
