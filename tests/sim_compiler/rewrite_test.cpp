@@ -90,6 +90,10 @@ TEST(Rewrite, OnlyLoopsWithoutACounterMayWait) {
   EXPECT_TRUE(may_wait("while (clock64() < end) ++spins;"));
   EXPECT_TRUE(may_wait("for (;;) if (*flag) break;"));
   EXPECT_FALSE(may_wait("while (i < n) { t[i] = clock64(); i += 1; }"));
+  EXPECT_TRUE(may_wait("while (flags[i] == 0) ++spins;"));
+  EXPECT_FALSE(may_wait("for (int i = 0; i < n; i = i + step) atomicMax(m, *p);"));
+  EXPECT_FALSE(may_wait("for (; node; node = node->next) atomicMax(m, node->value);"));
+  EXPECT_FALSE(may_wait("while (true) { if (i >= n) break; atomicMax(m, a[i]); i += step; }"));
   EXPECT_FALSE(may_wait("for (auto& t : times) t = clock64();"));
 }
 

@@ -138,6 +138,15 @@ static void flags() {
   REQUIRE(waited[1] > 49'000'000 && waited[1] < 51'000'000);
 }
 
+static void host_watches_a_plain_flag() {
+  static bool done = false;
+  sleep_in_steps<<<1, 1>>>(10);
+  cudaLaunchHostFunc(nullptr, [](void* flag) { *static_cast<bool*>(flag) = true; }, &done);
+  long spins = 0;
+  while (!done) ++spins;  // NOLINT(bugprone-infinite-loop): under test
+  REQUIRE(spins > 1000);
+}
+
 __global__ void iterate(float* value, int rounds) {
   float x = *value;
   for (int i = 0; i < rounds; ++i) x = (x * 0.5F) + 1;
@@ -169,7 +178,8 @@ static void work_takes_time_in_proportion() {
 }
 
 int main(int argc, char** argv) {
-  return cases::run(argc, argv,
-                    {CASE(lengths), CASE(every_thread_keeps_its_own_time),
-                     CASE(effects_follow_waits), CASE(flags), CASE(work_takes_time_in_proportion)});
+  return cases::run(
+      argc, argv,
+      {CASE(lengths), CASE(every_thread_keeps_its_own_time), CASE(effects_follow_waits),
+       CASE(flags), CASE(host_watches_a_plain_flag), CASE(work_takes_time_in_proportion)});
 }

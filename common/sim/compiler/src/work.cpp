@@ -87,20 +87,44 @@ std::uint32_t cost_of(const Source& source, Position at) {
 }
 
 bool is_stepped(const Source& source, Position name) {
-  return source.is_any(name - 1, {"++", "--"}) ||
+  const bool is_spelled_out = source.is(name + 1, "=") && source.is(name + 2, source[name].text);
+  return is_spelled_out || source.is_any(name - 1, {"++", "--"}) ||
          source.is_any(name + 1, {"++", "--", "+=", "-=", "*=", "/=", "<<=", ">>="});
 }
 
-// A loop that steps a variable of its condition ends after so many rounds, however long they take.
-// Any other may be waiting for a clock or a flag.
+void add_words(std::set<std::string_view>& words, const Source& source, Span span) {
+  for (Position at = span.begin; at < span.end; ++at) {
+    if (source[at].kind == TokenKind::Word) words.insert(source[at].text);
+  }
+}
+
+// A loop that steps a variable of its condition, or an index, ends after so many rounds, however
+// long they take. Any other may be waiting for a clock or a flag.
 bool may_wait(const Source& source, const Loop& loop) {
   if (loop.is_over_range) return false;
-  std::set<std::string_view> tested;
-  for (Position at = loop.condition.begin; at < loop.condition.end; ++at) {
-    if (source[at].kind == TokenKind::Word) tested.insert(source[at].text);
+  std::set<std::string_view> counters;
+  add_words(counters, source, loop.condition);
+  for (Position at = loop.whole.begin; at < loop.whole.end; ++at) {
+    if (!source.is(at, "[")) continue;
+    add_words(counters, source, source.inside(at));
+    at = source.partner(at);
   }
   for (Position at = loop.whole.begin; at < loop.whole.end; ++at) {
-    if (tested.count(source[at].text) != 0 && is_stepped(source, at)) return false;
+    if (counters.count(source[at].text) != 0 && is_stepped(source, at)) return false;
+  }
+  return true;
+}
+
+// As in `while (!done) ++spins;`, which calls nothing, and leaves it to others to change `done`.
+bool only_watches(const Source& source, const Loop& loop) {
+  std::set<std::string_view> tested;
+  add_words(tested, source, loop.condition);
+  tested.erase("true");
+  if (tested.empty() || !may_wait(source, loop)) return false;
+  for (Position at = loop.whole.begin; at < loop.whole.end; ++at) {
+    const bool is_call = source.is(at + 1, "(") && (is_name(source, at) || source.is(at, ">"));
+    const bool is_in_condition = at >= loop.condition.begin && at < loop.condition.end;
+    if (is_call || (!is_in_condition && tested.count(source[at].text) != 0)) return false;
   }
   return true;
 }
@@ -136,6 +160,8 @@ void count_loop(Source& source, const Loop& loop, Space space) {
     source.insert_after(loop.whole.end - 1, " }");
     begin_body_with(source, loop.body,
                     " " + state + ".round(" + std::to_string(operations) + "); ");
+  } else if (space == Space::Host && only_watches(source, loop)) {
+    begin_body_with(source, loop.body, counting(operations) + "::streams_sim::watch(); ");
   } else if (!only_holds_a_loop(source, loop.body)) {
     begin_body_with(source, loop.body, counting(operations));
   }

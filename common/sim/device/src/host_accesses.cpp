@@ -78,6 +78,12 @@ namespace streams_sim {
 
 unsigned long long counted_operations = 0;
 
+// A volatile or atomic access empties the count, so a loop that makes one does not poll twice.
+void let_others_run() noexcept {
+  constexpr unsigned long long operations_per_poll = 256;
+  if (counted_operations >= operations_per_poll) streams::sim::host_poll();
+}
+
 #if !defined(__x86_64__)
 void add_operations(unsigned long long count) noexcept { counted_operations += count; }
 #endif

@@ -31,6 +31,14 @@ void add_operations(unsigned long long count) noexcept;
   if (!__builtin_is_constant_evaluated()) add_operations(count);
 }
 
+void let_others_run() noexcept;
+
+/// A round of a host loop that may be waiting for a plain variable. nvcc does not optimize host
+/// code unless it is asked to, so such a loop works there.
+[[gnu::always_inline]] constexpr void watch() {
+  if (!__builtin_is_constant_evaluated()) let_others_run();
+}
+
 /// A loop in device code whose rounds are not counted, so it may be waiting for something.
 struct OpenLoop {
   bool has_begun;
