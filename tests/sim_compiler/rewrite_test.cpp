@@ -104,6 +104,14 @@ TEST(Rewrite, RedirectsOnlyTheLibrarysFunctionsAndOnlyInDeviceCode) {
   EXPECT_THAT(condensed("__host__ void f() { printf(\"\"); free(p); }"), Not(HasSubstr("device")));
 }
 
+TEST(Rewrite, TellsDeviceFunctionsFromTheirNeighbours) {
+  EXPECT_THAT(
+      condensed("__device__ bool operator<(A, A) { printf(\"\"); } bool operator>(A, A) {}"),
+      HasSubstr("device_printf"));
+  EXPECT_THAT(condensed("__device__ int limit(-5);"), HasSubstr("declare_variable"));
+  EXPECT_THAT(condensed("__device__ int limit(int);"), Not(HasSubstr("declare_variable")));
+}
+
 TEST(Rewrite, RefusesByNameAtTheUsersLine) {
   const auto in_kernel = [](const std::string& code) {
     return error_of("__global__ void k() {\n# 7 \"my \\\"file\\\".cuh\" 1\n" + code + "\n}");

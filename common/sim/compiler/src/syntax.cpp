@@ -33,6 +33,7 @@ bool is_typeof(const Source& source, Position at) {
 Position skip_qualified_name(const Source& source, Position at) {
   if (source.is(at, "::")) ++at;
   while (source[at].kind == TokenKind::Word) {
+    if (source.is(at, "operator")) return at + 1;  // a `<` after it opens nothing
     if (source.is(at, "template")) ++at;
     at = is_typeof(source, at) ? source.after(at + 1) : at + 1;
     if (source.is(at, "<")) at = after_angles(source, at).value_or(at);
@@ -70,6 +71,12 @@ Position end_of_nested_statement(const Source& source, Position at, std::size_t 
       return source.ends_group(end) ? end : end + 1;
     }
   }
+}
+
+// Tells `int limit(5)` from a function.
+bool begins_value(const Source& source, Position at) {
+  return source[at].kind == TokenKind::Number || source[at].kind == TokenKind::Literal ||
+         source.is_any(at, {"-", "+", "~", "true", "false", "nullptr", "sizeof"});
 }
 
 // Looks past qualifiers, a trailing return type and a constructor's initializers.
@@ -203,6 +210,7 @@ std::optional<FunctionShape> find_function(const Source& source, Position at) {
     while (is_operator && !source.ends_group(end) && !source.is_any(end, {"(", ";"})) {
       end = source.after(end);
     }
+    if (source.is(end, "(") && begins_value(source, end + 1)) break;
     if (source.is(end, "(") && !source.is_any(end + 1, {"*", "&"})) {
       return FunctionShape{{at, end}, end, find_body(source, end)};
     }
