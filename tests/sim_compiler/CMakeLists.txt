@@ -21,6 +21,8 @@ sim_command_case(compile_error STATUS 1
                  MATCHES "^bad.cu:3:.*in_kernel" "^bad.cu:6:.*no_such_kernel" "^bad.cu:10:.*in_arguments"
                          "^bad.cu: In kernel k.int., int.:$" "^ +3 . +while"
                  LACKS "__streams_thread" "~~~")
+sim_command_case(architecture MATCHES "^device 860 at line 9$" "^host at line 3$"
+                                      "^arch.cuh:15: warning: .*__CUDA_ARCH__")
 sim_command_case(unsupported_library STATUS 1
                  MATCHES "^library.cu:1:.*thrust/device_vector.h" "simulator does not support")
 sim_command_case(utf16 STATUS 2 MATCHES "wide.cu is not UTF-8")

@@ -36,6 +36,13 @@ TEST(Options, DropsWhatOnlyConcernsAGpu) {
   EXPECT_THAT(options.linker_flags, IsEmpty());
 }
 
+TEST(Options, ReadsTheArchitecture) {
+  EXPECT_EQ(parse("a.cu").architecture, 75);
+  EXPECT_EQ(parse("a.cu -arch=sm_100a").architecture, 100);
+  EXPECT_EQ(parse("a.cu -gencode arch=compute_80,code=sm_86").architecture, 80);
+  EXPECT_EQ(parse("a.cu -arch native").architecture, 90);
+}
+
 TEST(Options, SplitsTheHostCompilersFlags) {
   const Options options = parse_options({"a.cu", "-Xcompiler", "-fopenmp -Wall,-lm", "-lrt"});
   EXPECT_THAT(options.compiler_flags, ElementsAre("-fopenmp", "-Wall"));

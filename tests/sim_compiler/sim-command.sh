@@ -47,6 +47,30 @@ compile_error() {
   "$streamscope" sim bad.cu
 }
 
+# Only the header tests __CUDA_ARCH__.
+architecture() {
+  cat >arch.cuh <<'END'
+#ifdef __CUDA_ARCH__
+#define SIDE "device"
+#else
+#define SIDE "host"
+#endif
+__host__ __device__ const char* side() { return SIDE; }
+__global__ void k() {
+#if __CUDA_ARCH__ >= 800
+  printf("%s %d at line %d\n", side(), __CUDA_ARCH__, __builtin_LINE());
+#else
+#pragma unroll
+  for (;;) __trap();
+#endif
+}
+const char* const outside = SIDE;
+END
+  printf '%s\n' '#include "arch.cuh"' 'int main() { k<<<1, 1>>>(); cudaDeviceSynchronize();' \
+    '  printf("%s at line %d\n", side(), __builtin_LINE()); }' >arch.cu
+  "$streamscope" sim -q arch.cu -arch=sm_86
+}
+
 unsupported_library() {
   echo '#include <thrust/device_vector.h>' >library.cu
   "$streamscope" sim library.cu

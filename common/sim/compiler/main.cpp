@@ -18,13 +18,14 @@ Builds CUDA C++ for the simulator, with no GPU and no CUDA toolkit.
   -o FILE                      the program or object to write
   -c                           compile, but do not link
   -I DIR, -D NAME[=VALUE]      as with nvcc; also -U, -include, -isystem, -L, -l
+  -arch=sm_NN                  the value of __CUDA_ARCH__
   -std=c++17|c++20             the language standard
   -Xcompiler FLAG,...          flags for the host compiler, such as -fopenmp
   --default-stream per-thread  make stream 0 each thread's own
   -ccbin G++                   the host compiler
   -MD, -MF FILE, -MT TARGET    write dependencies for make
 
-Flags that only steer GPU code generation (-arch, -gencode, -O3, ...) are accepted.
+Flags that only steer GPU code generation (-O3, -lineinfo, ...) are accepted.
 )";
 
 int fail(const std::exception& error, int status) {

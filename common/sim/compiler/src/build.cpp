@@ -90,6 +90,14 @@ bool misses_main(std::string_view messages) {
   });
 }
 
+bool any_depends_on_architecture(const Words& files) {
+  return std::any_of(files.begin(), files.end(), [](const std::string& file) {
+    std::error_code ignored;
+    return fs::is_regular_file(file, ignored) &&
+           may_depend_on_architecture(support::read_file(file));
+  });
+}
+
 class Builder {
  public:
   Builder(const Options& options, const std::optional<support::Limits>& limits)
@@ -128,11 +136,6 @@ class Builder {
     if (language_of(input) == Language::Object) return;
     if (text.find('\0') != std::string::npos) {
       throw support::UsageError(input + " is not UTF-8 text; if it is UTF-16, save it as UTF-8");
-    }
-    if (text.find("__CUDA_ARCH__") != std::string::npos) {
-      messages_ += support::printable(input) +
-                   ": warning: the simulator compiles host and device code in one pass, with "
-                   "__CUDA_ARCH__ undefined\n";
     }
   }
 
@@ -174,7 +177,7 @@ class Builder {
             target.empty() ? object : target};
   }
 
-  bool preprocess(const std::string& input, const std::string& object, const std::string& output) {
+  bool preprocess(const std::string& input, const Words& extra_flags, const std::string& output) {
     const Language language = language_of(input);
     const std::string headers = own_file("include/streamscope/sim");
     Words command{compiler_, "-E",       "-U_FORTIFY_SOURCE", "-isystem",
@@ -188,7 +191,7 @@ class Builder {
     }
     append(command, common_flags(language));
     append(command, without_toolkit_folders(options_.preprocessor_flags));
-    append(command, dependency_flags(object));
+    append(command, extra_flags);
     append(command, {"-x", language == Language::C ? "c" : "c++", as_operand(input), "-o", output});
     return execute(command);
   }
@@ -216,15 +219,29 @@ class Builder {
     return execute(command);
   }
 
+  // A second pass takes time, so only a file that may need one gets it.
+  bool translate(const std::string& input, const std::string& unit) {
+    std::string text = support::read_file(unit);
+    if (any_depends_on_architecture(own_files_of(text))) {
+      const std::string macro = "-D__CUDA_ARCH__=" + std::to_string(options_.architecture * 10);
+      if (!preprocess(input, {macro, "-w"}, unit)) return false;
+      JoinedPasses joined = join_passes(text, support::read_file(unit));
+      text = std::move(joined.text);
+      messages_ += joined.warning;
+    }
+    support::write_file(unit, rewrite(text));
+    return true;
+  }
+
   bool compile(const std::string& input, const std::string& object) {
     const Language language = language_of(input);
     const std::string unit = scratch_.path() / (language == Language::C ? "unit.i" : "unit.ii");
-    if (!preprocess(input, object, unit)) {
+    if (!preprocess(input, dependency_flags(object), unit)) {
       explain_missing_header();
       return false;
     }
     try {
-      if (language == Language::Cuda) support::write_file(unit, rewrite(support::read_file(unit)));
+      if (language == Language::Cuda && !translate(input, unit)) return false;
     } catch (const SourceError& error) {
       messages_ += std::string(error.what()) + "\n";
       return false;

@@ -4,6 +4,7 @@
 #include "simcc/options.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <optional>
 
 #include "source.hpp"
@@ -72,6 +73,16 @@ void set_language(Options& options, Value language) {
   options.all_inputs_are_cuda = language == "cu";
 }
 
+// From `sm_90a`, `arch=compute_80,code=sm_80` or `native`. Of several, the last counts.
+void set_architecture(Options& options, Value name) {
+  constexpr int of_reference_card = 90;
+  constexpr int newest_imaginable = 999;
+  const char* const digits = name.data() + std::min(name.find_first_of("0123456789"), name.size());
+  int number = of_reference_card;
+  std::from_chars(digits, name.data() + name.size(), number);
+  options.architecture = std::min(number, newest_imaginable);
+}
+
 struct ValueFlag {
   std::string_view name;
   std::string_view long_name;
@@ -103,9 +114,9 @@ constexpr ValueFlag value_flags[] = {
     {"-MF", "--dependency-output", [](Options& o, Value v) { o.dependency_file = v; }},
     {"-MT", "--dependency-target-name", [](Options& o, Value v) { o.dependency_target = v; }},
     {"-O", "--optimize", nullptr},
-    {"-arch", "--gpu-architecture", nullptr},
+    {"-arch", "--gpu-architecture", set_architecture},
     {"-code", "--gpu-code", nullptr},
-    {"-gencode", "--generate-code", nullptr},
+    {"-gencode", "--generate-code", set_architecture},
     {"-Xptxas", "--ptxas-options", nullptr},
     {"-Xcudafe", "-Xnvlink", nullptr},
     {"-maxrregcount", "--maxrregcount", nullptr},

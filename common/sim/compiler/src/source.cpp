@@ -9,7 +9,6 @@
 #include "support/text.hpp"
 
 namespace streams::simcc {
-namespace {
 
 std::string path_in(std::string_view literal) {
   std::string path;
@@ -19,8 +18,6 @@ std::string path_in(std::string_view literal) {
   }
   return path;
 }
-
-}  // namespace
 
 Source::Source(std::string_view text) : text_(text), tokens_(tokenize(text)) { pair_brackets(); }
 
@@ -69,10 +66,13 @@ std::string Source::line_marker(Position at) const {
          (token.in_system_header ? " 3\n" : "\n");
 }
 
-void Source::fail(Position at, std::string_view cause) const {
+std::string Source::place(Position at) const {
   const Token& token = (*this)[std::min(at, size() - 1)];
-  throw SourceError(support::printable(path_in(token.file) + ":" + std::to_string(token.line) +
-                                       ": error: " + std::string(cause)));
+  return support::printable(path_in(token.file)) + ":" + std::to_string(token.line);
+}
+
+void Source::fail(Position at, std::string_view cause) const {
+  throw SourceError(place(at) + ": error: " + support::printable(cause));
 }
 
 void Source::insert_before(Position at, std::string_view text) { edits_[at].before += text; }

@@ -39,6 +39,9 @@ struct Token {
 /// Splits the preprocessor's output into tokens. It accepts any bytes.
 [[nodiscard]] std::vector<Token> tokenize(std::string_view text);
 
+/// The path that a line marker's string literal names.
+[[nodiscard]] std::string path_in(std::string_view literal);
+
 /// Whether `text` is among `choices`.
 [[nodiscard]] bool is_one_of(std::string_view text,
                              std::initializer_list<std::string_view> choices);
@@ -78,6 +81,8 @@ class Source {
   [[nodiscard]] std::string spell(Span span) const;
   /// A line marker after which text counts as being where the token at `at` is.
   [[nodiscard]] std::string line_marker(Position at) const;
+  /// `file:line` of the token at `at`, for a message.
+  [[nodiscard]] std::string place(Position at) const;
   /// @throws SourceError at the line of the token at `at`.
   [[noreturn]] void fail(Position at, std::string_view cause) const;
 

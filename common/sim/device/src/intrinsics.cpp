@@ -48,8 +48,6 @@ unsigned __activemask() noexcept { return GridCall()->active_lanes(); }
 namespace streams_sim {
 namespace {
 
-bool is_in_device_code() { return executor::running_grid != nullptr; }
-
 long long combined(long long a, long long b, Combine how) {
   switch (how) {
     case Combine::Add:
@@ -105,6 +103,8 @@ long long warp_combine(unsigned mask, long long value, Combine how) noexcept {
 unsigned long long global_timer() noexcept { return GridCall()->read_clock().count(); }
 
 // The rest can also be reached from the host, through a `__host__ __device__` function.
+
+bool is_in_device_code() noexcept { return executor::running_grid != nullptr; }
 
 void OpenLoop::begin_round(unsigned count) noexcept {
   if (is_in_device_code()) {

@@ -14,6 +14,7 @@ struct Options {
   bool compile_only = false;
   bool all_inputs_are_cuda = false;  ///< `-x cu`
   bool per_thread_default_stream = false;
+  int architecture = 75;  ///< As in `sm_75`, which is nvcc 13's default. It sets `__CUDA_ARCH__`.
   std::string standard = "c++17";
   std::string host_compiler;  ///< Empty for the one that built the simulator.
 

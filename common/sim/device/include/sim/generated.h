@@ -227,6 +227,11 @@ void enqueue(void (* /*thread*/)(Parameter...), const Argument&... arguments) {
 
 // ---- What calls in device code turn into ----
 
+bool is_in_device_code() noexcept;
+[[gnu::always_inline]] constexpr bool is_on_device() {
+  return !__builtin_is_constant_evaluated() && is_in_device_code();
+}
+
 [[gnu::format(printf, 1, 2)]] int device_printf(const char* format, ...);
 long device_clock() noexcept;
 unsigned long long global_timer() noexcept;
