@@ -17,9 +17,9 @@ using testing::IsEmpty;
 Options parse(const std::string& line) { return parse_options(support::split(line, ' ')); }
 
 TEST(Options, TakesEachSpellingOfAValue) {
-  const Options options = parse("-Ia -I b --include-path=c,d -DX=1,2 -D Y a.cu -o=out b.o");
+  const Options options = parse("-Ia -I b --include-path=c,d -DX=1,Z -D Y a.cu -o=out b.o");
   EXPECT_THAT(options.preprocessor_flags,
-              ElementsAre("-I", "a", "-I", "b", "-I", "c", "-I", "d", "-DX=1,2", "-DY"));
+              ElementsAre("-I", "a", "-I", "b", "-I", "c", "-I", "d", "-DX=1", "-DZ", "-DY"));
   EXPECT_THAT(options.inputs, ElementsAre("a.cu", "b.o"));
   EXPECT_EQ(options.output, "out");
   EXPECT_TRUE(parse("a.cu --default-stream per-thread").per_thread_default_stream);
@@ -27,10 +27,15 @@ TEST(Options, TakesEachSpellingOfAValue) {
   EXPECT_FALSE(parse("a.cu --default-stream legacy").per_thread_default_stream);
 }
 
+TEST(Options, KeepsQuotedAndEscapedCommasInAMacro) {
+  EXPECT_THAT(parse(R"(a.cu -DA=1\,2,B="x,y")").preprocessor_flags,
+              ElementsAre("-DA=1,2", R"(-DB="x,y")"));
+}
+
 TEST(Options, DropsWhatOnlyConcernsAGpu) {
   const Options options = parse(
       "-O3 -arch=sm_90 -gencode arch=compute_80,code=sm_80 -lineinfo --use_fast_math -Xptxas -v "
-      "-rdc=true a.cu -lcudart -lgomp -Xcompiler -O2");
+      "-rdc=true a.cu -lcudart -lgomp -Xcompiler -O2,-fno-rtti,-std=c++11 -m 64");
   EXPECT_THAT(options.inputs, ElementsAre("a.cu"));
   EXPECT_THAT(options.compiler_flags, IsEmpty());
   EXPECT_THAT(options.linker_flags, IsEmpty());
@@ -54,6 +59,8 @@ TEST(Options, NamesWhatItRefuses) {
            {"a.cu --frobnicate", "--frobnicate"},
            {"a.cu -I", "-I needs a value"},
            {"a.cu -lcublas", "-lcublas"},
+           {"a.cu -DA,", "-D needs a macro"},
+           {"a.cu -ccbin /usr/bin/clang++-14", "needs g++"},
            {"a.cu -ptx", "-ptx"},
            {"a.cu -Xcompiler -fsanitize=address", "-fsanitize=address"},
            {"a.cu --default-stream mine", "'mine'"},

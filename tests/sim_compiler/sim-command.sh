@@ -71,6 +71,14 @@ END
   "$streamscope" sim -q arch.cu -arch=sm_86
 }
 
+# Code that is C but not C++, built as many Makefiles do.
+c_file() {
+  printf '%s\n' '#include <stdlib.h>' \
+    'int* make(int new) { int* p = malloc(4); *p = new; return p; }' >make.c
+  echo 'extern "C" int* make(int); int main() { printf("made %d\n", *make(A + B)); }' >main.cu
+  "$streamscope" sim main.cu make.c -ccbin gcc -DA=1,B=2
+}
+
 unsupported_library() {
   echo '#include <thrust/device_vector.h>' >library.cu
   "$streamscope" sim library.cu

@@ -2,6 +2,10 @@
 /// CUDA's error codes, with their real values.
 #pragma once
 
+#ifndef __cplusplus
+#error "the simulator does not support CUDA calls in C; rename this file to .cpp or .cu"
+#endif
+
 /// Calls `X(name, value, description)` for each error code that the stand-in runtime knows.
 #define STREAMS_SIM_ERRORS(X)                                                                      \
   X(cudaSuccess, 0, "no error")                                                                    \

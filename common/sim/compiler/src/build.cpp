@@ -212,8 +212,9 @@ class Builder {
                   "-fno-stack-protector"};
     append(command, common_flags(language));
     // These two read comments and layout, which preprocessing has changed.
-    append(command,
-           {"-Wno-implicit-fallthrough", "-Wno-misleading-indentation", file, "-o", object});
+    append(command, {"-Wno-implicit-fallthrough", "-Wno-misleading-indentation"});
+    if (language == Language::C) append(command, {"-x", "cpp-output"});  // g++ would read it as C++
+    append(command, {file, "-o", object});
     const char* launcher = std::getenv("STREAMSCOPE_COMPILER_LAUNCHER");
     if (launcher != nullptr && *launcher != '\0') command.insert(command.begin(), launcher);
     return execute(command);
@@ -272,6 +273,7 @@ class Builder {
 #ifdef STREAMS_SANITIZED_RUNTIME
     command.emplace_back("-fsanitize=address,undefined");
 #endif
+    append(command, {"-lstdc++", "-lm"});  // for -ccbin gcc
     append(command, {"-rdynamic", "-pthread", "-ldl", "-o",
                      options_.output.empty() ? "a.out" : options_.output});
     const std::size_t before = messages_.size();

@@ -33,11 +33,23 @@ void add_library(Options& options, Value name) {
   options.linker_flags.push_back("-l" + name);
 }
 
+void set_standard(Options& options, Value standard) {
+  if (!is_one_of(standard, {"c++03", "c++11", "c++14", "c++17", "c++20"})) {
+    throw UsageError("-std must be c++03, c++11, c++14, c++17 or c++20, not '" + standard + "'");
+  }
+  options.standard = standard == "c++20" ? standard : "c++17";  // the simulator's headers need it
+}
+
 void add_host_flag(Options& options, Value flag) {
   if (starts_with(flag, "-fsanitize") || starts_with(flag, "-flto") || flag == "-shared") {
     refuse(flag);
   }
   if (flag.empty() || starts_with(flag, "-O")) return;  // counted work must not depend on it
+  if (flag == "-fno-rtti") return;  // traces name kernels by their type information
+  if (starts_with(flag, "-std=c++") || starts_with(flag, "-std=gnu++")) {
+    const std::string year = flag.substr(flag.find("++") + 2);
+    return set_standard(options, "c++" + (year == "0x" ? "11" : year));
+  }
   if (starts_with(flag, "-l")) return add_library(options, flag.substr(2));
   (starts_with(flag, "-L") ? options.linker_flags : options.compiler_flags).push_back(flag);
 }
@@ -54,11 +66,30 @@ void add_list(std::vector<std::string>& flags, const char* flag, Value list) {
   }
 }
 
-void set_standard(Options& options, Value standard) {
-  if (!is_one_of(standard, {"c++03", "c++11", "c++14", "c++17", "c++20"})) {
-    throw UsageError("-std must be c++03, c++11, c++14, c++17 or c++20, not '" + standard + "'");
+// As with nvcc, a comma separates macros unless it is in quotes or follows a backslash.
+void define_macros(Options& options, Value list) {
+  options.preprocessor_flags.emplace_back("-D");
+  bool is_quoted = false;
+  for (const char c : list) {
+    std::string& flag = options.preprocessor_flags.back();
+    if (c == '"') is_quoted = !is_quoted;
+    if (c != ',' || is_quoted) {
+      flag += c;
+    } else if (flag.back() == '\\') {
+      flag.back() = c;
+    } else {
+      options.preprocessor_flags.emplace_back("-D");
+    }
   }
-  options.standard = standard == "c++20" ? standard : "c++17";  // the simulator's headers need it
+  const auto& flags = options.preprocessor_flags;
+  if (std::count(flags.begin(), flags.end(), "-D") > 0) throw UsageError("-D needs a macro's name");
+}
+
+void set_host_compiler(Options& options, Value path) {
+  // Its hooks do not tell volatile accesses from others, so waiting would not work.
+  if (starts_with(path.substr(path.rfind('/') + 1), "clang"))
+    refuse("-ccbin " + path + "; it needs g++");
+  options.host_compiler = path;
 }
 
 void set_default_stream(Options& options, Value kind) {
@@ -96,7 +127,7 @@ constexpr ValueFlag value_flags[] = {
      [](Options& o, Value v) { add_list(o.preprocessor_flags, "-isystem", v); }},
     {"-include", "--pre-include",
      [](Options& o, Value v) { add_list(o.preprocessor_flags, "-include", v); }},
-    {"-D", "--define-macro", [](Options& o, Value v) { o.preprocessor_flags.push_back("-D" + v); }},
+    {"-D", "--define-macro", define_macros},
     {"-U", "--undefine-macro",
      [](Options& o, Value v) { add_list(o.preprocessor_flags, "-U", v); }},
     {"-L", "--library-path", [](Options& o, Value v) { add_list(o.linker_flags, "-L", v); }},
@@ -110,7 +141,7 @@ constexpr ValueFlag value_flags[] = {
     {"-std", "--std", set_standard},
     {"-default-stream", "--default-stream", set_default_stream},
     {"-x", "--x", set_language},
-    {"-ccbin", "--compiler-bindir", [](Options& o, Value v) { o.host_compiler = v; }},
+    {"-ccbin", "--compiler-bindir", set_host_compiler},
     {"-MF", "--dependency-output", [](Options& o, Value v) { o.dependency_file = v; }},
     {"-MT", "--dependency-target-name", [](Options& o, Value v) { o.dependency_target = v; }},
     {"-O", "--optimize", nullptr},
@@ -122,6 +153,7 @@ constexpr ValueFlag value_flags[] = {
     {"-maxrregcount", "--maxrregcount", nullptr},
     {"-rdc", "--relocatable-device-code", nullptr},
     {"-cudart", "--cudart", nullptr},
+    {"-m", "--machine", nullptr},
     {"-t", "--threads", nullptr},
     {"-ftz", "--ftz", nullptr},
     {"-fmad", "--fmad", nullptr},
@@ -133,11 +165,28 @@ constexpr ValueFlag value_flags[] = {
 
 bool has_no_effect(std::string_view flag) {
   if (starts_with(flag, "--")) flag.remove_prefix(1);
-  return is_one_of(flag, {"-g", "-debug", "-G", "-device-debug", "-lineinfo", "-generate-line-info",
-                          "-m64", "-use_fast_math", "-extended-lambda", "-expt-extended-lambda",
-                          "-expt-relaxed-constexpr", "-Wno-deprecated-gpu-targets", "-res-usage",
-                          "-resource-usage", "-forward-unknown-to-host-compiler",
-                          "-allow-unsupported-compiler"});
+  return is_one_of(flag, {"-g",
+                          "-debug",
+                          "-G",
+                          "-device-debug",
+                          "-lineinfo",
+                          "-generate-line-info",
+                          "-m64",
+                          "-use_fast_math",
+                          "-extended-lambda",
+                          "-expt-extended-lambda",
+                          "-expt-relaxed-constexpr",
+                          "-Wno-deprecated-gpu-targets",
+                          "-res-usage",
+                          "-resource-usage",
+                          "-forward-unknown-to-host-compiler",
+                          "-allow-unsupported-compiler",
+                          "-Wno-deprecated-declarations",
+                          "-dlto",
+                          "-src-in-ptx",
+                          "-source-in-ptx",
+                          "-restrict",
+                          "-extra-device-vectorization"});
 }
 
 bool apply_switch(Options& options, Value flag) {
