@@ -20,12 +20,14 @@ sim_command_case(awkward_project STATUS 1
 sim_command_case(compile_error STATUS 1
                  MATCHES "^bad.cu:3:.*in_kernel" "^bad.cu:6:.*no_such_kernel" "^bad.cu:10:.*in_arguments"
                          "^bad.cu: In kernel k.int., int.:$" "^ +3 . +while"
-                 LACKS "__streams_thread" "~~~")
+                 LACKS "does not support" "__streams_thread" "~~~")
 sim_command_case(architecture MATCHES "^device 860 at line 9$" "^host at line 3$"
                                       "^arch.cuh:15: warning: .*__CUDA_ARCH__")
 sim_command_case(c_file MATCHES "^made 3$")
 sim_command_case(unsupported_library STATUS 1
                  MATCHES "^library.cu:1:.*thrust/device_vector.h" "simulator does not support")
+sim_command_case(unsupported_name STATUS 1
+                 MATCHES "^texture.cu:1:.*cudaTextureObject_t" "simulator does not support")
 sim_command_case(utf16 STATUS 2 MATCHES "wide.cu is not UTF-8")
 sim_command_case(output_is_the_source MATCHES "would overwrite keep.cu" "^int main")
 sim_command_case(no_main STATUS 1 MATCHES "^ +1.error: there is no main.. in kernel.cu" LACKS "^ +2")
@@ -36,3 +38,7 @@ streams_add_test(sim_command.missing_file COMMAND streamscope sim no-such-file.c
                  STATUS 2 MATCHES "no-such-file.cu")
 streams_add_test(sim_command.unknown_device COMMAND streamscope sim --device no-such-card a.cu
                  STATUS 2 MATCHES "no-such-card")
+streams_add_test(sim_command.argument_without_dashes COMMAND streamscope sim 1000
+                 STATUS 2 MATCHES "no file 1000.*after --")
+streams_add_test(sim_command.huge_seed COMMAND streamscope sim --seed 99999999999999999999999 a.cu
+                 STATUS 2 MATCHES "--seed must be")

@@ -84,6 +84,11 @@ unsupported_library() {
   "$streamscope" sim library.cu
 }
 
+unsupported_name() {
+  echo 'cudaTextureObject_t image; int main() {}' >texture.cu
+  "$streamscope" sim texture.cu
+}
+
 utf16() {
   printf '\xff\xfei\0n\0t\0' >wide.cu
   "$streamscope" sim wide.cu

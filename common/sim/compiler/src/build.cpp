@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "messages.hpp"
 #include "simcc/rewrite.hpp"
 #include "source.hpp"
 #include "support/files.hpp"
@@ -59,37 +60,6 @@ Words without_toolkit_folders(const Words& flags) {
   return kept;
 }
 
-// The host compiler saw the rewritten code, but quotes the user's. So its carets point at the wrong
-// columns, and it calls a kernel by the name of the function that its body was moved to.
-std::string in_users_terms(const std::string& messages) {
-  constexpr std::string_view heading = "In static member function ";
-  constexpr std::string_view type = "static void ";
-  constexpr std::string_view wrapper = "::__streams_kernel::__streams_thread(";
-  std::string result;
-  for (std::string line : support::lines_of(messages)) {
-    if (support::starts_with(support::trim(line), "|")) continue;
-    const std::size_t start = line.find(heading);
-    const std::size_t name = line.find(type, start);
-    const std::size_t end = line.find(wrapper, name);
-    if (end != std::string::npos) {
-      const std::string kernel = line.substr(name + type.size(), end - name - type.size());
-      line.resize(start);
-      line.append("In kernel ").append(kernel).append(":");
-    }
-    result.append(line).append("\n");
-  }
-  return result;
-}
-
-// In the words of GNU ld, of gold, and of lld and mold.
-bool misses_main(std::string_view messages) {
-  const Words signs{"undefined reference to `main'", "undefined reference to 'main'",
-                    "undefined symbol: main\n"};
-  return std::any_of(signs.begin(), signs.end(), [&](const std::string& sign) {
-    return messages.find(sign) != std::string_view::npos;
-  });
-}
-
 bool any_depends_on_architecture(const Words& files) {
   return std::any_of(files.begin(), files.end(), [](const std::string& file) {
     std::error_code ignored;
@@ -109,13 +79,16 @@ class Builder {
     for (const std::string& input : options_.inputs) {
       const bool is_source = language_of(input) != Language::Object;
       objects.push_back(is_source ? object_for(input, objects.size()) : as_operand(input));
-      if (is_source && !compile(input, objects.back())) return {false, messages_};
+      if (is_source && !compile(input, objects.back())) return finish(false);
     }
-    const bool succeeded = options_.compile_only || link(objects);
-    return {succeeded, messages_};
+    return finish(options_.compile_only || link(objects));
   }
 
  private:
+  BuildResult finish(bool succeeded) const {
+    return {succeeded, succeeded ? messages_ : messages_ + notes_on_what_is_missing(messages_)};
+  }
+
   Language language_of(const std::string& input) const {
     const std::string extension = fs::path(input).extension().string();
     if (is_one_of(extension, {".o", ".a", ".so"})) return Language::Object;
@@ -128,8 +101,12 @@ class Builder {
   }
 
   void check_input(const std::string& input) {
-    const std::string text = support::read_file(input);
     std::error_code ignored;
+    if (!fs::exists(input, ignored) && fs::path(input).extension().empty()) {
+      throw support::UsageError("there is no file " + input +
+                                "; with streamscope sim, put the program's arguments after --");
+    }
+    const std::string text = support::read_file(input);
     if (fs::equivalent(input, options_.output, ignored)) {
       throw support::UsageError("the output would overwrite " + input);
     }
@@ -237,10 +214,7 @@ class Builder {
   bool compile(const std::string& input, const std::string& object) {
     const Language language = language_of(input);
     const std::string unit = scratch_.path() / (language == Language::C ? "unit.i" : "unit.ii");
-    if (!preprocess(input, dependency_flags(object), unit)) {
-      explain_missing_header();
-      return false;
-    }
+    if (!preprocess(input, dependency_flags(object), unit)) return false;
     try {
       if (language == Language::Cuda && !translate(input, unit)) return false;
     } catch (const SourceError& error) {
@@ -250,17 +224,6 @@ class Builder {
     const bool succeeded = compile_preprocessed(unit, language, object);
     if (language == Language::Cuda) messages_ = in_users_terms(messages_);
     return succeeded;
-  }
-
-  void explain_missing_header() {
-    for (const char* start : {"cuda", "cub", "cuf", "cur", "cus", "cudnn", "thrust/", "mma.h",
-                              "nccl", "nvrtc", "npp", "cooperative_groups/"}) {
-      if (messages_.find(std::string("fatal error: ") + start) == std::string::npos) continue;
-      messages_ +=
-          "note: the simulator does not support NVIDIA's libraries; it has the runtime "
-          "API, NVTX and basic cooperative groups\n";
-      return;
-    }
   }
 
   // The runtime comes first, so that templates which both it and the program instantiate are
