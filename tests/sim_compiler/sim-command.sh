@@ -79,6 +79,18 @@ c_file() {
   "$streamscope" sim main.cu make.c -ccbin gcc -DA=1,B=2
 }
 
+old_and_new_names() {
+  printf '#include <%s.h>\n' builtin_types device_atomic_functions math_functions >query.cu
+  cat >>query.cu <<'END'
+int main() {
+  cudaDeviceProp card;
+  cudaGetDeviceProperties(&card, 0);
+  printf("textures %d, aligned %zu\n", card.maxTexture2D[1], alignof(double4_32a));
+}
+END
+  "$streamscope" sim -q query.cu
+}
+
 unsupported_library() {
   echo '#include <thrust/device_vector.h>' >library.cu
   "$streamscope" sim library.cu

@@ -26,6 +26,7 @@ foreach(program IN ITEMS waits faults races)
 endforeach()
 
 device_case(language parameters)
+device_case(language more_math)
 device_case(cooperation lanes_in_step)
 device_case(cooperation active_lanes)
 

@@ -1,6 +1,8 @@
 /// @file
 /// The ways to declare and launch a kernel, and CUDA's kinds of variable. These hold on a GPU too.
 
+#include <math_constants.h>
+
 #include <cassert>
 #include <cmath>
 #include <cstdio>
@@ -179,6 +181,27 @@ static void math() {
   for (int i = 0; i < 8; ++i) REQUIRE(whole[i] == expected_whole[i]);
 }
 
+__global__ void compute_more(float* real, long long* whole) {
+  sincospif(0.5F, real, real + 1);
+  real[2] = rnorm3df(1, 2, 2) + rhypotf(3, 4) + cosf(CUDART_PI_F);
+  real[3] = __double2float_rn(__hiloint2double(__double2hiint(-0.1), __double2loint(-0.1)));
+  whole[0] = __float2uint_rn(-3) + __float2uint_rn(3.5F);
+  whole[1] = __double2int_rn(CUDART_INF);
+  whole[2] = static_cast<long long>(__brevll(6));
+  whole[3] = __sad(-2, 3, 10) + __usad(2, 9, 0);
+}
+
+static void more_math() {
+  auto* real = zeroed<float>(4);
+  auto* whole = zeroed<long long>(4);
+  compute_more<<<1, 1>>>(real, whole);
+  finish();
+  const float expected_real[] = {1, 0, (1.F / 3) + 0.2F - 1, -0.1F};
+  const long long expected_whole[] = {4, 0x7fffffff, 3LL << 61, 22};
+  for (int i = 0; i < 4; ++i) REQUIRE(std::fabs(real[i] - expected_real[i]) < 1e-5F);
+  for (int i = 0; i < 4; ++i) REQUIRE(whole[i] == expected_whole[i]);
+}
+
 struct Shape {
   __device__ virtual int area() const { return 0; }
 };
@@ -255,5 +278,5 @@ static void printing() {
 int main(int argc, char** argv) {
   return cases::run(argc, argv,
                     {CASE(declarations), CASE(launches), CASE(geometry), CASE(variables),
-                     CASE(math), CASE(objects), CASE(parameters), CASE(printing)});
+                     CASE(math), CASE(more_math), CASE(objects), CASE(parameters), CASE(printing)});
 }

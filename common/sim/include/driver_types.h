@@ -278,6 +278,27 @@ struct cudaDeviceProp {
   int maxBlocksPerMultiProcessor;
   int hostRegisterSupported;
   int memoryPoolsSupported;
+  int hostRegisterReadOnlySupported;
+  // Device queries print these. They are 0, since the simulator has no textures and no caches.
+  int maxTexture1D;
+  int maxTexture2D[2];
+  int maxTexture3D[3];
+  int maxTexture1DLayered[2];
+  int maxTexture2DLayered[3];
+  int maxSurface1D;
+  int maxSurface2D[2];
+  int maxSurface3D[3];
+  size_t texturePitchAlignment;
+  size_t surfaceAlignment;
+  size_t reservedSharedMemPerBlock;
+  int persistingL2CacheMaxSize;
+  int accessPolicyMaxWindowSize;
+  int globalL1CacheSupported;
+  int localL1CacheSupported;
+  int multiGpuBoardGroupID;
+  int pageableMemoryAccessUsesHostPageTables;
+  int directManagedMemAccessFromHost;
+  int clusterLaunch;
   // CUDA 13 removed the rest; older tutorials still read them.
   int clockRate;
   int memoryClockRate;

@@ -15,6 +15,14 @@
   constexpr name##2 make_##name##2(T x, T y) { return {x, y}; }                 \
   constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }         \
   constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define STREAMS_SIM_WIDE_VECTOR(name, T, bytes)                                \
+  struct alignas(bytes) name##4_##bytes##a { T x, y, z, w; };                  \
+  constexpr name##4_##bytes##a make_##name##4_##bytes##a(T x, T y, T z, T w) { \
+    return {x, y, z, w};                                                       \
+  }
+#define STREAMS_SIM_WIDE_VECTORS(name, T) \
+  STREAMS_SIM_VECTORS(name, T)            \
+  STREAMS_SIM_WIDE_VECTOR(name, T, 16) STREAMS_SIM_WIDE_VECTOR(name, T, 32)
 // NOLINTEND(bugprone-macro-parentheses)
 
 STREAMS_SIM_VECTORS(char, signed char)
@@ -23,12 +31,14 @@ STREAMS_SIM_VECTORS(short, short)
 STREAMS_SIM_VECTORS(ushort, unsigned short)
 STREAMS_SIM_VECTORS(int, int)
 STREAMS_SIM_VECTORS(uint, unsigned)
-STREAMS_SIM_VECTORS(long, long)
-STREAMS_SIM_VECTORS(ulong, unsigned long)
-STREAMS_SIM_VECTORS(longlong, long long)
-STREAMS_SIM_VECTORS(ulonglong, unsigned long long)
+STREAMS_SIM_WIDE_VECTORS(long, long)
+STREAMS_SIM_WIDE_VECTORS(ulong, unsigned long)
+STREAMS_SIM_WIDE_VECTORS(longlong, long long)
+STREAMS_SIM_WIDE_VECTORS(ulonglong, unsigned long long)
 STREAMS_SIM_VECTORS(float, float)
-STREAMS_SIM_VECTORS(double, double)
+STREAMS_SIM_WIDE_VECTORS(double, double)
+#undef STREAMS_SIM_WIDE_VECTORS
+#undef STREAMS_SIM_WIDE_VECTOR
 #undef STREAMS_SIM_VECTORS
 
 struct dim3 {

@@ -22,7 +22,8 @@ void describe_limits(cudaDeviceProp& p) {
   p.textureAlignment = 512;
   p.canMapHostMemory = p.unifiedAddressing = p.deviceOverlap = 1;
   p.managedMemory = p.concurrentManagedAccess = p.memoryPoolsSupported = 1;
-  p.hostRegisterSupported = p.canUseHostPointerForRegisteredMem = 1;
+  p.hostRegisterSupported = p.hostRegisterReadOnlySupported = p.canUseHostPointerForRegisteredMem =
+      1;
 }
 
 /// The model has a bandwidth but no bus; these give it back through the usual formula.

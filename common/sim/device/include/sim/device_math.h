@@ -19,6 +19,8 @@
 #define __tanhf tanhf
 #define __sincosf sincosf
 
+#define __builtin_assume(condition) static_cast<void>(sizeof(condition))
+
 #define STREAMS_SIM_MIN_MAX(T)                        \
   constexpr T min(T a, T b) { return b < a ? b : a; } \
   constexpr T max(T a, T b) { return a < b ? b : a; }
@@ -62,6 +64,17 @@ inline float rcbrtf(float x) { return 1 / cbrtf(x); }
 inline double normcdf(double x) { return erfc(-x * M_SQRT1_2) / 2; }
 inline float normcdff(float x) { return static_cast<float>(normcdf(x)); }
 inline float norm3df(float x, float y, float z) { return hypotf(hypotf(x, y), z); }
+inline float rnorm3df(float x, float y, float z) { return 1 / norm3df(x, y, z); }
+inline double norm3d(double x, double y, double z) { return hypot(hypot(x, y), z); }
+inline float rhypotf(float x, float y) { return 1 / hypotf(x, y); }
+inline void sincospi(double x, double* sine, double* cosine) {
+  *sine = sinpi(x);
+  *cosine = cospi(x);
+}
+inline void sincospif(float x, float* sine, float* cosine) {
+  *sine = sinpif(x);
+  *cosine = cospif(x);
+}
 inline float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
 
 constexpr float fdividef(float a, float b) { return a / b; }
@@ -85,10 +98,20 @@ inline double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
 inline int __float2int_rz(float x) {
   return isnan(x) ? 0 : static_cast<int>(fmin(fmax(x, -2147483648.0), 2147483647.0));
 }
+inline unsigned __float2uint_rz(float x) {
+  return static_cast<unsigned>(fmin(fmax(x, 0.0), 4294967295.0));
+}
+inline unsigned __float2uint_rn(float x) { return __float2uint_rz(nearbyintf(x)); }
+inline int __double2int_rz(double x) {
+  return isnan(x) ? 0 : static_cast<int>(fmin(fmax(x, -2147483648.0), 2147483647.0));
+}
+inline int __double2int_rn(double x) { return __double2int_rz(nearbyint(x)); }
 inline int __float2int_rn(float x) { return __float2int_rz(nearbyintf(x)); }
 inline int __float2int_rd(float x) { return __float2int_rz(floorf(x)); }
 inline int __float2int_ru(float x) { return __float2int_rz(ceilf(x)); }
 constexpr float __int2float_rn(int x) { return static_cast<float>(x); }
+constexpr double __int2double_rn(int x) { return x; }
+constexpr float __double2float_rn(double x) { return static_cast<float>(x); }
 constexpr float __uint2float_rn(unsigned x) { return static_cast<float>(x); }
 
 constexpr int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
@@ -97,6 +120,11 @@ constexpr float __int_as_float(int x) { return __builtin_bit_cast(float, x); }
 constexpr float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
 constexpr long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 constexpr double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
+constexpr int __double2hiint(double x) { return static_cast<int>(__double_as_longlong(x) >> 32); }
+constexpr int __double2loint(double x) { return static_cast<int>(__double_as_longlong(x)); }
+constexpr double __hiloint2double(int high, int low) {
+  return __longlong_as_double((high * (1LL << 32)) + static_cast<unsigned>(low));
+}
 
 constexpr int __popc(unsigned x) { return __builtin_popcount(x); }
 constexpr int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
@@ -108,6 +136,13 @@ constexpr unsigned __brev(unsigned x) {
   unsigned reversed = 0;
   for (unsigned bit = 0; bit < 32; ++bit) reversed |= ((x >> bit) & 1U) << (31 - bit);
   return reversed;
+}
+constexpr unsigned long long __brevll(unsigned long long x) {
+  return ((0ULL + __brev(static_cast<unsigned>(x))) << 32) | __brev(static_cast<unsigned>(x >> 32));
+}
+constexpr unsigned __sad(int a, int b, unsigned sum) { return sum + max(a, b) - min(a, b); }
+constexpr unsigned __usad(unsigned a, unsigned b, unsigned sum) {
+  return sum + max(a, b) - min(a, b);
 }
 constexpr unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffffU) * (b & 0xffffffU); }
 constexpr int __mul24(int a, int b) {
