@@ -30,7 +30,7 @@ device_case(language more_math)
 device_case(cooperation lanes_in_step)
 device_case(cooperation active_lanes)
 
-foreach(case IN ITEMS lengths every_thread_keeps_its_own_time effects_follow_waits flags
+foreach(case IN ITEMS lengths old_clocks every_thread_keeps_its_own_time effects_follow_waits flags
                       host_watches_a_plain_flag work_takes_time_in_proportion)
   device_case(waits ${case})
 endforeach()

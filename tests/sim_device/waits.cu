@@ -1,6 +1,10 @@
 /// @file
 /// Kernels that wait for a clock or a flag, and the simulated time that work takes.
 
+#include <sys/timeb.h>
+#include <sys/times.h>
+#include <unistd.h>
+
 #include <chrono>
 #include <cmath>
 #include <thread>
@@ -72,6 +76,23 @@ static void lengths() {
       is_just_over(milliseconds_of([&] { spin_on_cycles<<<64, 1024>>>(20LL * kilohertz); }), 20));
   REQUIRE(is_just_over(milliseconds_of([&] { spin_on_clock<<<1, 1>>>(20U * kilohertz); }), 20));
   REQUIRE(is_just_over(milliseconds_of([] { sleep_in_steps<<<1, 1>>>(9000); }), 900));
+}
+
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // of ftime
+
+static void old_clocks() {
+  tms usage{};
+  timeb before{};
+  timeb after{};
+  ftime(&before);
+  const clock_t start = times(&usage);
+  sleep_in_steps<<<1, 1>>>(100'000);
+  finish();
+  ftime(&after);
+  const long ticks_per_second = sysconf(_SC_CLK_TCK);
+  REQUIRE((times(&usage) - start) / ticks_per_second == 10);
+  REQUIRE(usage.tms_utime / ticks_per_second == 10);
+  REQUIRE(after.time - before.time == 10);
 }
 
 __global__ void wait_twice(long long* spent) {
@@ -178,8 +199,8 @@ static void work_takes_time_in_proportion() {
 }
 
 int main(int argc, char** argv) {
-  return cases::run(
-      argc, argv,
-      {CASE(lengths), CASE(every_thread_keeps_its_own_time), CASE(effects_follow_waits),
-       CASE(flags), CASE(host_watches_a_plain_flag), CASE(work_takes_time_in_proportion)});
+  return cases::run(argc, argv,
+                    {CASE(lengths), CASE(old_clocks), CASE(every_thread_keeps_its_own_time),
+                     CASE(effects_follow_waits), CASE(flags), CASE(host_watches_a_plain_flag),
+                     CASE(work_takes_time_in_proportion)});
 }

@@ -5,6 +5,8 @@
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/time.h>
+#include <sys/timeb.h>
+#include <sys/times.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -123,6 +125,26 @@ clock_t clock() noexcept {
   timespec reading{};
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &reading);
   return sim::duration_of(reading) / (sim::Time(std::chrono::seconds(1)) / CLOCKS_PER_SEC);
+}
+
+// These two are weak, because programs also use their names for variables.
+[[gnu::weak]] int ftime(timeb* result) {
+  timeval reading{};
+  gettimeofday(&reading, nullptr);
+  *result = {reading.tv_sec, static_cast<unsigned short>(reading.tv_usec / 1000), 0, 0};
+  return 0;
+}
+
+[[gnu::weak]] clock_t times(tms* usage) noexcept {
+  const clock_t real = STREAMS_SYSTEM(times)(usage);
+  const auto elapsed = sim::read_clock(CLOCK_MONOTONIC);
+  if (!elapsed) return real;
+  const sim::Time tick = sim::Time(std::chrono::seconds(1)) / sysconf(_SC_CLK_TCK);
+  if (usage != nullptr) {
+    usage->tms_utime = sim::process_cpu_time() / tick;
+    usage->tms_stime = 0;
+  }
+  return *elapsed / tick;
 }
 
 int getrusage(int who, rusage* usage) noexcept {
