@@ -75,7 +75,7 @@ END
 c_file() {
   printf '%s\n' '#include <stdlib.h>' \
     'int* make(int new) { int* p = malloc(4); *p = new; return p; }' >make.c
-  echo 'extern "C" int* make(int); int main() { printf("made %d\n", *make(A + B)); }' >main.cu
+  printf %s 'extern "C" int* make(int); int main() { printf("made %d\n", *make(A + B)); }' >main.cu
   "$streamscope" sim main.cu make.c -ccbin gcc -DA=1,B=2
 }
 
