@@ -54,6 +54,7 @@ device_case(faults mask_names_absent_lanes MATCHES "mask names lanes")
 device_case(faults division_by_zero MATCHES "divide.*thread .3,0,0.*divided an integer by zero")
 device_case(faults stack_overflow MATCHES "recurse.*thread .1,0,0.*ran out of stack")
 device_case(faults uncleared_shared)
+device_case(faults copy_to_a_constant MATCHES "declared const")
 
 set(device "${PROJECT_SOURCE_DIR}/common/sim/device")
 streams_add_unit_test(footprint_test SOURCES footprint_test.cpp "${device}/src/access_sites.cpp"

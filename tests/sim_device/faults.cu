@@ -177,6 +177,13 @@ static void uncleared_shared() {
   REQUIRE(*out == -1 + 32);
 }
 
+__constant__ const int fixed_weights[2] = {1, 2};
+
+static void copy_to_a_constant() {
+  const int weights[2] = {3, 4};
+  REQUIRE(cudaMemcpyToSymbol(fixed_weights, weights, sizeof weights) == cudaErrorInvalidValue);
+}
+
 int main(int argc, char** argv) {
   return cases::run(
       argc, argv,
@@ -184,5 +191,5 @@ int main(int argc, char** argv) {
        CASE(null_pointer), CASE(host_heap), CASE(host_stack), CASE(host_global), CASE(misaligned),
        CASE(bulk_past_the_end), CASE(shared_size_in_elements), CASE(past_static_shared),
        CASE(assertion), CASE(endless_wait), CASE(mask_names_absent_lanes), CASE(division_by_zero),
-       CASE(stack_overflow), CASE(uncleared_shared)});
+       CASE(stack_overflow), CASE(uncleared_shared), CASE(copy_to_a_constant)});
 }

@@ -7,6 +7,9 @@
 #include "memory/managed.hpp"
 #include "model/gpu.hpp"
 
+// The linker's marks, between which lie the executable's constants.
+extern "C" char __executable_start[], __data_start[];  // NOLINT(bugprone-reserved-identifier)
+
 namespace streams::sim {
 namespace {
 
@@ -45,6 +48,15 @@ void require_device_side(const End& end, const char* role) {
                 std::string(role) + " must be on the device, but is ordinary host memory"};
 }
 
+void require_writable(const Region& to) {
+  const auto number = [](const void* place) { return reinterpret_cast<std::uintptr_t>(place); };
+  if (number(to.address) >= number(__executable_start) &&
+      number(to.address) < number(__data_start)) {
+    throw Failure{cudaErrorInvalidValue,
+                  "the destination is declared const, so code may already hold its value"};
+  }
+}
+
 Route route_between(const End& to, const End& from, int own_device) {
   const profile::Link& link = machine().link;
   if (to.device && !from.device) {
@@ -76,6 +88,7 @@ Region region_at(const void* pointer, std::size_t width, std::size_t height, std
 
 CopyTask plan_copy(const Region& to, const Region& from, cudaMemcpyKind kind, int device) {
   const End target = end_of(to, "the destination", device);
+  require_writable(to);
   const End source = end_of(from, "the source", device);
   if (kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice)
     require_device_side(target, "the destination");
@@ -87,6 +100,7 @@ CopyTask plan_copy(const Region& to, const Region& from, cudaMemcpyKind kind, in
 FillTask plan_fill(const Region& to, int value, int device) {
   const End target = end_of(to, "the destination", device);
   require_device_side(target, "the destination");
+  require_writable(to);
   const Route route =
       target.device
           ? Route{*target.device, Engine::Local, Engine::None, machine().kernel.memory_bandwidth}
