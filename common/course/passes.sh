@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
-# `make results` on a GPU. A host's speed drifts by a fifth from one process to the next, so the
-# lessons and the calibration take turns for several passes. Each lesson then gives its most typical
-# run, and the profile its medians.
+# `make results` on a GPU. A shared host's speed can halve for minutes, so the lessons and the
+# calibration take turns for several passes, and both are then taken from the quieter ones.
 # Usage: passes.sh run BUILD PROFILE LESSON...   an empty PROFILE leaves the calibration out
 #        passes.sh pick BUILD LESSON             acts as the typical run did: JSON, output, status
 set -u

@@ -57,14 +57,14 @@ TEST(Assemble, RefusesABadNameAndOutputWithoutACard) {
   EXPECT_THROW((void)assemble("link.upload = 1 GB/s\n"), support::Error);
 }
 
-TEST(Merge, TakesEachKeysOwnMedianWhateverItsUnit) {
-  const auto measured = [](const char* launch, const char* upload, const char* name) {
+TEST(Merge, TakesEachKeysSecondBestOfFiveWhateverItsUnit) {
+  const auto measured = [](const char* launch, const char* upload, const char* name = "earlier") {
     return assemble(
         std::string(card) + "call.launch = " + launch + "\nlink.upload = " + upload + "\n", name);
   };
   Calibration latest = measured("900 ns", "50 GB/s", "latest");
-  merge(latest, {measured("2 us", "800 MB/s", "first").profile,
-                 measured("5 us", "7 GB/s", "next").profile});
+  merge(latest, {measured("2 us", "800 MB/s").profile, measured("5 us", "7 GB/s").profile,
+                 measured("3 us", "4 GB/s").profile, measured("1 ms", "5 GB/s").profile});
   EXPECT_EQ(latest.profile.name, "latest");
   EXPECT_DOUBLE_EQ(latest.profile.call.launch.count(), 2000);
   EXPECT_DOUBLE_EQ(latest.profile.link.upload.bytes_per_second, 7e9);

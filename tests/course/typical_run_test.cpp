@@ -15,17 +15,23 @@ LessonResults run_with(std::vector<double> medians, const char* outcome = "holds
   return run;
 }
 
-TEST(TypicalRun, IsNotTheFastestAndHasNoOddTime) {
-  EXPECT_EQ(typical_run({run_with({80, 0.8}), run_with({100, 2}), run_with({105, 1})}), 2U);
+TEST(TypicalRun, IsAQuietOneButNotTheFastest) {
+  EXPECT_EQ(
+      typical_run({run_with({19}), run_with({8}), run_with({14}), run_with({10}), run_with({22})}),
+      3U);
+}
+
+TEST(TypicalRun, HasNoOddTime) {
+  EXPECT_EQ(typical_run({run_with({100, 2}), run_with({105, 1}), run_with({150, 1})}), 1U);
 }
 
 TEST(TypicalRun, HasTheUsualOutcomeEvenIfThatIsAFailure) {
-  EXPECT_EQ(typical_run({run_with({10}), run_with({9}, "fails"), run_with({12}, "fails")}), 1U);
-  EXPECT_EQ(typical_run({run_with({10}, "fails"), run_with({12}), run_with({9})}), 2U);
+  EXPECT_EQ(typical_run({run_with({9}), run_with({10}, "fails"), run_with({12}, "fails")}), 1U);
+  EXPECT_EQ(typical_run({run_with({9}, "fails"), run_with({12}), run_with({10})}), 2U);
 }
 
 TEST(TypicalRun, CopesWithAClockThatReadsZero) {
-  EXPECT_EQ(typical_run({run_with({0, 1}), run_with({0, 2}), run_with({0, 3})}), 1U);
+  EXPECT_EQ(typical_run({run_with({0, 2}), run_with({0, 1}), run_with({0, 3})}), 1U);
 }
 
 TEST(TypicalRun, NeedsRunsThatAreAlike) {

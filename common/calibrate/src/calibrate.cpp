@@ -125,7 +125,7 @@ void merge(Calibration& calibration, std::vector<profile::Profile> earlier) {
                               other.description + "', not '" + card + "'");
   }
   earlier.insert(earlier.begin(), calibration.profile);
-  calibration.profile = profile::median(std::move(earlier));
+  calibration.profile = profile::quick_quartile(std::move(earlier));
 }
 
 std::string to_text(const Calibration& calibration) {

@@ -21,7 +21,7 @@ std::size_t disagreements(const LessonResults& run, const std::vector<LessonResu
   return count;
 }
 
-/// The largest fraction by which one of the times of `run` is off its median over `runs`.
+/// The largest fraction by which one of the times of `run` is off its lower quartile over `runs`.
 double oddness(const LessonResults& run, const std::vector<LessonResults>& runs) {
   double largest = 0;
   for (std::size_t variant = 0; variant < run.medians.size(); ++variant) {
@@ -29,7 +29,7 @@ double oddness(const LessonResults& run, const std::vector<LessonResults>& runs)
     times.reserve(runs.size());
     for (const LessonResults& other : runs) times.push_back(other.medians[variant]);
     std::sort(times.begin(), times.end());
-    const double usual = times[times.size() / 2];
+    const double usual = times[times.size() / 4];  // Other work on the machine only ever adds time.
     if (usual > 0) largest = std::max(largest, std::abs(run.medians[variant] - usual) / usual);
   }
   return largest;

@@ -52,7 +52,7 @@ cli::Command calibrate_command() {
                    "write the profile here, not to stdout"),
        cli::option("--name", "NAME", &options->name, "the profile's name; by default the card's"),
        cli::option("--merge", "PROFILE", &options->merged,
-                   "take medians with this earlier profile of the card; may be repeated")},
+                   "even out noise with an earlier profile of the card; may be repeated")},
       [options] { return calibrate_device(*options); }};
 }
 

@@ -11,6 +11,6 @@ foreach(profile IN LISTS shipped)
   configure_file("${profile}" "${PROJECT_BINARY_DIR}/share/streamscope/profiles/${name}" COPYONLY)
 endforeach()
 
-streams_add_library(profile SOURCES src/keys.cpp src/median.cpp src/profile.cpp src/values.cpp
+streams_add_library(profile SOURCES src/keys.cpp src/profile.cpp src/quartile.cpp src/values.cpp
                     LIBRARIES streams::support)
 target_include_directories(streams_profile PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

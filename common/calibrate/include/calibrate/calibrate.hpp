@@ -25,7 +25,7 @@ struct Calibration {
 /// and its source is `measured` unless the card was itself simulated.
 [[nodiscard]] Calibration assemble(std::string_view lines, const std::string& name = "");
 
-/// Replaces each duration and speed by its median over this calibration and `earlier` ones.
+/// Replaces the profile by the profile::quick_quartile() of it and `earlier` ones.
 /// @throws support::UsageError if one of those is of another card or driver.
 void merge(Calibration& calibration, std::vector<profile::Profile> earlier);
 

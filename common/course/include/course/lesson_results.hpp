@@ -26,7 +26,7 @@ struct LessonResults {
 [[nodiscard]] LessonResults read_lesson_results(const std::filesystem::path& path);
 
 /// The index of the run that best stands for several runs of one lesson: of those whose claims
-/// most often end as in the others, the one whose oddest time is nearest to its median over all.
+/// most often end as in the others, the one whose oddest time is nearest to its lower quartile.
 /// @throws support::UsageError if there are none, or if they differ in their variants or claims.
 [[nodiscard]] std::size_t typical_run(const std::vector<LessonResults>& runs);
 

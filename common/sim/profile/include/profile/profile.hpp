@@ -106,8 +106,9 @@ struct Managed {
 /// How long calls keep the calling thread.
 struct Calls {
   Duration launch{};
-  Duration copy{};  ///< Also a memset or a prefetch.
-  Duration cold{};  ///< Added if the stream has had no work for a while.
+  Duration copy{};         ///< Also a memset or a prefetch.
+  Duration cold{};         ///< Added if the stream has had no work for a while.
+  Duration cold_kernel{};  ///< Added to the launch of a kernel that has not run for a while.
   Duration event_record{};
   Duration stream_wait{};
   Duration host_function{};
@@ -172,8 +173,9 @@ struct Profile {
 /// The profile as commented text that parse() reads.
 [[nodiscard]] std::string to_text(const Profile& profile);
 
-/// The first of `profiles`, with each duration and speed replaced by its median over them all.
-[[nodiscard]] Profile median(std::vector<Profile> profiles);
+/// The first of `profiles`, with each duration and speed replaced by its quartile on the quick
+/// side: of five, the second best. Other work on a machine only ever slows a measurement down.
+[[nodiscard]] Profile quick_quartile(std::vector<Profile> profiles);
 
 /// Loads `reference`, an installed profile by its name, or a file by its path.
 /// @throws support::Error if there is none, or if it is faulty.

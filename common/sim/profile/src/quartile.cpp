@@ -8,16 +8,18 @@
 namespace streams::profile {
 namespace {
 
-/// A duration or a speed; nothing for what does not vary from one measurement to the next.
-std::optional<double> measured_value(const Slot& slot) {
+/// A duration, or the time for one byte; nothing for what does not vary from one measurement to the
+/// next.
+std::optional<double> time_in(const Slot& slot) {
   if (const auto* const duration = std::get_if<Duration*>(&slot)) return (*duration)->count();
-  if (const auto* const speed = std::get_if<Bandwidth*>(&slot)) return (*speed)->bytes_per_second;
+  if (const auto* const speed = std::get_if<Bandwidth*>(&slot))
+    return (*speed)->time_for(1).count();
   return std::nullopt;
 }
 
 }  // namespace
 
-Profile median(std::vector<Profile> profiles) {
+Profile quick_quartile(std::vector<Profile> profiles) {
   Profile result = profiles.at(0);
   std::vector<std::vector<Key>> tables;
   tables.reserve(profiles.size());
@@ -25,11 +27,11 @@ Profile median(std::vector<Profile> profiles) {
 
   const std::vector<Key> keys = keys_of(result);
   for (std::size_t key = 0; key < keys.size(); ++key) {
-    if (!measured_value(keys[key].slot)) continue;
+    if (!time_in(keys[key].slot)) continue;
     std::sort(tables.begin(), tables.end(), [key](const auto& a, const auto& b) {
-      return measured_value(a[key].slot) < measured_value(b[key].slot);
+      return time_in(a[key].slot) < time_in(b[key].slot);
     });
-    read_value(value_text(tables[tables.size() / 2][key].slot), keys[key].slot);
+    read_value(value_text(tables[tables.size() / 4][key].slot), keys[key].slot);
   }
   return result;
 }
