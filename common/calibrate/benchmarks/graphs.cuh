@@ -6,6 +6,10 @@
 
 namespace streams::calibrate {
 
+/// Does nothing, with as many arguments as is usual: a graph has to keep copies of them.
+static __global__ void empty_node(const void* /*a*/, const void* /*b*/, void* /*c*/,
+                                  std::size_t /*count*/) {}
+
 /// A graph of empty kernels, one after the other.
 class KernelChain {
  public:
@@ -14,7 +18,8 @@ class KernelChain {
     cudaGraph_t graph = nullptr;
     capture_ = host_time([&] {
       CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-      for (int i = 0; i < length; ++i) empty<<<1, 1, 0, stream>>>();
+      for (int i = 0; i < length; ++i)
+        empty_node<<<1, 1, 0, stream>>>(nullptr, nullptr, nullptr, 0);
       CUDA_CHECK(cudaStreamEndCapture(stream, &graph));
     });
     instantiation_ =

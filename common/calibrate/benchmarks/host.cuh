@@ -12,8 +12,8 @@
 
 namespace streams::calibrate {
 
-/// Prints the speed of `memcpy` on one thread, from array to array, and on all at once, each into a
-/// small buffer that it uses again and again, as staging does.
+/// Prints the speed of `memcpy` from a large array into a buffer that is used again and again: on
+/// one thread, and on all at once, each with a small buffer as in staging.
 inline void measure_host_memory(const Bench& bench, std::size_t cores) {
   constexpr std::size_t bytes = 4 * link_bytes;
   const std::vector<char> from(bytes, 1);
@@ -39,7 +39,7 @@ inline void measure_host_memory(const Bench& bench, std::size_t cores) {
                      *std::min_element(starts.begin(), starts.end()));
     });
   };
-  print_speed("host.copy_bandwidth", bytes, copy_on(1, bytes));
+  print_speed("host.copy_bandwidth", bytes, copy_on(1, link_bytes / 2));
   print_speed("host.memory_bandwidth", bytes, copy_on(cores, 2 * mebibyte));
 }
 
