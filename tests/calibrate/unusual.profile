@@ -52,7 +52,6 @@ managed.prefetch_to_host = 6 GB/s
 call.launch = 6 us
 call.copy = 4.5 us
 call.cold = 9 us
-call.cold_kernel = 5 us
 call.event_record = 2.2 us
 call.stream_wait = 1.1 us
 call.host_function = 7 us

@@ -58,7 +58,6 @@ managed.prefetch_to_host = 250 MB/s
 call.launch = 1 us
 call.copy = 100 ns
 call.cold = 0 ns
-call.cold_kernel = 0 ns
 call.event_record = 100 ns
 call.stream_wait = 100 ns
 call.host_function = 100 ns

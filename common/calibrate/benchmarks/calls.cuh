@@ -22,22 +22,6 @@ Seconds first_launch_cost() {
   return Seconds(lab::Distribution({twice([] { empty<instances><<<1, 1>>>(); })...}).median());
 }
 
-/// Prints what a launch costs over `launch` after a pause: for the kernel alone, and for
-/// everything.
-inline void measure_cold_launches(const Bench& bench, cudaStream_t stream, Seconds launch) {
-  const auto after_a_pause = [&](int other_launches) {
-    return bench.median([&] {
-      hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(2));
-      drain();
-      for (int i = 0; i < other_launches; ++i) empty<-1><<<1, 1, 0, stream>>>();
-      drain();
-      return host_time([&] { empty<<<1, 1, 0, stream>>>(); }) - launch;
-    });
-  };
-  const Seconds cold_kernel = print_time("call.cold_kernel", after_a_pause(20));
-  print_time("call.cold", after_a_pause(0) - cold_kernel);
-}
-
 /// Prints the cost of the calls that queue work. @return that of a launch.
 inline Seconds measure_issuing(const Bench& bench) {
   constexpr std::size_t bytes = 64 * kibibyte;
@@ -59,7 +43,12 @@ inline Seconds measure_issuing(const Bench& bench) {
              [&] { CUDA_CHECK(cudaLaunchHostFunc(stream, do_nothing, nullptr)); });
   print_call("call.query", [&] { CUDA_CHECK(cudaStreamQuery(stream)); });
   print_call("call.other", [] { CUDA_CHECK(cudaSetDevice(0)); });
-  measure_cold_launches(bench, stream, launch);
+
+  print_time("call.cold", bench.median([&] {
+    hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(2));
+    drain();
+    return host_time([&] { empty<<<1, 1, 0, stream>>>(); }) - launch;
+  }));
   return launch;
 }
 

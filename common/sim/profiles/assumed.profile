@@ -61,7 +61,6 @@ managed.prefetch_to_host = 10 GB/s            # a further limit on the way back
 call.launch = 4.1 us
 call.copy = 3 us                              # also a memset or a prefetch
 call.cold = 4 us                              # added if the stream has had no work for a while
-call.cold_kernel = 0 ns                       # added if the kernel has not been launched for a while
 call.event_record = 1.5 us
 call.stream_wait = 700 ns
 call.host_function = 4 us

@@ -61,7 +61,6 @@ managed.prefetch_to_host = 17.238 GB/s        # a further limit on the way back
 call.launch = 3.6577 us
 call.copy = 1.3566 us                         # also a memset or a prefetch
 call.cold = 52.8 ns                           # added if the stream has had no work for a while
-call.cold_kernel = 1 ns                       # added if the kernel has not been launched for a while
 call.event_record = 153.8 ns
 call.stream_wait = 139.1 ns
 call.host_function = 1.8841 us

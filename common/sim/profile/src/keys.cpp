@@ -64,7 +64,6 @@ std::vector<Key> host_keys(Profile& p) {
       {"call.launch", &p.call.launch},
       {"call.copy", &p.call.copy},
       {"call.cold", &p.call.cold},
-      {"call.cold_kernel", &p.call.cold_kernel},
       {"call.event_record", &p.call.event_record},
       {"call.stream_wait", &p.call.stream_wait},
       {"call.host_function", &p.call.host_function},

@@ -60,10 +60,9 @@ struct Graph {
   bool uploaded = false;  ///< Whether the device has this executable graph yet.
 };
 
-/// The state of one kernel on one device.
+/// What the program has set for one kernel on one device.
 struct KernelState {
   bool loaded = false;
-  Time last_launch{};
   std::optional<int> max_dynamic_shared_bytes;
   int carveout = cudaSharedmemCarveoutDefault;
 };

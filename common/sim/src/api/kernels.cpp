@@ -72,21 +72,19 @@ void launch_kernel(Call& call, Launch request) {
   const bool loads = !is_capturing(stream) && needs_loading(state);
   call.record.loads_module = loads;
   state.loaded = state.loaded || loads;
-  const profile::Duration cost =
-      machine().call.launch + machine().call.cold_kernel * coldness(state.last_launch);
-  state.last_launch = this_thread->clock + ticks(cost);
 
   const int resident =
       blocks_per_multiprocessor(machine().device, volume_of(request.block),
                                 kernel.static_shared_bytes + request.dynamic_shared_bytes);
-  const WorkPtr work = call.enqueue(
-      stream, KernelTask{std::move(request), resident}, cost, [&](const WorkPtr& /*issued*/) {
-        if (!loads) return;
-        call.pay(machine().call.module_load);
-        record(trace::Overhead{trace::OverheadKind::ModuleLoad,
-                               {call.record.time.start, this_thread->clock},
-                               this_thread->id});
-      });
+  const WorkPtr work =
+      call.enqueue(stream, KernelTask{std::move(request), resident}, machine().call.launch,
+                   [&](const WorkPtr& /*issued*/) {
+                     if (!loads) return;
+                     call.pay(machine().call.module_load);
+                     record(trace::Overhead{trace::OverheadKind::ModuleLoad,
+                                            {call.record.time.start, this_thread->clock},
+                                            this_thread->id});
+                   });
   if (context().launch_blocking && work) {
     call.wait_for(work);
     call.wait();

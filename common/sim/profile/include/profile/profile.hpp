@@ -106,9 +106,8 @@ struct Managed {
 /// How long calls keep the calling thread.
 struct Calls {
   Duration launch{};
-  Duration copy{};         ///< Also a memset or a prefetch.
-  Duration cold{};         ///< Added if the stream has had no work for a while.
-  Duration cold_kernel{};  ///< Added to the launch of a kernel that has not run for a while.
+  Duration copy{};  ///< Also a memset or a prefetch.
+  Duration cold{};  ///< Added if the stream has had no work for a while.
   Duration event_record{};
   Duration stream_wait{};
   Duration host_function{};
