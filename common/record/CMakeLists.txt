@@ -4,10 +4,17 @@
 set(recorder_file libstreams_recorder.so)
 
 if(STREAMS_TOOLS)
+  # Apart from the rest, which a newcomer's first timeline then need not wait for.
+  streams_add_library(source_lines SOURCES src/source_lines.cpp
+                      LIBRARIES streams::support streams::trace PRIVATE_LIBRARIES streams::fmt)
+
   file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-  streams_add_library(record SOURCES ${sources} LIBRARIES streams::support streams::trace
+  list(FILTER sources EXCLUDE REGEX "/source_lines\\.cpp$")
+  streams_add_library(record SOURCES ${sources} LIBRARIES streams::source_lines
                       PRIVATE_LIBRARIES streams::fmt ${CMAKE_DL_LIBS})
-  target_compile_definitions(streams_record PRIVATE STREAMS_RECORDER_FILE="${recorder_file}")
+  foreach(library streams_source_lines streams_record)
+    target_compile_definitions(${library} PRIVATE STREAMS_RECORDER_FILE="${recorder_file}")
+  endforeach()
   # The names of the runtime's error codes are listed once, with the simulator's headers.
   target_include_directories(streams_record PRIVATE "${PROJECT_SOURCE_DIR}/common/sim/include")
   set_target_properties(streams_record PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
