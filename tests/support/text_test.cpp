@@ -24,6 +24,14 @@ TEST(Text, ReplacementsAreNotSearchedAgain) {
   EXPECT_EQ(replace_all("aba", "", "x"), "aba");
 }
 
+TEST(Text, AWholeNumberIsDigitsAlone) {
+  EXPECT_EQ(whole_number("007"), 7U);
+  EXPECT_EQ(whole_number("18446744073709551615"), UINT64_MAX);
+  for (const char* const text : {"", "-1", "+1", " 1", "1 ", "1.0", "18446744073709551616"}) {
+    EXPECT_EQ(whole_number(text), std::nullopt) << text;
+  }
+}
+
 TEST(Text, TrimsBothEnds) {
   EXPECT_EQ(trim("\t a b\r\n"), "a b");
   EXPECT_EQ(trim("  "), "");

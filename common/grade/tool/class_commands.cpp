@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdio>
 #include <memory>
 
@@ -38,20 +37,15 @@ struct Class {
 
 /// Every Nth entry from the Ith, for `shard` = "I/N".
 Entries select_shard(const Entries& entries, const std::string& shard) {
-  const auto number = [](const std::string& text, std::size_t& value) {
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
-    return error == std::errc() && stop == end;
-  };
   const std::vector<std::string> parts = support::split(shard, '/');
-  std::size_t index = 0;
-  std::size_t count = 0;
-  if (parts.size() != 2 || !number(parts[0], index) || !number(parts[1], count) || index >= count) {
+  const auto index = support::whole_number(parts.front());
+  const auto count = support::whole_number(parts.back());
+  if (parts.size() != 2 || !index || !count || *index >= *count) {
     throw support::UsageError("--shard must be I/N with I from 0 to N - 1, such as 0/8");
   }
   Entries selected;
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    if (i % count == index) selected.push_back(entries[i]);
+    if (i % *count == *index) selected.push_back(entries[i]);
   }
   return selected;
 }

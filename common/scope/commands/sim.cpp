@@ -2,8 +2,6 @@
 /// `streamscope sim`: compiles a CUDA program for the simulator, runs it, then explains it.
 #include <fmt/format.h>
 
-#include <charconv>
-#include <cstdint>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
@@ -14,6 +12,7 @@
 #include "report.hpp"
 #include "simcc/build.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 #include "trace/reader.hpp"
 #include "trace/writer.hpp"
 #include "watched_program.hpp"
@@ -41,14 +40,6 @@ void check_output(const std::filesystem::path& output, const simcc::Options& bui
   require_writable(output);
 }
 
-void check_seed(const std::string& text) {
-  std::uint64_t seed = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    throw support::UsageError("--seed must be a whole number below 2^64, not '" + text + "'");
-  }
-}
-
 /// The program lies outside the installation, so it cannot find a shipped profile by its name.
 std::string profile_file(std::string device, const std::filesystem::path& folder) {
   const char* const inherited = std::getenv("STREAMSCOPE_DEVICE");
@@ -63,7 +54,10 @@ int run_simulated(const SimOptions& options) {
   if (options.build.empty()) throw support::UsageError("name a file: streamscope sim FILE.cu");
   simcc::Options build = simcc::parse_options(options.build);
   if (build.compile_only) throw support::UsageError("to compile only, use streamscope-simcc");
-  if (!options.seed.empty()) check_seed(options.seed);
+  if (!options.seed.empty() && !support::whole_number(options.seed)) {
+    throw support::UsageError("--seed must be a whole number below 2^64, not '" + options.seed +
+                              "'");
+  }
   if (!options.output.empty()) check_output(options.output, build);
 
   const support::TemporaryFolder folder;

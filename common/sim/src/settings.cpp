@@ -20,7 +20,7 @@ Settings read_settings() {
   const std::string device = environment("STREAMSCOPE_DEVICE").value_or("");
   result.profile = device.empty() ? profile::reference() : profile::load(device);
   if (const std::string seed = environment("STREAMSCOPE_SEED").value_or(""); !seed.empty()) {
-    const auto number = whole_number(seed);
+    const auto number = support::whole_number(seed);
     if (!number) throw support::UsageError("STREAMSCOPE_SEED must be a whole number, not " + seed);
     result.seed = *number;
   }
@@ -48,13 +48,6 @@ const Settings& settings() {
 std::optional<std::string> environment(const char* name) {
   const char* const value = std::getenv(name);
   return value == nullptr ? std::nullopt : std::optional<std::string>(value);
-}
-
-std::optional<std::uint64_t> whole_number(const std::string& text) {
-  std::uint64_t number = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number);
-  return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
 }
 
 Time seeded_delay() {

@@ -35,9 +35,6 @@ struct Settings {
 /// An environment variable, unless it is unset.
 [[nodiscard]] std::optional<std::string> environment(const char* name);
 
-/// The whole number that `text` spells.
-[[nodiscard]] std::optional<std::uint64_t> whole_number(const std::string& text);
-
 /// A delay that changes which legal order a run takes. Always zero with seed 0.
 [[nodiscard]] Time seeded_delay();
 

@@ -27,7 +27,8 @@ std::size_t visible_devices() {
   for (const std::string& entry : support::split(*list, ',')) {
     const std::string name(support::trim(entry));
     const bool is_uuid = support::starts_with(name, "GPU-") || support::starts_with(name, "MIG-");
-    const std::uint64_t ordinal = is_uuid ? visible.size() : whole_number(name).value_or(count);
+    const std::uint64_t ordinal =
+        is_uuid ? visible.size() : support::whole_number(name).value_or(count);
     if (ordinal >= count || !visible.insert(ordinal).second) break;
   }
   return visible.size();

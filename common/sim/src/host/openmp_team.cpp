@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "host/runtime_scope.hpp"
+#include "support/text.hpp"
 #include "tracing/host_log.hpp"
 
 namespace streams::sim::openmp {
@@ -63,7 +64,7 @@ int& default_team_size() {
   static thread_local int size = [] {
     const RuntimeScope scope;
     const std::string sizes = environment("OMP_NUM_THREADS").value_or("");
-    const std::uint64_t first = whole_number(sizes.substr(0, sizes.find(','))).value_or(0);
+    const std::uint64_t first = support::whole_number(sizes.substr(0, sizes.find(','))).value_or(0);
     return first > 0 ? static_cast<int>(std::min(first, largest_team)) : machine().host.cores;
   }();
   return size;

@@ -1,6 +1,7 @@
 /// @file
 /// Assigns streams to connections.
 #include "model/connections.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 
@@ -60,7 +61,7 @@ std::size_t connection_count() {
   static const std::size_t count = []() -> std::size_t {
     constexpr std::uint64_t most = 32;
     const auto text = environment("CUDA_DEVICE_MAX_CONNECTIONS");
-    const std::uint64_t wanted = whole_number(text.value_or("")).value_or(0);
+    const std::uint64_t wanted = support::whole_number(text.value_or("")).value_or(0);
     if (wanted > 0) return std::min(wanted, most);
     if (text) report("CUDA_DEVICE_MAX_CONNECTIONS is not a number from 1 to 32, so it is ignored");
     return machine().device.connections;

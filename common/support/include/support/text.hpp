@@ -2,6 +2,8 @@
 /// Small string helpers, and the escapes that keep users' text from being interpreted.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +34,9 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 
 /// `text` with every `from` replaced by `to`.
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+/// The number that `text` spells in decimal digits alone, if it is below 2^64.
+std::optional<std::uint64_t> whole_number(std::string_view text);
 
 /// Valid UTF-8 that cannot steer a terminal: control characters (line ends too), direction
 /// overrides and invalid bytes become '?'.
