@@ -4,6 +4,9 @@ streams_add_unit_test(lab_test
                               print_test.cpp statistics_test.cpp
                       LIBRARIES streams::lab)
 
+streams_add_cuda_program(lab_transfer SOURCES transfer.cu LIBRARIES streams::lab)
+streams_add_test(lab.transfer DEVICE LABELS lab COMMAND lab_transfer)
+
 # The rest, through a lesson that misbehaves on request. It is built from the headers alone, as a
 # student's nvcc line builds a lesson.
 streams_add_cuda_program(faulty_lesson SOURCES faulty_lesson.cu LIBRARIES streams::lab)

@@ -14,6 +14,7 @@
 #include "lab/handles.hpp"
 #include "lab/spin.hpp"
 #include "lab/statistics.hpp"
+#include "lab/transfer.hpp"
 
 namespace streams::calibrate {
 
@@ -30,17 +31,9 @@ __global__ void empty() {}
 /// Holds a stream up.
 static __global__ void hold(lab::WorkTime length) { lab::spin_for(length); }
 
-/// Reads and writes 16 bytes a thread.
-static __global__ void move_words(const int4* from, int4* to) {
-  const std::size_t i = (static_cast<std::size_t>(blockIdx.x) * blockDim.x) + threadIdx.x;
-  to[i] = from[i];
-}
-
-/// Has a kernel copy `bytes`, a multiple of 4 KiB.
+/// Has a kernel copy `bytes`.
 inline void copy_by_kernel(void* to, const void* from, std::size_t bytes) {
-  constexpr unsigned threads = 256;
-  const auto blocks = static_cast<unsigned>(bytes / sizeof(int4) / threads);
-  move_words<<<blocks, threads>>>(static_cast<const int4*>(from), static_cast<int4*>(to));
+  lab::detail::move_by_kernel({to, from, bytes}, nullptr);
 }
 
 /// Waits for the device, and reports any launch that failed.
