@@ -53,11 +53,15 @@ int store_results(const Arguments& arguments) {
   return 0;
 }
 
-int print_typical_run(const Arguments& arguments) {
+std::vector<LessonResults> read_runs(const Arguments& arguments) {
   std::vector<LessonResults> runs;
   runs.reserve(arguments.runs.size());
   for (const std::string& path : arguments.runs) runs.push_back(read_lesson_results(path));
-  say(arguments.runs[typical_run(runs)]);
+  return runs;
+}
+
+int print_typical_run(const Arguments& arguments) {
+  say(arguments.runs[typical_run(read_runs(arguments))]);
   return 0;
 }
 
@@ -75,6 +79,7 @@ std::vector<cli::Command> commands() {
   const auto given = std::make_shared<Arguments>();
   const auto program = cli::positional("PROGRAM", &given->program, "a lesson");
   const auto json = cli::positional("JSON", &given->json, "what its --json-file wrote");
+  const auto runs = cli::after_dashes("JSON...", given->runs, "what each run's --json-file wrote");
   return {
       {"timelines",
        "record a lesson and draw its variants",
@@ -88,8 +93,12 @@ std::vector<cli::Command> commands() {
        [given] { return store_results(*given); }},
       {"typical",
        "name the most typical of a lesson's runs",
-       {cli::after_dashes("JSON...", given->runs, "what each run's --json-file wrote")},
+       {runs},
        [given] { return print_typical_run(*given); }},
+      {"agree",
+       "exit with 1 unless a lesson's runs agree closely",
+       {runs},
+       [given] { return runs_agree(read_runs(*given)) ? 0 : 1; }},
       {"pages",
        "fill the generated blocks of the Markdown pages",
        {cli::positional("ROOT", &given->destination, "the repository"),

@@ -5,7 +5,9 @@
 #        passes.sh pick BUILD LESSON             acts as the typical run did: JSON, output, status
 set -u
 readonly passes=5 build=$2 logs=$2/course
-readonly folder=$logs/passes
+readonly folder=$logs/passes tool=$build/libexec/streams-course
+
+runs_agree() { "$tool" agree -- "$folder"/*/"$1.json" 2>/dev/null; }
 
 run() {
   local profile=$1 lesson pass run earlier=()
@@ -14,6 +16,7 @@ run() {
     echo "Measuring: pass $pass of $passes..." >&2
     mkdir -p "$folder/$pass" || return
     for lesson in "${@:2}"; do
+      if ((pass > 2)) && runs_agree "$lesson"; then continue; fi
       run=$folder/$pass/$lesson
       "$build/bin/$lesson" --json-file "$run.json" >"$run.txt" 2>&1
       echo $? >"$run.status"
@@ -30,8 +33,8 @@ run() {
 }
 
 pick() {
-  local lesson=$1 file run='' passed=0
-  for file in "$folder"/*/"$lesson.status"; do
+  local lesson=$1 file run='' passed=0 statuses=("$folder"/*/"$1.status")
+  for file in "${statuses[@]}"; do
     case $(<"$file") in
       0) ((++passed)) ;;
       3 | 4) ;;
@@ -39,10 +42,10 @@ pick() {
     esac
   done
   if [[ -z $run ]]; then
-    run=$("$build/libexec/streams-course" typical -- "$folder"/*/"$lesson.json") || return 1
+    run=$("$tool" typical -- "$folder"/*/"$lesson.json") || return 1
     run=${run%.json}
     cp "$run.json" "$logs/$lesson.json" || return 1
-    echo "$lesson passed in $passed of $passes runs. The most typical one:" >&2
+    echo "$lesson passed in $passed of ${#statuses[@]} runs. The most typical one:" >&2
   fi
   cat "$run.txt"
   return "$(<"$run.status")"

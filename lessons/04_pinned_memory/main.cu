@@ -118,7 +118,7 @@ void teach(lab::Lesson& lesson) {
   lesson.section("How long does an upload's cudaMemcpyAsync hold up the host?");
   // A pinned call is too short to time alone. A second pageable one would find its data cached.
   const auto slow_call = copies.call("call, pageable", pageable.get(), values, 1);
-  const auto fast_call = copies.call("call, pinned", pinned.get(), values, 8);
+  const auto fast_call = copies.call("call, pinned", pinned.get(), values, 32);
 
   lesson.section("Smaller uploads");
   std::list<std::vector<int>> prefixes;

@@ -35,6 +35,7 @@ END
   done
   stand_in "build/$backend/libexec/streams-course" <<'END'
 [[ $1 != typical ]] || { echo "$4" && exit; } # The second run.
+[[ $1 != agree ]] || { [[ $3 == */${STEADY:-none}.json ]]; exit; }
 echo "$1 of ${2##*/}"
 exit "${TOOL_STATUS:-0}"
 END
@@ -108,6 +109,8 @@ expect --matches='^table of 08_eight$' -- cat build/gpu/course/08_eight.txt
 expect --matches='^times$' -- cat docs/results/gpu/random_streams.json
 expect --status=1 --matches='^Not stored: 02_two$' -- env TOOL_STATUS=1 "${results[@]}" 2
 expect --status=1 --matches='^Not stored: calibration$' -- env CALIBRATE_STATUS=1 "${results[@]}"
+expect --matches='^02_two passed in 2 of 2' --matches='^10_ten passed in 5 of 5' \
+  -- env STEADY=02_two "${results[@]}"
 # The typical run gives the claims' outcome, but a wrong result counts in any run.
 expect --matches='passed in 4 of 5' -- env ODD_PASS=4 ODD_STATUS=3 "${results[@]}" 2
 expect --status=3 --matches='^store of' -- env ODD_PASS=2 ODD_STATUS=3 "${results[@]}" 2

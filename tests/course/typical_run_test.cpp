@@ -34,6 +34,12 @@ TEST(TypicalRun, CopesWithAClockThatReadsZero) {
   EXPECT_EQ(typical_run({run_with({0, 2}), run_with({0, 1}), run_with({0, 3})}), 1U);
 }
 
+TEST(RunsAgree, OnlyIfEveryTimeAndOutcomeDoes) {
+  EXPECT_TRUE(runs_agree({run_with({100, 1}), run_with({101.9, 1})}));
+  EXPECT_FALSE(runs_agree({run_with({100, 1}), run_with({100, 1.021})}));
+  EXPECT_FALSE(runs_agree({run_with({100}), run_with({100}, "inconclusive")}));
+}
+
 TEST(TypicalRun, NeedsRunsThatAreAlike) {
   EXPECT_THROW((void)typical_run({}), support::UsageError);
   EXPECT_THROW((void)typical_run({run_with({1}), run_with({1, 2})}), support::UsageError);

@@ -13,13 +13,15 @@
 namespace streams::calibrate {
 
 /// Prints the speed of `memcpy` from a large array into a buffer that is used again and again: on
-/// one thread, and on all at once, each with a small buffer as in staging.
+/// one thread, and on all at once as in staging, each with a small buffer and beside a busy link.
 inline void measure_host_memory(const Bench& bench, std::size_t cores) {
   constexpr std::size_t bytes = 4 * link_bytes;
   const std::vector<char> from(bytes, 1);
   const lab::PinnedBuffer<char> to(bytes);
+  const Link link;
   const auto copy_on = [&](std::size_t count, std::size_t buffer) {
     return bench.median([&] {
+      if (count > 1) link.keep_busy(bytes);
       std::vector<Clock::time_point> starts(count);
       std::vector<Clock::time_point> ends(count);
       std::vector<std::thread> threads;

@@ -44,7 +44,10 @@ inline void measure_sleeping(const Bench& bench, cudaStream_t stream, Seconds wa
 
   const lab::Event done(cudaEventBlockingSync | cudaEventDisableTiming);
   print_time("call.blocking_wait", bench.median([&] {
-    hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(50));
+    // Sleeping costs less straight after another sleep, so a wait that spins comes in between.
+    hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(75));
+    drain();
+    hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(35));
     CUDA_CHECK(cudaEventRecord(done.get(), stream));
     const std::clock_t start = std::clock();
     CUDA_CHECK(cudaEventSynchronize(done.get()));

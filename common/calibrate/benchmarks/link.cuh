@@ -72,6 +72,14 @@ class Link {
     return upload_speed;
   }
 
+  /// Queues uploads of about `bytes` in all, and as many downloads.
+  void keep_busy(std::size_t bytes) const {
+    for (std::size_t queued = 0; queued < bytes; queued += link_bytes) {
+      copy(in_.data(), source_.data(), link_bytes, up_.get());
+      copy(target_.data(), out_.data(), link_bytes, down_.get());
+    }
+  }
+
   /// Prints the speed of a kernel that reads pinned memory.
   void measure_zero_copy(const Bench& bench) const {
     print_marginal_speed(bench, "link.zero_copy",

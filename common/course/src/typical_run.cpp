@@ -1,5 +1,5 @@
 /// @file
-/// Picks one of a lesson's runs to stand for all.
+/// Compares several runs of a lesson, and picks one to stand for all.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -35,9 +35,7 @@ double oddness(const LessonResults& run, const std::vector<LessonResults>& runs)
   return largest;
 }
 
-}  // namespace
-
-std::size_t typical_run(const std::vector<LessonResults>& runs) {
+void require_alike(const std::vector<LessonResults>& runs) {
   const auto like_the_first = [&](const LessonResults& run) {
     return run.lesson == runs[0].lesson && run.medians.size() == runs[0].medians.size() &&
            run.outcomes.size() == runs[0].outcomes.size();
@@ -45,6 +43,19 @@ std::size_t typical_run(const std::vector<LessonResults>& runs) {
   if (runs.empty() || !std::all_of(runs.begin(), runs.end(), like_the_first)) {
     throw support::UsageError("give runs of one lesson, with the same variants and claims");
   }
+}
+
+}  // namespace
+
+bool runs_agree(const std::vector<LessonResults>& runs) {
+  require_alike(runs);
+  return std::all_of(runs.begin(), runs.end(), [&](const LessonResults& run) {
+    return disagreements(run, runs) == 0 && oddness(run, runs) <= 0.02;
+  });
+}
+
+std::size_t typical_run(const std::vector<LessonResults>& runs) {
+  require_alike(runs);
   std::vector<std::pair<std::size_t, double>> ranks;
   ranks.reserve(runs.size());
   for (const LessonResults& run : runs) {

@@ -30,6 +30,10 @@ struct LessonResults {
 /// @throws support::UsageError if there are none, or if they differ in their variants or claims.
 [[nodiscard]] std::size_t typical_run(const std::vector<LessonResults>& runs);
 
+/// Whether more runs would tell nothing new: the claims ended alike, and all times agree within 2%.
+/// @throws support::UsageError as typical_run() does.
+[[nodiscard]] bool runs_agree(const std::vector<LessonResults>& runs);
+
 /// The files of one lesson's stored run, as `make results` writes and `make pages` reads them.
 class StoredRun {
  public:
