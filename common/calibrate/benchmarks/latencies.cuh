@@ -43,8 +43,9 @@ inline void measure_sleeping(const Bench& bench, cudaStream_t stream, Seconds wa
              wake_spinning + wait_with(cudaEventBlockingSync) - wait_with(cudaEventDefault));
 
   const lab::Event done(cudaEventBlockingSync | cudaEventDisableTiming);
-  print_time("call.blocking_wait", bench.median([&] {
-    // Sleeping costs less straight after another sleep, so a wait that spins comes in between.
+  print_time("call.blocking_wait", bench.patient().median([&] {
+    // Most of the cost is a thread of the driver's, which needs longer to wake the longer it has
+    // been idle. So a wait that spins comes between the sleeps.
     hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(75));
     drain();
     hold<<<1, 1, 0, stream>>>(std::chrono::milliseconds(35));

@@ -57,6 +57,13 @@ class Bench {
   explicit Bench(bool simulated)
       : fewest_rounds_(simulated ? 1 : 3), most_rounds_(simulated ? 1 : 15) {}
 
+  /// A bench for a slow sample that scatters widely.
+  [[nodiscard]] Bench patient() const {
+    Bench bench = *this;
+    bench.fewest_rounds_ = std::min<std::size_t>(7, most_rounds_);
+    return bench;
+  }
+
   /// The median of what `sample` returns, on an idle device, after one run as a warm-up.
   /// A quick sample gets more rounds than a slow one.
   template <typename Sample>
