@@ -30,6 +30,27 @@ CASE(a_launch_with_a_bad_shape_fails_and_runs_nothing) {
   EXPECT(final_value(log) == 0);
 }
 
+template <int threads>
+__global__ void __launch_bounds__(threads, 1) count_threads(int* count) {
+  atomicAdd(count, 1);
+}
+
+CASE(a_block_cannot_exceed_the_launch_bounds) {
+  int* count = new_device();
+  count_threads<64><<<1, dim3(13, 5)>>>(count);
+  EXPECT_STATUS(cudaGetLastError(), cudaErrorInvalidValue);
+  count_threads<64><<<1, dim3(8, 8)>>>(count);
+  EXPECT(final_value(count) == 64);
+
+  cudaFuncAttributes attributes{};
+  CUDA_CHECK(cudaFuncGetAttributes(&attributes, count_threads<96>));
+  EXPECT(attributes.maxThreadsPerBlock == 96);
+  int blocks = 0;
+  int threads = 0;
+  CUDA_CHECK(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, count_threads<128>));
+  EXPECT(threads == 128);
+}
+
 CASE(large_shared_memory_needs_an_opt_in) {
   const int most = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
   needs(most > attribute(cudaDevAttrMaxSharedMemoryPerBlock), "more than 48 KiB of shared memory");

@@ -25,6 +25,8 @@ sim_command_case(architecture MATCHES "^device 860 at line 9$" "^host at line 3$
                                       "^arch.cuh:15: warning: .*__CUDA_ARCH__")
 sim_command_case(c_file MATCHES "^made 3$")
 sim_command_case(old_and_new_names MATCHES "^textures 0, aligned 32$")
+sim_command_case(cycle_counter MATCHES "^3600 billion cycles$")
+sim_command_case(library_calls)
 sim_command_case(unsupported_library STATUS 1
                  MATCHES "^library.cu:1:.*thrust/device_vector.h" "simulator does not support")
 sim_command_case(unsupported_name STATUS 1

@@ -91,6 +91,61 @@ END
   "$streamscope" sim -q query.cu
 }
 
+cycle_counter() {
+  cat >cycles.cu <<'END'
+#include <unistd.h>
+#include <x86intrin.h>
+int main() {
+  unsigned processor;
+  const unsigned long long start = __rdtsc();
+  sleep(3600);
+  printf("%llu billion cycles\n", (__rdtscp(&processor) - start) / 1000000000);
+}
+END
+  "$streamscope" sim -q cycles.cu
+}
+
+# Each library function gets an ordinary buffer, and then a device pointer.
+library_calls() {
+  cat >calls.cu <<'END'
+#include <fcntl.h>
+#include <unistd.h>
+#include <fstream>
+int use(int call, char* p, char* own) {
+  switch (call) {
+    case 0: return strlen(p) == 2;
+    case 1: return strcpy(p, "ab") == p;
+    case 2: return strcpy(own, p) == own;
+    case 3: return strcmp(p, "ab") == 0;
+    case 4: return puts(p) >= 0;
+    case 5: return fputs(p, stdout) >= 0;
+    case 6: return fread(p, 1, 2, fopen("calls.cu", "r")) == 2 && *p == '#';
+    case 7: return fwrite(p, 1, 2, stdout) == 2;
+    case 8: return read(open("calls.cu", O_RDONLY), p, 2) == 2 && *p == '#';
+    case 9: return write(1, p, 2) == 2;
+    case 10: return std::ifstream("calls.cu").read(p, 2) && *p == '#';
+    default: return std::ofstream("out").write(p, 2).good();
+  }
+}
+int main(int, char** argv) {
+  char text[] = "ab", own[64], *device;
+  cudaMalloc(&device, 16);
+  cudaMemset(device, 0, 16);
+  cudaDeviceSynchronize();
+  if (use(atoi(argv[1]), text, own)) use(atoi(argv[1]), device, own);
+}
+END
+  "$streamscope-simcc" calls.cu -o calls
+  local call output
+  for call in {0..11}; do
+    output=$(./calls "$call" 2>&1 >/dev/null) || true
+    [[ $output == *"calls.cu:$((call + 6)): the host "*" device memory"* ]] || {
+      echo "call $call: $output"
+      return 1
+    }
+  done
+}
+
 unsupported_library() {
   echo '#include <thrust/device_vector.h>' >library.cu
   "$streamscope" sim library.cu

@@ -72,7 +72,7 @@ if(TARGET streamscope)
   endforeach()
   race_case(even_and_one_even MATCHES "\"race\"")
   foreach(case IN ITEMS host_loop_reaches_upload small_memset_reaches_upload std_copy_reaches_upload
-                        host_reads_managed_variable)
+                        fread_reaches_upload host_reads_managed_variable)
     race_case(${case} MATCHES "\"host-race\"")
   endforeach()
 endif()

@@ -85,6 +85,15 @@ static void std_copy_reaches_upload() {
   finish();
 }
 
+static void fread_reaches_upload() {
+  const Setting setting;
+  setting.upload_first_half();
+  std::FILE* const zeros = std::fopen("/dev/zero", "rb");
+  std::printf("%zu\n", std::fread(setting.pinned, sizeof(int), 1, zeros));
+  std::fclose(zeros);
+  finish();
+}
+
 __device__ __managed__ int managed_counter;
 
 __global__ void set_managed_counter() { managed_counter = 1; }
@@ -100,5 +109,5 @@ int main(int argc, char** argv) {
                     {CASE(even_and_odd), CASE(even_and_one_even), CASE(atomics_in_two_streams),
                      CASE(host_writes_beside_upload), CASE(host_loop_reaches_upload),
                      CASE(small_memset_reaches_upload), CASE(std_copy_reaches_upload),
-                     CASE(host_reads_managed_variable)});
+                     CASE(fread_reaches_upload), CASE(host_reads_managed_variable)});
 }

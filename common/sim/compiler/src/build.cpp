@@ -157,8 +157,9 @@ class Builder {
   bool preprocess(const std::string& input, const Words& extra_flags, const std::string& output) {
     const Language language = language_of(input);
     const std::string headers = own_file("include/streamscope/sim");
-    Words command{compiler_, "-E",       "-U_FORTIFY_SOURCE", "-isystem",
-                  headers,   "-include", "sim/bulk_memory.h"};
+    Words command{compiler_,           "-E",       "-U_FORTIFY_SOURCE",
+                  "-isystem",          headers,    "-include",
+                  "sim/bulk_memory.h", "-include", "sim/cycle_counter.h"};
     if (language == Language::Cuda) {
       append(command, {"-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13",
                        "-D__CUDACC_VER_MINOR__=0", "-include", "sim/prelude.h"});
@@ -187,6 +188,8 @@ class Builder {
                   "-fno-builtin-memset",
                   "-fno-builtin-memcmp",
                   "-fno-stack-protector"};
+    // The string functions that the runtime watches must stay calls.
+    append(command, {"-fno-builtin-strcpy", "-fno-builtin-strcmp"});
     append(command, common_flags(language));
     // These two read comments and layout, which preprocessing has changed.
     append(command, {"-Wno-implicit-fallthrough", "-Wno-misleading-indentation"});
@@ -230,7 +233,7 @@ class Builder {
   // linked without hooks.
   bool link(const Words& objects) {
     Words command{compiler_, "-Wl,--whole-archive", own_file("lib/streamscope/libstreams_sim.a"),
-                  "-Wl,--no-whole-archive"};
+                  "-Wl,--no-whole-archive", STREAMS_WRAP_FLAG};
     append(command, objects);
     append(command, options_.linker_flags);
 #ifdef STREAMS_SANITIZED_RUNTIME

@@ -92,6 +92,14 @@ void keep_function_name(Source& source, const DeviceFunction& kernel) {
   }
 }
 
+// The arguments of `__launch_bounds__`, which sim/specifiers.h has made an attribute.
+std::string launch_bounds_of(const Source& source, const DeviceFunction& kernel) {
+  for (Position at = declaration_start(source, kernel.specifier); at < *kernel.shape.body; ++at) {
+    if (source.is(at, "__launch_bounds__")) return source.spell(source.inside(at + 1));
+  }
+  return "0";
+}
+
 void rewrite_kernel(Source& source, const DeviceFunction& kernel) {
   if (kernel.shape.name.empty()) source.fail(kernel.specifier, "expected a kernel's name");
   const Position body = *kernel.shape.body;
@@ -108,7 +116,8 @@ void rewrite_kernel(Source& source, const DeviceFunction& kernel) {
           support::join(parameters.declarations, ", ") + ") ");
   source.insert_after(source.partner(body),
                       " }; ::streams_sim::enqueue<__streams_kernel, " + operations +
-                          ">(&__streams_kernel::__streams_thread" + parameters.forwarded + "); }");
+                          ", ::streams_sim::most_threads(" + launch_bounds_of(source, kernel) +
+                          ")>(&__streams_kernel::__streams_thread" + parameters.forwarded + "); }");
   keep_function_name(source, kernel);
 }
 

@@ -65,6 +65,9 @@ Outline read_outline(Source& source) {
   Position understood = 0;
   for (Position at = 0; at < source.size(); ++at) {
     if (is_optimization_hint(source, at)) source.erase({at, at + 1});
+    if (source.is(at, "__attribute__") && source.is(at + 3, "__launch_bounds__")) {
+      source.erase({at, source.after(at + 1)});
+    }
     if (!is_cuda_specifier(source[at])) continue;
     source.erase({at, at + 1});
     if (at >= understood) understood = outline_declaration(source, at, outline);

@@ -94,6 +94,7 @@ void GridMemory::begin(const Launch& launch, const void* stack_top) {
   const std::size_t shared_bytes = std::min(launch.dynamic_shared_bytes, most_dynamic_shared_bytes);
   constexpr int poison = 0xff;
   std::memset(dynamic_shared, poison, shared_bytes);
+  // All of it, because the variables of the device functions that it calls belong to no kernel.
   if (launch.kernel->static_shared_bytes > 0) fill_static_shared(poison);
   dynamic_shared_ = region_of({number_of(dynamic_shared), shared_bytes}, Space::Shared);
   arguments_ = region_of(launch.arguments->memory(), Space::Private);

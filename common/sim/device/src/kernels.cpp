@@ -96,7 +96,8 @@ namespace streams_sim {
 using namespace streams::sim;
 
 bool register_kernel(const KernelCode& code) noexcept {
-  kernels_by_address().try_emplace(code.address(), Kernel{code.address(), {}, 0, &code});
+  kernels_by_address().try_emplace(code.address(),
+                                   Kernel{code.address(), {}, 0, code.launch_bound, &code});
   return true;
 }
 

@@ -27,6 +27,12 @@ std::int64_t dynamic_shared_limit(const Kernel& kernel, const KernelState& state
                                         : limits::shared_per_block - declared;
 }
 
+int thread_limit(const Kernel& kernel) {
+  const bool is_bounded =
+      kernel.launch_bound > 0 && kernel.launch_bound < limits::threads_per_block;
+  return is_bounded ? static_cast<int>(kernel.launch_bound) : limits::threads_per_block;
+}
+
 void check_configuration(const Launch& request, const KernelState& state) {
   const auto fail = [&](cudaError_t error, const std::string& cause) {
     throw Failure{error, std::string(request.file) + ":" + std::to_string(request.line) + ": " +
@@ -44,6 +50,10 @@ void check_configuration(const Launch& request, const KernelState& state) {
       volume_of(grid) == 0) {
     fail(cudaErrorInvalidConfiguration,
          "a grid has 1 to 2147483647 x 65535 x 65535 blocks, not " + text_of(grid));
+  }
+  if (const int most = thread_limit(*request.kernel); static_cast<int>(volume_of(block)) > most) {
+    fail(cudaErrorInvalidValue, "its __launch_bounds__ allow " + std::to_string(most) +
+                                    " threads in a block, not " + text_of(block));
   }
   const std::int64_t limit = dynamic_shared_limit(*request.kernel, state);
   if (limit < 0) fail(cudaErrorInvalidValue, "it declares more than 48 KiB of shared memory");
@@ -126,7 +136,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     const KernelState& state = load_kernel(call, kernel);
     cudaFuncAttributes& result = output(attributes) = {};
     result.sharedSizeBytes = kernel.static_shared_bytes;
-    result.maxThreadsPerBlock = limits::threads_per_block;
+    result.maxThreadsPerBlock = thread_limit(kernel);
     result.numRegs = limits::registers_per_thread;
     result.ptxVersion = result.binaryVersion =
         machine().device.compute_major * 10 + machine().device.compute_minor;
@@ -182,10 +192,10 @@ cudaError_t best_block_size(int* grid_size, int* block_size, const void* functio
   return api("cudaOccupancyMaxPotentialBlockSize", [&](Call& call) {
     const Kernel& kernel = kernel_of(find_kernel(function));
     const KernelState& state = load_kernel(call, kernel);
-    const bool limited = block_size_limit > 0 && block_size_limit < limits::threads_per_block;
+    const bool limited = block_size_limit > 0 && block_size_limit < thread_limit(kernel);
     int most_threads = 0;
     output(grid_size) = output(block_size) = 0;
-    for (int threads = limited ? block_size_limit : limits::threads_per_block; threads > 0;
+    for (int threads = limited ? block_size_limit : thread_limit(kernel); threads > 0;
          threads = (threads - 1) / limits::warp * limits::warp) {
       const int blocks = occupancy(kernel, state, threads, dynamic_shared_bytes);
       if (blocks * threads <= most_threads) continue;

@@ -127,6 +127,14 @@ clock_t clock() noexcept {
   return sim::duration_of(reading) / (sim::Time(std::chrono::seconds(1)) / CLOCKS_PER_SEC);
 }
 
+// One cycle a nanosecond.
+unsigned long long streams_sim_read_cycles(unsigned* processor) {
+  timespec reading{};
+  clock_gettime(CLOCK_MONOTONIC, &reading);
+  if (processor != nullptr) *processor = 0;
+  return sim::duration_of(reading) / std::chrono::nanoseconds(1);
+}
+
 // These two are weak, because programs also use their names for variables.
 [[gnu::weak]] int ftime(timeb* result) {
   timeval reading{};

@@ -158,17 +158,28 @@ struct KernelCode {
   void (*run)(void* const* arguments);
   const size_t* parameter_bytes;  ///< Ends with 0.
   const size_t* static_shared_bytes;
-  unsigned operations;  ///< Of one thread, outside loops.
+  unsigned operations;    ///< Of one thread, outside loops.
+  unsigned launch_bound;  ///< The most threads in a block, or 0 if it does not say.
 };
+
+/// The other arguments of `__launch_bounds__` are hints to NVIDIA's compiler.
+template <class... Hint>
+constexpr unsigned most_threads(unsigned threads, Hint... /*hints*/) {
+  return threads;
+}
 
 bool register_kernel(const KernelCode& code) noexcept;
 
-template <class Kernel, unsigned Operations, class... Parameter>
+template <class Kernel, unsigned Operations, unsigned LaunchBound, class... Parameter>
 struct Compiled {
   static constexpr size_t parameter_bytes[] = {sizeof(Kept<Parameter>)..., 0};
-  static constexpr KernelCode code{&Kernel::__streams_address,        &typeid(Kernel),
-                                   &run_kernel<Kernel, Parameter...>, parameter_bytes,
-                                   &static_shared_bytes<Kernel>,      Operations};
+  static constexpr KernelCode code{&Kernel::__streams_address,
+                                   &typeid(Kernel),
+                                   &run_kernel<Kernel, Parameter...>,
+                                   parameter_bytes,
+                                   &static_shared_bytes<Kernel>,
+                                   Operations,
+                                   LaunchBound};
   static inline const bool is_registered = register_kernel(code);
 };
 
@@ -220,9 +231,11 @@ template <class Parameter, class Argument>
   }
 }
 
-template <class Kernel, unsigned Operations, class... Parameter, class... Argument>
+template <class Kernel, unsigned Operations, unsigned LaunchBound, class... Parameter,
+          class... Argument>
 void enqueue(void (* /*thread*/)(Parameter...), const Argument&... arguments) {
-  launch_with<Compiled<Kernel, Operations, Parameter...>>(to_keep<Parameter>(arguments)...);
+  launch_with<Compiled<Kernel, Operations, LaunchBound, Parameter...>>(
+      to_keep<Parameter>(arguments)...);
 }
 
 // ---- What calls in device code turn into ----

@@ -30,6 +30,7 @@ struct Kernel {
   const void* function = nullptr;  ///< The address by which the program names it.
   trace::Name name;                ///< Demangled, such as `scale<float>(float*, int)`.
   std::size_t static_shared_bytes = 0;
+  unsigned launch_bound = 0;  ///< From `__launch_bounds__`, or else 0.
   const KernelCode* code = nullptr;
 };
 

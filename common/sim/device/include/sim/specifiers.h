@@ -12,6 +12,7 @@
 #define __shared__ __shared__
 #define __constant__ __constant__
 #define __managed__ __managed__
+#define __launch_bounds__(...) __attribute__((__launch_bounds__(__VA_ARGS__)))
 #else
 #define __global__
 #define __device__
@@ -19,10 +20,10 @@
 #define __shared__
 #define __constant__
 #define __managed__
+#define __launch_bounds__(...)
 #endif
 
 #define __forceinline__ inline __attribute__((always_inline))
-#define __launch_bounds__(...)
 #define __maxnreg__(count)
 #define __grid_constant__
 #define __align__(bytes) __attribute__((aligned(bytes)))
