@@ -41,6 +41,7 @@ link.pageable_cached = 20 GB/s
 link.pageable_download = 7 GB/s
 link.staging = 256 KiB
 link.zero_copy = 21 GB/s
+link.zero_copy_duplex = 16 GB/s
 link.peer = 48 GB/s
 link.peer_staged = 15 GB/s
 

@@ -87,7 +87,7 @@ CASE(a_kernel_takes_as_long_as_its_bytes_need) {
 
 CASE(zero_copy_goes_over_the_link) {
   int* data = new_pinned(ints);
-  EXPECT_SPAN(2, add_one_to_all(data));
+  EXPECT_SPAN(2.5, add_one_to_all(data));  // Both ways, at a kernel's own duplex speed.
   EXPECT(std::count(data, data + ints, 1) == ints);
 }
 

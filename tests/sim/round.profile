@@ -46,6 +46,7 @@ link.pageable_cached = 500 MB/s
 link.pageable_download = 500 MB/s
 link.staging = 1 MiB
 link.zero_copy = 500 MB/s
+link.zero_copy_duplex = 400 MB/s
 link.peer = 2 GB/s
 link.peer_staged = 500 MB/s
 

@@ -80,10 +80,12 @@ class Link {
     }
   }
 
-  /// Prints the speed of a kernel that reads pinned memory.
+  /// Prints the speeds of a kernel that reads pinned memory, and of one that writes it too.
   void measure_zero_copy(const Bench& bench) const {
     print_marginal_speed(bench, "link.zero_copy",
                          [&](std::size_t n) { copy_by_kernel(in_.data(), source_.data(), n); });
+    print_marginal_speed(bench, "link.zero_copy_duplex",
+                         [&](std::size_t n) { copy_by_kernel(target_.data(), source_.data(), n); });
   }
 
   /// Prints the speeds of pageable copies, and the size of the driver's staging buffer.

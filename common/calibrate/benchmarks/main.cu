@@ -32,13 +32,13 @@ void measure_device(const Bench& bench, const cudaDeviceProp& device, int count)
   double upload_speed = 0;
   const auto sample_what_drifts = [&] {
     upload_speed = link.measure_pinned(bench);
+    link.measure_zero_copy(bench);
     measure_registering(bench, pageable);
     measure_graphs(bench);
     measure_streams(bench, measure_issuing(bench));
   };
   warm_up();
   sample_what_drifts();
-  link.measure_zero_copy(bench);
   link.measure_pageable(bench, pageable);
   measure_kernels(bench);
   print_time("call.module_load", first_launch_cost<1, 2, 3, 4, 5>());

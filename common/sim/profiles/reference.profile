@@ -48,6 +48,7 @@ link.pageable_cached = 18.094 GB/s            # staging the same bytes again, fr
 link.pageable_download = 14.68 GB/s
 link.staging = 2 MiB                          # the largest async pageable upload that returns at once
 link.zero_copy = 51.392 GB/s                  # a kernel using pinned memory, in one direction
+link.zero_copy_duplex = 48.559 GB/s           # each direction, while kernels alone use both
 link.peer = 370 GB/s                          # between two devices, with peer access
 link.peer_staged = 35 GB/s                    # between two devices, through the host
 

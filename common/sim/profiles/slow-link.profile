@@ -9,5 +9,6 @@ link.upload = 12 GB/s
 link.download = 13 GB/s
 link.duplex = 11 GB/s
 link.zero_copy = 11 GB/s
+link.zero_copy_duplex = 11 GB/s
 link.peer_staged = 10 GB/s
 managed.prefetch = 10 GB/s

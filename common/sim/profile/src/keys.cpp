@@ -49,6 +49,7 @@ std::vector<Key> device_keys(Profile& p) {
       {"link.pageable_download", &p.link.pageable_download},
       {"link.staging", SizeFrom{&p.link.staging, 0}},
       {"link.zero_copy", &p.link.zero_copy},
+      {"link.zero_copy_duplex", &p.link.zero_copy_duplex},
       {"link.peer", &p.link.peer},
       {"link.peer_staged", &p.link.peer_staged},
       {"managed.page", SizeFrom{&p.managed.page, 4096}},

@@ -14,8 +14,8 @@ void Link::carry(const Route& route, std::uint64_t bytes, std::function<void()> 
     return;
   }
   bring_up_to_date();
-  flows_.push_back({route.link == Engine::Upload, static_cast<double>(bytes),
-                    route.limit.bytes_per_second, 0, std::move(done)});
+  flows_.push_back({route.link == Engine::Upload, route.engine == Engine::Compute,
+                    static_cast<double>(bytes), route.limit.bytes_per_second, 0, std::move(done)});
   plan_next_arrival();
 }
 
@@ -33,11 +33,13 @@ void Link::share_speed() {
   for (const Flow& flow : flows_) (flow.upwards ? asked_up : asked_down) += flow.limit;
   const double alone_up = std::min(asked_up, link.upload.bytes_per_second);
   const double alone_down = std::min(asked_down, link.download.bytes_per_second);
+  const bool only_kernels =
+      std::all_of(flows_.begin(), flows_.end(), [](const Flow& flow) { return flow.by_kernel; });
+  const double both_ways = (only_kernels ? link.zero_copy_duplex : link.duplex).bytes_per_second;
   // A direction slows from its speed alone to the duplex speed as the other one fills up.
   const auto beside = [&](double own, double other, double other_most) {
-    const double duplex = std::min(own, link.duplex.bytes_per_second);
-    const double fullness =
-        std::min(1.0, other / std::min(other_most, link.duplex.bytes_per_second));
+    const double duplex = std::min(own, both_ways);
+    const double fullness = std::min(1.0, other / std::min(other_most, both_ways));
     return own - (own - duplex) * fullness;
   };
   const double up = beside(alone_up, alone_down, link.download.bytes_per_second);

@@ -20,6 +20,7 @@ class Link {
  private:
   struct Flow {
     bool upwards;
+    bool by_kernel;
     double bytes_left;
     double limit;  ///< In bytes a second, like `speed`.
     double speed;

@@ -90,6 +90,7 @@ struct Link {
   Bandwidth pageable_download;  ///< Through the driver's staging buffer.
   Size staging;                 ///< The largest async pageable upload that returns at once.
   Bandwidth zero_copy;          ///< A kernel reading or writing pinned memory, one direction.
+  Bandwidth zero_copy_duplex;   ///< Each direction, while kernels alone use both.
   Bandwidth peer;               ///< Between two devices, with peer access.
   Bandwidth peer_staged;        ///< Between two devices, through the host.
 };
