@@ -10,8 +10,7 @@ target_compile_options(fidelity PRIVATE -O0)
 set(lessons ${STREAMS_LESSONS})
 list(FILTER lessons EXCLUDE REGEX "^20_")
 set(arguments "${PROJECT_SOURCE_DIR}/docs/results/gpu" "${PROJECT_BINARY_DIR}"
-              "${PROJECT_SOURCE_DIR}/docs/fidelity.md"
-              --known-misses "${CMAKE_CURRENT_SOURCE_DIR}/known-misses.txt" -- ${lessons})
+              "${PROJECT_SOURCE_DIR}/docs/fidelity.md" -- ${lessons})
 
 streams_add_test(fidelity COMMAND fidelity check ${arguments} LABELS fidelity)
 streams_add_test(fidelity_can_fail COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/made_up.sh" $<TARGET_FILE:fidelity>

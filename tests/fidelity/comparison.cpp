@@ -73,23 +73,6 @@ std::string row(const Comparison& comparison) {
                      worst_case);
 }
 
-std::string table_of_misses(const std::vector<Comparison>& lessons) {
-  std::string rows;
-  for (const Comparison& lesson : lessons) {
-    for (const Timing& timing : lesson.timings) {
-      if (timing.error() <= worst_variant_bound) continue;
-      rows +=
-          fmt::format("| {} | {} | {:.3g} | {:.3g} | {} |\n", cell(lesson.name), cell(timing.name),
-                      timing.gpu_ms, timing.simulated_ms, percent(timing.error()));
-    }
-  }
-  if (rows.empty()) return "";
-  return fmt::format(
-      "\n**These variants miss the bound of {}:**\n\n"
-      "| lesson | variant | GPU, ms | simulated, ms | error |\n|---|---|--:|--:|--:|\n{}",
-      percent(worst_variant_bound), rows);
-}
-
 }  // namespace
 
 Results parse_lesson(const std::string& json) {
@@ -156,8 +139,7 @@ double error_quantile(const std::vector<Timing>& timings, double fraction) {
 }
 
 std::vector<std::string> failures(const std::vector<Comparison>& lessons,
-                                  const Comparison& random_programs,
-                                  std::set<std::string> known_misses) {
+                                  const Comparison& random_programs) {
   std::vector<std::string> found;
   const auto bound = [&](const std::string& what, double error, double most) {
     if (error > most)
@@ -170,15 +152,10 @@ std::vector<std::string> failures(const std::vector<Comparison>& lessons,
   for (const Comparison& lesson : lessons) {
     list_differences(lesson);
     for (const Timing& timing : lesson.timings) {
-      const bool misses = timing.error() > worst_variant_bound;
-      if (misses && known_misses.erase(lesson.name + ": " + timing.name) > 0) continue;
       bound(fmt::format("{}: '{}' ({:.4g} ms, simulated {:.4g} ms)", lesson.name, timing.name,
                         timing.gpu_ms, timing.simulated_ms),
             timing.error(), worst_variant_bound);
     }
-  }
-  for (const std::string& name : known_misses) {
-    found.push_back("'" + name + "' is listed as a known miss, but is none");
   }
   if (all_timings(lessons).empty()) found.emplace_back("no variant was compared");
   bound("the median variant", error_quantile(all_timings(lessons), 0.5), median_bound);
@@ -210,8 +187,7 @@ std::string to_table(const std::string& card, const std::vector<Comparison>& les
   }
   return text + row(all) + row(random_programs) +
          fmt::format("\n95% of the random programs are within {}.\n",
-                     percent(error_quantile(random_programs.timings, 0.95))) +
-         table_of_misses(lessons);
+                     percent(error_quantile(random_programs.timings, 0.95)));
 }
 
 }  // namespace streams::fidelity

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -49,11 +48,9 @@ struct Comparison {
 /// The error that `fraction` of the timings stay within (nearest rank); 0 if there are none.
 [[nodiscard]] double error_quantile(const std::vector<Timing>& timings, double fraction);
 
-/// Every way in which the comparisons miss the simulator's bounds, apart from the variants in
-/// `known_misses` ("lesson: variant"). The table shows those, and each must really be a miss.
+/// Every way in which the comparisons miss the simulator's bounds.
 [[nodiscard]] std::vector<std::string> failures(const std::vector<Comparison>& lessons,
-                                                const Comparison& random_programs,
-                                                std::set<std::string> known_misses);
+                                                const Comparison& random_programs);
 
 /// The comparisons as Markdown.
 [[nodiscard]] std::string to_table(const std::string& card, const std::vector<Comparison>& lessons,

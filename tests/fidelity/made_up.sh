@@ -32,7 +32,6 @@ stand_in() {
 # Results that are just inside every bound.
 reset() {
   mkdir -p gpu/01 build/bin build/test-bin
-  echo '# None.' >known.txt
   printf '%s\n' 'version = 1' 'name = made-up' 'source = measured' 'description = Made-up card, for a test' >gpu/device.profile
   printf '%s\n' before '<!-- fidelity -->' '<!-- end -->' after >page.md
   lesson false holds 100 100 100 >gpu/01/results.json
@@ -46,7 +45,7 @@ reset() {
 # expect STATUS TEXT [COMMAND]
 expect() {
   local status=0 output
-  output=$("$tool" "${3:-update}" gpu build page.md --known-misses known.txt -- 01 2>&1) || status=$?
+  output=$("$tool" "${3:-update}" gpu build page.md -- 01 2>&1) || status=$?
   if ((status != $1)) || [[ $output != *"$2"* ]]; then
     printf 'FAILED: expected status %s and "%s", got %s:\n%s\n' "$1" "$2" $status "$output"
     exit 1
@@ -64,12 +63,6 @@ reset && lesson true holds 100 106 106 >build/bin/01.json
 expect 1 'the median variant is off by 6.0%'
 reset && lesson true holds 100 100 79 >build/bin/01.json
 expect 1 "'v2' (100 ms, simulated 79 ms) is off by 21.0%"
-echo '01: v2' >known.txt
-expect 0 '| 01 | v2 | 100 | 79 | 21.0% |'
-lesson true holds 100 100 70 >build/bin/01.json
-expect 1 'out of date' check
-lesson true holds 100 100 100 >build/bin/01.json
-expect 1 'listed as a known miss, but is none'
 reset && lesson true fails 100 100 100 >build/bin/01.json
 expect 1 'holds on the GPU, fails on the simulator'
 reset && lesson true holds 100 100 >build/bin/01.json

@@ -25,7 +25,6 @@ struct Options {
   std::string build;
   std::string page;
   std::string shipped;
-  std::string known_misses;
   std::vector<std::string> lessons;
 
   [[nodiscard]] fs::path profile() const { return fs::absolute(results) / "device.profile"; }
@@ -66,15 +65,6 @@ std::string with_table(const std::string& page, const std::string& table) {
   return page.substr(0, start + opening.size()) + table + page.substr(end);
 }
 
-std::set<std::string> known_misses(const Options& options) {
-  std::set<std::string> names;
-  if (options.known_misses.empty()) return names;
-  for (const std::string& line : support::lines_of(support::read_text(options.known_misses))) {
-    if (!line.empty() && line.front() != '#') names.insert(line);
-  }
-  return names;
-}
-
 void require_results(const Options& options) {
   if (!fs::exists(options.results)) {
     throw support::Unavailable(
@@ -111,7 +101,7 @@ int check(const Options& options, bool rewrite_page) {
 
   const std::string table = to_table(card.description, lessons, random);
   const std::string page = support::read_text(options.page);
-  std::vector<std::string> missed = failures(lessons, random, known_misses(options));
+  std::vector<std::string> missed = failures(lessons, random);
   if (rewrite_page) {
     support::write_file(options.page, with_table(page, table));
   } else if (with_table(page, table) != page) {
@@ -132,8 +122,6 @@ int main(int argc, char** argv) {
       cli::positional("RESULTS", &options.results, "the folder of GPU results"),
       cli::positional("BUILD", &options.build, "the simulator's build folder"),
       cli::positional("PAGE", &options.page, "the page that shows the table"),
-      cli::option("--known-misses", "FILE", &options.known_misses,
-                  "variants that are published as misses"),
       cli::after_dashes("LESSON...", options.lessons, "the lessons to compare")};
   const std::vector<cli::Parameter> files{
       parameters.front(), cli::positional("PROFILE", &options.shipped, "the shipped profile")};
