@@ -1,9 +1,10 @@
 /// @file
 /// Assigns streams to connections.
 #include "model/connections.hpp"
-#include "support/text.hpp"
 
 #include <algorithm>
+
+#include "support/text.hpp"
 
 namespace streams::sim {
 namespace {

@@ -1,13 +1,13 @@
 /// @file
-/// Makes x86's `__rdtsc` and `__rdtscp` read simulated time. Every source file gets it, C files
-/// too.
+/// Makes x86's `__rdtsc` and `__rdtscp` read simulated time, in C files too.
 #pragma once
 
 /// @cond CUDA
 #ifdef __cplusplus
-extern "C"
+extern "C" unsigned long long streams_sim_read_cycles(unsigned* processor);
+#else
+unsigned long long streams_sim_read_cycles(unsigned* processor);
 #endif
-    unsigned long long streams_sim_read_cycles(unsigned* processor);
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the compiler's intrinsics are built on these.
 #define __builtin_ia32_rdtsc() streams_sim_read_cycles((unsigned*)0)
