@@ -1,5 +1,7 @@
 /// @file
 /// What the recorder makes of each kind of call, from end to end on the mock driver.
+#include <algorithm>
+#include <array>
 #include <set>
 
 #include "recorded.hpp"
@@ -248,9 +250,15 @@ TEST(Recording, MergesChildProcesses) {
 
 /// The recorder's own share, on top of whatever the real CUPTI costs.
 TEST(SlowRecording, AddsUnderTwoMicrosecondsToALaunch) {
-  const auto plain = support::run({{scenarios(), "launch-cost"}, support::Output::capture});
-  const auto recorded = streamscope({"run", "--quiet", "--", scenarios(), "launch-cost"});
-  const int added = std::stoi(recorded.output) - std::stoi(plain.output);
+  // One pair of runs can be off by a factor of two, so the median of several counts.
+  std::array<int, 7> pairs{};
+  for (int& difference : pairs) {
+    const auto plain = support::run({{scenarios(), "launch-cost"}, support::Output::capture});
+    const auto recorded = streamscope({"run", "--quiet", "--", scenarios(), "launch-cost"});
+    difference = std::stoi(recorded.output) - std::stoi(plain.output);
+  }
+  std::sort(pairs.begin(), pairs.end());
+  const int added = pairs[pairs.size() / 2];
   std::printf("recording adds %d ns of CPU time to a launch on the mock driver\n", added);
   EXPECT_LT(added, 2000);
 }
