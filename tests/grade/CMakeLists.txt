@@ -40,9 +40,10 @@ foreach(lesson IN LISTS lessons)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cu" "${solutions}/*.cu")
   compile_with_nvcc(assignment_${lesson} "${folder}" ${sources} ${cheats})
 
-  # A starter must at least build: a score of 0 would pass for the wrong reason.
-  add_grading(starter ${lesson} "${folder}/starter.cu" MATCHES "${below_50}" "pass .* It builds"
-              LACKS "Your program" LABELS grade)
+  # A starter must at least build: a score of 0 would pass for the wrong reason. With even one speed
+  # mark it would be timed on the GPU, and could earn them all where the reference gains little.
+  add_grading(starter ${lesson} "${folder}/starter.cu" LACKS "Your program" LABELS grade
+              MATCHES "${below_50}" "pass .* It builds" " 0/[0-9]+ +It is as fast")
   if(STREAMS_BACKEND STREQUAL "gpu")
     add_grading(reference ${lesson} "${solutions}/reference.cu"
                 MATCHES "^score: (9[5-9]|100)/100$" LABELS grade)
