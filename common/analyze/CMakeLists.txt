@@ -11,7 +11,7 @@ if(STREAMS_TOOLS)
             src/findings/unwritten.cpp src/findings/wording.cpp
             src/print/comparison.cpp src/print/json.cpp src/print/text.cpp)
   streams_add_library(analyze SOURCES ${order} ${timing} ${words}
-                      LIBRARIES streams::trace PRIVATE_LIBRARIES streams::fmt)
+                      LIBRARIES streams::trace streams::profile PRIVATE_LIBRARIES streams::fmt)
   target_include_directories(streams_analyze PRIVATE src)
   streams_allow_inlining(analyze)
 

@@ -1,6 +1,5 @@
 # The simulator: a stand-in CUDA runtime, the headers that programs see, and its compiler.
 
-add_subdirectory(profile)
 add_subdirectory(compiler)
 
 # Programs are compiled against this copy, which is where an installation has the headers too.
@@ -14,7 +13,7 @@ endforeach()
 
 # Two translation units of about equal size, which two cores compile soonest.
 file(GLOB host_sources CONFIGURE_DEPENDS src/*.cpp src/host/*.cpp src/tracing/*.cpp device/src/*.cpp)
-file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp src/model/*.cpp src/memory/*.cpp)
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp src/gpu/*.cpp src/memory/*.cpp)
 foreach(group IN ITEMS host api)
   set_source_files_properties(${${group}_sources} PROPERTIES UNITY_GROUP ${group})
 endforeach()
@@ -29,7 +28,7 @@ streams_add_library(sim
           $<TARGET_OBJECTS:streams_support>
   LIBRARIES Threads::Threads ${CMAKE_DL_LIBS}
   PRIVATE_LIBRARIES streams::profile streams::trace_core)
-target_include_directories(streams_sim PRIVATE device/include src)
+target_include_directories(streams_sim PRIVATE device/include src ../model/include)
 # The simulator's compiler adds the staged headers itself, as system headers that it leaves alone.
 set_target_properties(streams_sim PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "")
 target_compile_options(streams_sim PRIVATE $<$<NOT:$<BOOL:${STREAMS_SANITIZE}>>:-O2>)

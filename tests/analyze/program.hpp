@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analyze/explain.hpp"
+#include "profile/profile.hpp"
 #include "trace/ordering.hpp"
 
 namespace streams::analyze {
@@ -147,7 +148,7 @@ class Program {
     return time.duration();
   }
 
-  trace::Ordering rules_;
+  trace::Ordering rules_{profile::reference().link.staging.bytes};
   std::vector<Time> ends_;  ///< By call.
   std::map<trace::ThreadId, Time> clocks_;
   Time latest_entry_{};

@@ -19,6 +19,6 @@ streams_add_test(fidelity_can_fail COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/made_up.
 add_custom_target(fidelity_page COMMAND fidelity update ${arguments} USES_TERMINAL VERBATIM)
 add_dependencies(fidelity_page ${lessons} random_streams)
 
-set(profiles "${PROJECT_SOURCE_DIR}/docs/results/gpu" "${PROJECT_SOURCE_DIR}/common/sim/profiles/reference.profile")
+set(profiles "${PROJECT_SOURCE_DIR}/docs/results/gpu" "${PROJECT_SOURCE_DIR}/common/model/profiles/reference.profile")
 streams_add_test(fidelity_ships_the_measured_profile COMMAND fidelity check-shipped ${profiles} LABELS fidelity)
 add_custom_target(ship_profile COMMAND fidelity ship ${profiles} USES_TERMINAL VERBATIM)

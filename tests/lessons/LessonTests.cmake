@@ -104,7 +104,7 @@ endfunction()
 # On every shipped profile each claim must hold or not apply. A lesson may also say that it cannot be
 # shown there, which CTest lists as skipped.
 function(_lesson_add_profile_tests)
-  file(GLOB profiles CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/common/sim/profiles/*.profile")
+  file(GLOB profiles CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/common/model/profiles/*.profile")
   list(FILTER profiles EXCLUDE REGEX "/reference.profile$")
   set(labels profiles)
   if(NOT lesson STREQUAL folder)

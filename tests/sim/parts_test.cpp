@@ -5,7 +5,7 @@
 #include <bitset>
 #include <random>
 
-#include "model/kernel_cost.hpp"
+#include "gpu/kernel_cost.hpp"
 #include "tracing/access_set.hpp"
 
 namespace streams::sim {
@@ -76,18 +76,20 @@ TEST(KernelCost, TheScarcestResourceLimitsOccupancy) {
 TEST(KernelCost, AWaveWaitsAndThenTakesItsLongestTerm) {
   const profile::Profile device = small_device();
   GridResult result;
-  EXPECT_EQ(wave_time(device, result, 80, 1), 80ns);
+  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 80), 80, 1), 80ns);
   result.work.distinct_bytes = 1'000'000;
-  EXPECT_EQ(wave_time(device, result, 80, 1), 1us);
-  EXPECT_EQ(wave_time(device, result, 80, 0.5), 2us) << "it shares the device";
-  EXPECT_EQ(wave_time(device, result, 1, 1), 10us) << "it has one multiprocessor";
+  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 80), 80, 1), 1us);
+  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 80), 80, 0.5), 2us)
+      << "it shares the device";
+  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 1), 1, 1), 10us)
+      << "it has one multiprocessor";
   result.work.operations = 3'000'000;
-  EXPECT_EQ(wave_time(device, result, 80, 1), 3us);
+  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 80), 80, 1), 3us);
   result.work.longest_thread_accesses = 100;
   result.work.longest_thread_operations = 500;
-  EXPECT_EQ(wave_time(device, result, 80, 1), 6us);
+  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 80), 80, 1), 6us);
   result.waits.longest_block = 1ms;
-  EXPECT_EQ(wave_time(device, result, 80, 1), 1006us);
+  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 80), 80, 1), 1006us);
 }
 
 }  // namespace

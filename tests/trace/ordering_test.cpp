@@ -62,7 +62,8 @@ class Rules : public testing::Test {
 
   [[nodiscard]] CallId last() const { return static_cast<CallId>(calls_ - 1); }
 
-  Ordering ordering;
+  static constexpr std::uint64_t staging_bytes = std::uint64_t{1} << 20U;
+  Ordering ordering{staging_bytes};
 
  private:
   std::uint32_t calls_ = 0;
@@ -129,7 +130,7 @@ TEST_F(Rules, ABlockingCopyReturnsAsItsMemoryKindsSay) {
 
 TEST_F(Rules, AnAsyncCopyHoldsTheHostOnlyForPageableMemory) {
   using M = MemoryKind;
-  constexpr std::uint64_t staged = Ordering::default_staging_bytes;
+  constexpr std::uint64_t staged = staging_bytes;
   EXPECT_THAT(copy(false, {2 * staged, M::Pinned, M::Device}).return_after, IsEmpty());
   EXPECT_THAT(copy(false, {staged, M::Pageable, M::Device}).return_after, IsEmpty());
   const CallId earlier = last();

@@ -139,11 +139,19 @@ inline void measure_registering(const Bench& bench, ColdMemory& pageable) {
                [](const char* key, Seconds time) { print_speed(key, link_bytes, time); });
 }
 
-/// Prints the cost of a call to a warm stream-ordered pool.
+/// Prints the cost of the stream-ordered pool: growing, giving memory back, and a call when warm.
 inline void measure_pool(const Bench& bench) {
   void* memory = nullptr;
   if (attribute(cudaDevAttrMemoryPoolsSupported) == 0) return;
   const lab::Stream stream(cudaStreamNonBlocking);
+  const auto grow = [&] { CUDA_CHECK(cudaMallocAsync(&memory, 4 * mebibyte, stream.get())); };
+  const auto trim = [&] {
+    CUDA_CHECK(cudaFreeAsync(memory, stream.get()));
+    CUDA_CHECK(cudaStreamSynchronize(stream.get()));
+  };
+  grow(), trim();  // The first use makes the pool.
+  measure_pair(bench, "call.pool_grow", grow, "call.pool_trim", trim, print_time);
+
   void* keeps_the_pool_warm = nullptr;
   CUDA_CHECK(cudaMallocAsync(&keeps_the_pool_warm, kibibyte, stream.get()));
   const auto cycle = [&] {

@@ -19,7 +19,7 @@ inline void measure_host_memory(const Bench& bench, std::size_t cores) {
   constexpr std::size_t bytes = 4 * link_bytes;
   const std::vector<char> from(bytes, 1);
   const lab::PinnedBuffer<char> to(bytes);
-  const Link link;
+  const LinkProbe link;
   const auto copy_on = [&](std::size_t count, std::size_t buffer) {
     return bench.median([&] {
       if (count > 1) link.keep_busy(bytes);

@@ -57,7 +57,7 @@ inline std::size_t staging_bytes(char* device, const char* pageable) {
 }
 
 /// The link to the host, and the buffers that it is measured with.
-class Link {
+class LinkProbe {
  public:
   /// Prints the speeds of pinned copies. They drift, so this is worth repeating.
   /// @return that of an upload, in bytes a second.

@@ -26,7 +26,7 @@ void warm_up() {
 
 /// Everything that takes only one host thread.
 void measure_device(const Bench& bench, const cudaDeviceProp& device, int count) {
-  const Link link;
+  const LinkProbe link;
   ColdMemory pageable;
   // What drifts from moment to moment is sampled three times, between the slower benchmarks.
   double upload_speed = 0;

@@ -8,6 +8,7 @@
 
 #include "analyze/explain.hpp"
 #include "grade/protocol.hpp"
+#include "profile/profile.hpp"
 #include "support/error.hpp"
 #include "trace/ordering.hpp"
 
@@ -26,7 +27,7 @@ Operations operations_in(const trace::Trace& trace, const trace::Window& window)
 
 /// What each call of the window's process waits for, by the call's index.
 std::vector<trace::Effect> replay(const trace::Trace& trace, const trace::Window& window) {
-  trace::Ordering ordering;
+  trace::Ordering ordering(profile::from_stored(trace[window.process].profile).link.staging.bytes);
   for (const trace::Stream& stream : trace.streams) {
     if (stream.process == window.process) ordering.add(stream);
   }

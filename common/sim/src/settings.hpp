@@ -7,17 +7,13 @@
 #include <optional>
 #include <string>
 
+#include "model/wave_cost.hpp"
 #include "profile/profile.hpp"
 
 namespace streams::sim {
 
-/// Simulated time, counted from the start of the program.
-using Time = std::chrono::nanoseconds;
-
-/// A profile's duration on the simulator's clock.
-[[nodiscard]] constexpr Time ticks(profile::Duration duration) {
-  return std::chrono::round<Time>(duration);
-}
+using model::ticks;
+using model::Time;  ///< Simulated, and counted from the start of the program.
 
 /// Read once, when the program starts.
 struct Settings {

@@ -148,6 +148,9 @@ Trace slice(const Trace& trace, const std::vector<Window>& windows) {
   part.operations = only(trace.operations, [&](const Operation& operation) {
     return any_window([&](const Window& window) { return contains(trace, window, operation); });
   });
+  part.waves = only(trace.waves, [&](const Waves& waves) {
+    return waves.call && begins_inside(trace[*waves.call]);
+  });
   part.host_actions = only(trace.host_actions, [&](const HostAction& action) {
     return inside(trace[action.thread].process, action.time);
   });

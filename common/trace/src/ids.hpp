@@ -49,6 +49,7 @@ void for_each_activity_mention(Trace& trace, Visit visit) {
     if (each.peers) all(each.peers->from, each.peers->to);
   }
   for (Operation& each : trace.operations) all(each.call, each.stream);
+  for (Waves& each : trace.waves) all(each.call);
   for (HostAction& each : trace.host_actions) all(each.thread, each.after, each.inside, each.site);
   for (Fault& each : trace.faults) all(each.call, each.site, each.related, each.thread);
   for (Range& each : trace.ranges) all(each.thread);

@@ -72,7 +72,7 @@ template <> inline constexpr auto fields<Gap> = std::tuple(
     field("kind", &Gap::kind), field("detail", &Gap::detail));
 template <> inline constexpr auto fields<Process> = std::tuple(
     field("id", &Process::id), field("pid", &Process::pid), field("command", &Process::command),
-    field("connections", &Process::connections));
+    field("connections", &Process::connections), field("profile", &Process::profile));
 template <> inline constexpr auto fields<Thread> = std::tuple(
     field("id", &Thread::id), field("process", &Thread::process), field("name", &Thread::name));
 template <> inline constexpr auto fields<LinkSpeed> = std::tuple(
@@ -84,11 +84,11 @@ template <> inline constexpr auto fields<Device> = std::tuple(
     field("threads_per_multiprocessor", &Device::threads_per_multiprocessor),
     field("copy_engines", &Device::copy_engines),
     field("concurrent_managed_access", &Device::concurrent_managed_access),
-    field("link", &Device::link));
+    field("link", &Device::link), field("priority_levels", &Device::priority_levels));
 template <> inline constexpr auto fields<Stream> = std::tuple(
     field("id", &Stream::id), field("process", &Stream::process), field("device", &Stream::device),
     field("kind", &Stream::kind), field("priority", &Stream::priority),
-    field("name", &Stream::name));
+    field("name", &Stream::name), field("asked_priority", &Stream::asked_priority));
 template <> inline constexpr auto fields<Event> = std::tuple(
     field("id", &Event::id), field("timing", &Event::timing),
     field("blocking_sync", &Event::blocking_sync), field("interprocess", &Event::interprocess));
@@ -141,6 +141,12 @@ template <> inline constexpr auto fields<Operation> = std::tuple(
     field("channel", &Operation::channel), field("engine", &Operation::engine),
     field("transfer", &Operation::transfer), field("shape", &Operation::shape),
     field("accesses", &Operation::accesses));
+template <> inline constexpr auto fields<Waves> = std::tuple(
+    field("call", &Waves::call), field("node", &Waves::node), field("count", &Waves::count),
+    field("blocks", &Waves::blocks), field("wait_ns", &Waves::wait),
+    field("floor_ns", &Waves::floor), field("work_ps", &Waves::work_ps),
+    field("pinned_read", &Waves::pinned_read), field("pinned_written", &Waves::pinned_written),
+    field("faulted", &Waves::faulted));
 template <> inline constexpr auto fields<HostAction> = std::tuple(
     field("kind", &HostAction::kind), field("thread", &HostAction::thread),
     field("after", &HostAction::after), field("inside", &HostAction::inside),
@@ -170,8 +176,9 @@ template <> inline constexpr auto fields<Trace> = std::tuple(
     field("stream", &Trace::streams), field("event", &Trace::events),
     field("allocation", &Trace::allocations), field("graph", &Trace::graphs),
     field("site", &Trace::sites), field("range", &Trace::ranges), field("call", &Trace::calls),
-    field("operation", &Trace::operations), field("host-action", &Trace::host_actions),
-    field("overhead", &Trace::overheads), field("page-faults", &Trace::page_faults));
+    field("operation", &Trace::operations), field("waves", &Trace::waves),
+    field("host-action", &Trace::host_actions), field("overhead", &Trace::overheads),
+    field("page-faults", &Trace::page_faults));
 // clang-format on
 
 /// Calls `visit` with each Field of a record type.

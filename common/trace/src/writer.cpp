@@ -233,6 +233,7 @@ void Writer::write(const Event& event) { file_->describe(event); }
 void Writer::write(const Allocation& allocation) { file_->describe(allocation); }
 void Writer::write(const Graph& graph) { file_->describe(graph); }
 void Writer::write(const Site& site) { file_->describe(site); }
+void Writer::write(const Waves& waves) { file_->describe(waves); }
 void Writer::write(const HostAction& action) { file_->describe(action); }
 void Writer::write(const Fault& fault) { file_->describe(fault); }
 void Writer::write(const BlindSpot& spot) { file_->describe(spot); }

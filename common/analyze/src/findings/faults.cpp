@@ -99,7 +99,7 @@ void word_unstarted(const WorkGraph& graph, NodeIndex waiter, Finding& finding) 
     if (!is_work || graph.nodes[node].operation != nullptr) continue;
     std::string_view why;
     if (call.loads_module) why = ": its kernel must be loaded first, which waits for the device";
-    for (const Link& link : graph.start_after[node]) {
+    for (const Prerequisite& link : graph.start_after[node]) {
       if (link.from != waiter || link.strength != Strength::Guaranteed) continue;
       why = link.reason == Reason::StreamOrder ? ": it is behind that kernel in its stream"
                                                : ": it has to wait for that kernel";

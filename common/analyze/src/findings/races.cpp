@@ -240,8 +240,9 @@ bool relies_on_own_wait(const WorkGraph& graph, const Race& race) {
   if (!race.hidden || race.conflict.later.node != no_node) return false;
   if (race.call != nullptr && race.call->kind == CallKind::Free) return true;
   const NodeIndex node = race.conflict.earlier.node;
-  const Span<Link> waits = graph.return_after[index(graph.nodes[node].call->id)];
-  return std::any_of(waits.begin(), waits.end(), [&](Link wait) { return wait.from == node; });
+  const Span<Prerequisite> waits = graph.return_after[index(graph.nodes[node].call->id)];
+  return std::any_of(waits.begin(), waits.end(),
+                     [&](Prerequisite wait) { return wait.from == node; });
 }
 
 void mark_as_unverified(const WorkGraph& graph, const Race& race, Finding& finding) {
@@ -369,7 +370,7 @@ std::set<std::pair<NodeIndex, NodeIndex>> add_early_waits(const Analysis& analys
   std::set<std::pair<NodeIndex, NodeIndex>> explained;
   const WorkGraph& graph = analysis.graph;
   std::vector<bool> awaited(graph.nodes.size());
-  for (const Link& link : graph.start_after.items()) {
+  for (const Prerequisite& link : graph.start_after.items()) {
     if (link.reason == Reason::EventWait) awaited[link.from] = true;
   }
   Folding<std::pair<std::optional<trace::SiteId>, bool>> folding(report);

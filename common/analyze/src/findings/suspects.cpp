@@ -57,7 +57,7 @@ class SuspectSearch {
   /// The operation that a node stands for: itself, or the last one before a marker in its stream.
   [[nodiscard]] NodeIndex operation_at(NodeIndex node) const {
     for (int tries = 0; tries < 8 && graph_.nodes[node].operation == nullptr; ++tries) {
-      const Span<Link> links = graph_.start_after[node];
+      const Span<Prerequisite> links = graph_.start_after[node];
       if (links.empty()) break;
       node = links.begin()->from;
     }
@@ -67,7 +67,7 @@ class SuspectSearch {
   void examine_links(NodeIndex node) {
     const NodeTiming& timing = observed_.nodes[node];
     Time own_turn = timing.issued;
-    for (const Link& link : graph_.start_after[node]) {
+    for (const Prerequisite& link : graph_.start_after[node]) {
       const Time end = observed_.nodes[link.from].end;
       const Time delay = end - own_turn;
       if (link.reason == Reason::StreamOrder) own_turn = std::max(own_turn, end);
@@ -122,7 +122,7 @@ class SuspectSearch {
   void examine_host(const Step& step, bool work_follows) {
     const trace::Call& call = *step.call;
     const CallTiming& timing = observed_.calls[index(call.id)];
-    const Span<Link> waits = graph_.return_after[index(call.id)];
+    const Span<Prerequisite> waits = graph_.return_after[index(call.id)];
     const NodeIndex own = enqueues(call) ? graph_.end_node(call.id) - 1 : no_node;
     const NodeIndex other =
         timing.waited_for == no_node ? no_node : operation_at(timing.waited_for);

@@ -24,8 +24,8 @@ HappensBefore::HappensBefore(const WorkGraph& graph, Trust trust)
       uses_left_(graph.nodes.size()),
       clocks_(graph.nodes.size()),
       threads_(graph.trace.threads.size()) {
-  for (const Link& link : graph.start_after.items()) ++uses_left_[link.from];
-  for (const Link& link : graph.return_after.items()) ++uses_left_[link.from];
+  for (const Prerequisite& link : graph.start_after.items()) ++uses_left_[link.from];
+  for (const Prerequisite& link : graph.return_after.items()) ++uses_left_[link.from];
 }
 
 bool HappensBefore::run(Visitor& visitor) {
@@ -61,7 +61,7 @@ void HappensBefore::end_process() {
 }
 
 /// A module load happens once and a staged upload waits only above some size, so neither counts.
-bool HappensBefore::trusts(const Link& link, const trace::Call& call) const {
+bool HappensBefore::trusts(const Prerequisite& link, const trace::Call& call) const {
   if (link.strength == Strength::Guaranteed) return true;
   if (trust_ == Trust::Guaranteed || link.reason == Reason::ModuleLoad) return false;
   return link.reason != Reason::PageableCopy || call.transfer.to == trace::MemoryKind::Pageable;
@@ -76,7 +76,7 @@ HappensBefore::HostThread& HappensBefore::resume(trace::ThreadId id, Time now) {
   return thread;
 }
 
-void HappensBefore::take(Clock& clock, const Link& link, bool trusted) {
+void HappensBefore::take(Clock& clock, const Prerequisite& link, bool trusted) {
   if (trusted) join(clock, clocks_[link.from]);
   if (--uses_left_[link.from] == 0) spare_ = std::exchange(clocks_[link.from], {});
 }
@@ -96,7 +96,7 @@ void HappensBefore::return_from(HostThread& thread) {
   const trace::Call* const call = std::exchange(thread.returning, nullptr);
   if (call == nullptr) return;
   const bool shares = !graph_.trace.origin.thread_sync && threads_.size() > 1;
-  for (const Link& link : graph_.return_after[index(call->id)]) {
+  for (const Prerequisite& link : graph_.return_after[index(call->id)]) {
     // No thread waits for a kernel to be loaded: the kernel does.
     const auto awaited = pending_.find(link.from);
     if (awaited != pending_.end() && link.reason != Reason::ModuleLoad) {
@@ -115,7 +115,7 @@ void HappensBefore::issue(NodeIndex node, const Clock& thread) {
   const std::uint32_t steps = steps_.count(node);
   if (!steps_.any_ticks()) return visit_step(node, 0, clock);
   trace::Tick tick = now_;
-  for (const Link& link : graph_.start_after[node]) {
+  for (const Prerequisite& link : graph_.start_after[node]) {
     const auto earlier = pending_.find(link.from);
     if (earlier != pending_.end()) tick = std::max(tick, earlier->second.last_tick);
   }
@@ -144,8 +144,8 @@ void HappensBefore::visit_step(NodeIndex node, std::uint32_t number, Clock& cloc
   const std::uint32_t steps = steps_.count(node);
   Place& place = places_[node];
   if (number == 0) {
-    const Span<Link> links = graph_.start_after[node];
-    for (const Link& link : links) take(clock, link, link.strength == Strength::Guaranteed);
+    const Span<Prerequisite> links = graph_.start_after[node];
+    for (const Prerequisite& link : links) take(clock, link, link.strength == Strength::Guaranteed);
     visitor_->on_start(node, clock);
     // Its own stream's chain, if possible.
     place.last =
@@ -214,7 +214,7 @@ void HappensBefore::learn(Clock& clock, NodeIndex node) const {
     const Epoch last = places_[each].last;
     if (covers(clock, last)) continue;
     for (; each != no_node && !has_finished(clock, each); each = places_[each].previous) {
-      for (const Link& link : graph_.start_after[each]) {
+      for (const Prerequisite& link : graph_.start_after[each]) {
         if (link.strength == Strength::Guaranteed) unlearned.push_back(link.from);
       }
     }

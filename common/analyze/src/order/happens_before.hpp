@@ -101,9 +101,9 @@ class HappensBefore {
   /// A node that some host thread knew to be done from a certain time on.
   using News = std::pair<Time, NodeIndex>;
 
-  [[nodiscard]] bool trusts(const Link& link, const trace::Call& call) const;
+  [[nodiscard]] bool trusts(const Prerequisite& link, const trace::Call& call) const;
   HostThread& resume(trace::ThreadId id, Time now);
-  void take(Clock& clock, const Link& link, bool trusted);
+  void take(Clock& clock, const Prerequisite& link, bool trusted);
   void visit(const trace::Call& call);
   void visit(const trace::HostAction& action);
   void issue(NodeIndex node, const Clock& thread);

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include "profile/profile.hpp"
 #include "support/error.hpp"
 #include "support/memory.hpp"
 
@@ -38,9 +39,11 @@ class GraphBuilder {
   explicit GraphBuilder(WorkGraph& graph)
       : graph_(graph),
         trace_(graph.trace),
-        rules_(trace_.processes.size()),
         first_operation_(trace_.calls.size(), no_operation),
         next_operation_(trace_.operations.size(), no_operation) {
+    for (const trace::Process& process : trace_.processes) {
+      rules_.emplace_back(profile::from_stored(process.profile).link.staging.bytes);
+    }
     for (const trace::Stream& stream : trace_.streams) rules_[index(stream.process)].add(stream);
     for (const trace::Allocation& each : trace_.allocations) rules_[index(each.process)].add(each);
     for (const trace::Graph& each : trace_.graphs) {
@@ -72,7 +75,7 @@ class GraphBuilder {
   }
 
  private:
-  [[nodiscard]] Link link_of(const trace::Edge& edge) const {
+  [[nodiscard]] Prerequisite link_of(const trace::Edge& edge) const {
     return {graph_.node_of(edge.from, edge.node), edge.reason, edge.strength};
   }
 

@@ -49,7 +49,7 @@ struct Node {
 };
 
 /// "Node `from` must have finished."
-struct Link {
+struct Prerequisite {
   NodeIndex from = no_node;
   Reason reason = Reason::StreamOrder;
   Strength strength = Strength::Guaranteed;
@@ -99,8 +99,8 @@ struct WorkGraph {
 
   const trace::Trace& trace;
   std::vector<Node> nodes;
-  Lists<Link> start_after;   ///< By node.
-  Lists<Link> return_after;  ///< By call.
+  Lists<Prerequisite> start_after;   ///< By node.
+  Lists<Prerequisite> return_after;  ///< By call.
   std::vector<NodeIndex> call_starts;
   std::vector<NodeIndex> node_of_operation;  ///< no_node where its call is missing.
   /// By graph and node: how many nodes after a launch's first it stands.

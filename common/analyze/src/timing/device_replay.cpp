@@ -14,7 +14,7 @@ constexpr Nanos shortest_chunk = 25'000;
 bool follows_only_to_load(const WorkGraph& graph, NodeIndex node, NodeIndex earlier) {
   if (!graph.nodes[node].call->loads_module) return false;
   bool to_load = false;
-  for (const Link& link : graph.start_after[node]) {
+  for (const Prerequisite& link : graph.start_after[node]) {
     if (link.reason != Reason::ModuleLoad && link.from >= earlier) return false;
     to_load = to_load || link.from == earlier;
   }
@@ -40,7 +40,7 @@ void DeviceReplay::add(NodeIndex node, Moment issued) {
   Moment gate;
   Moment before;
   Moment settled;
-  for (const Link& link : analysis_.graph.start_after[node]) {
+  for (const Prerequisite& link : analysis_.graph.start_after[node]) {
     const Played earlier = played(link.from);
     if (link.reason == Reason::ModuleLoad) {
       if (waits_to_load(node, link)) gate = schedule_.later(gate, earlier.covered);
@@ -96,13 +96,13 @@ bool DeviceReplay::is_pinned(NodeIndex node) const {
          (!work.call->synchronous || script_.chunkable[node]);
 }
 
-bool DeviceReplay::is_removed(const Link& link) const {
+bool DeviceReplay::is_removed(const Prerequisite& link) const {
   return (link.reason == Reason::DefaultStream && removed_.has(FindingId::DefaultStream)) ||
          (link.reason == Reason::EventWait && removed_.has(FindingId::EventWait));
 }
 
 /// A launch that loads its kernel may return at once, and leave the wait to the device.
-bool DeviceReplay::waits_to_load(NodeIndex node, const Link& link) const {
+bool DeviceReplay::waits_to_load(NodeIndex node, const Prerequisite& link) const {
   const WorkGraph& graph = analysis_.graph;
   return graph.nodes[link.from].stream() != graph.nodes[node].stream() &&
          waited_on_device(graph, analysis_.observed, node, link) &&

@@ -44,8 +44,8 @@ class DeviceReplay {
 
   [[nodiscard]] Played played(NodeIndex node) const;
   [[nodiscard]] bool is_moved(NodeIndex node) const;
-  [[nodiscard]] bool is_removed(const Link& link) const;
-  [[nodiscard]] bool waits_to_load(NodeIndex node, const Link& link) const;
+  [[nodiscard]] bool is_removed(const Prerequisite& link) const;
+  [[nodiscard]] bool waits_to_load(NodeIndex node, const Prerequisite& link) const;
   [[nodiscard]] Demand demand_of(NodeIndex node) const;
   [[nodiscard]] Nanos latency(NodeIndex node, bool after_issue) const;
   Moment after_data(NodeIndex node, Moment ready);

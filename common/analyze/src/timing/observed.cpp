@@ -141,7 +141,7 @@ class Observer {
       const Time end = std::min(observed_.nodes[node].end, call.time.end);
       if (end > waited_until) std::tie(waited_until, timing.waited_for) = std::pair(end, node);
     };
-    for (const Link& link : graph_.return_after[index(call.id)]) {
+    for (const Prerequisite& link : graph_.return_after[index(call.id)]) {
       if (link.from < observed_.nodes.size() && observed_.held(link, call)) wait_for(link.from);
     }
     const NodeIndex own = graph_.first_node(call.id);
@@ -169,7 +169,7 @@ class Observer {
     }
     const Time latest =
         work.operation != nullptr ? work.operation->time.start + slack : Time::max();
-    for (const Link& link : graph_.start_after[node]) {
+    for (const Prerequisite& link : graph_.start_after[node]) {
       const NodeTiming& earlier = observed_.nodes[link.from];
       if (earlier.end <= timing.ready || earlier.end > latest) continue;
       // A marker only passes on what it waited for itself.
@@ -268,12 +268,12 @@ Observed::Observed(const WorkGraph& graph, const Hardware& hardware) {
   observer.finish();
 }
 
-bool Observed::held(const Link& link, const trace::Call& call) const {
+bool Observed::held(const Prerequisite& link, const trace::Call& call) const {
   return link.strength == Strength::Guaranteed || nodes[link.from].end <= call.time.end + slack;
 }
 
 bool waited_on_device(const WorkGraph& graph, const Observed& observed, NodeIndex node,
-                      const Link& link) {
+                      const Prerequisite& link) {
   const trace::Operation* operation = graph.nodes[node].operation;
   return operation != nullptr && observed.nodes[link.from].end <= operation->time.start + slack;
 }

@@ -40,7 +40,7 @@ struct Observed {
   Observed(const WorkGraph& graph, const Hardware& hardware);
 
   /// Whether the host really waited at a link. One that is only Seen may not hold on every GPU.
-  [[nodiscard]] bool held(const Link& link, const trace::Call& call) const;
+  [[nodiscard]] bool held(const Prerequisite& link, const trace::Call& call) const;
 
   std::vector<CallTiming> calls;
   std::vector<NodeTiming> nodes;
@@ -49,7 +49,7 @@ struct Observed {
 
 /// Whether a node really started after one of its links. One that is only Seen may not have held.
 [[nodiscard]] bool waited_on_device(const WorkGraph& graph, const Observed& observed,
-                                    NodeIndex node, const Link& link);
+                                    NodeIndex node, const Prerequisite& link);
 
 /// Whether a pageable copy kept the calling thread for as long as it ran.
 [[nodiscard]] bool holds_host(const Node& node);

@@ -110,7 +110,7 @@ class HostReplay {
     return sync_removed ? std::pair(0.0, 0.0) : std::pair(cost, nanos(timing.tail));
   }
 
-  [[nodiscard]] bool is_removed(const Link& link, const trace::Call& call) const {
+  [[nodiscard]] bool is_removed(const Prerequisite& link, const trace::Call& call) const {
     const NodeIndex own = analysis_.graph.first_node(call.id);
     switch (link.reason) {
       case Reason::HostSync:  // Reading a stopwatch is a reason to wait.
@@ -127,13 +127,14 @@ class HostReplay {
   }
 
   Moment after_waits(const trace::Call& call, Moment now, Thread& thread) {
-    for (const Link& link : analysis_.graph.return_after[index(call.id)]) {
+    for (const Prerequisite& link : analysis_.graph.return_after[index(call.id)]) {
       if (!analysis_.observed.held(link, call)) continue;
       Moment& waiter = is_removed(link, call) ? thread.skipped : now;
       waiter = schedule_.later(waiter, device_.settled(link.from));
     }
     // The graph leaves out what a thread has waited for before, which here it may not have.
-    Link drain{no_node, call.kind == CallKind::Free ? Reason::ImplicitSync : Reason::HostSync};
+    Prerequisite drain{no_node,
+                       call.kind == CallKind::Free ? Reason::ImplicitSync : Reason::HostSync};
     if (call.loads_module) drain.reason = Reason::ModuleLoad;
     const bool pooled = call.allocation && analysis_.trace[*call.allocation].pooled;
     if (!drains_device(call) || pooled || is_removed(drain, call)) return now;

@@ -227,7 +227,7 @@ NodeIndex Script::queued_behind(NodeIndex node) const {
   return must_share || timing.cause == WaitCause::SharedQueue ? timing.queued_behind : no_node;
 }
 
-bool follows_in_stream(const WorkGraph& graph, NodeIndex node, const Link& link) {
+bool follows_in_stream(const WorkGraph& graph, NodeIndex node, const Prerequisite& link) {
   return link.reason == Reason::StreamOrder ||
          (link.reason == Reason::GraphOrder &&
           graph.nodes[link.from].call == graph.nodes[node].call);

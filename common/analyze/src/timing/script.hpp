@@ -48,7 +48,8 @@ struct Script {
 };
 
 /// Whether a node's link is the order of its stream, or of the stream that its graph came from.
-[[nodiscard]] bool follows_in_stream(const WorkGraph& graph, NodeIndex node, const Link& link);
+[[nodiscard]] bool follows_in_stream(const WorkGraph& graph, NodeIndex node,
+                                     const Prerequisite& link);
 
 /// What is to blame if a node follows independent work in its own stream.
 [[nodiscard]] FindingId cause_of_serial_order(const WorkGraph& graph, NodeIndex node);

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "api/capture.hpp"
+#include "gpu/gpu.hpp"
 #include "host/deadlock.hpp"
-#include "model/gpu.hpp"
 #include "tracing/host_log.hpp"
 #include "tracing/tracer.hpp"
 

@@ -12,8 +12,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "gpu/connections.hpp"
 #include "memory/pool.hpp"
-#include "model/connections.hpp"
 #include "trace/ordering.hpp"
 
 namespace streams::sim {

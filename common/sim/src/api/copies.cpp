@@ -3,7 +3,7 @@
 #include "api/call.hpp"
 #include "api/capture.hpp"
 #include "api/transfer_plan.hpp"
-#include "model/transfers.hpp"
+#include "gpu/transfers.hpp"
 #include "tracing/loans.hpp"
 
 namespace streams::sim {
@@ -36,7 +36,7 @@ void copy(Call& call, const Region& to, const Region& from, cudaMemcpyKind kind,
   CopyTask task = plan_copy(to, from, kind, stream.device);
   call.record.kind = trace::CallKind::Copy;
   call.record.transfer = task.transfer;
-  const profile::Link& link = machine().link;
+  const profile::Transfers& link = machine().link;
   const bool pageable_upload =
       task.transfer.from == trace::MemoryKind::Pageable && task.route.engine == Engine::Upload;
   const bool fits = task.transfer.bytes <= link.staging.bytes;

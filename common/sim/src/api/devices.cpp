@@ -5,7 +5,7 @@
 #include "api/call.hpp"
 #include "api/capture.hpp"
 #include "api/pools.hpp"
-#include "model/gpu.hpp"
+#include "gpu/gpu.hpp"
 #include "tracing/host_log.hpp"
 
 namespace streams::sim {

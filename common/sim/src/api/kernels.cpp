@@ -3,7 +3,7 @@
 #include "api/call.hpp"
 #include "api/capture.hpp"
 #include "api/limits.hpp"
-#include "model/kernel_cost.hpp"
+#include "gpu/kernel_cost.hpp"
 #include "tracing/tracer.hpp"
 
 namespace streams::sim {

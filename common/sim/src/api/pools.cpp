@@ -4,9 +4,9 @@
 
 #include "api/allocation.hpp"
 #include "api/capture.hpp"
+#include "gpu/gpu.hpp"
 #include "memory/arena.hpp"
 #include "memory/written.hpp"
-#include "model/gpu.hpp"
 #include "tracing/loans.hpp"
 
 namespace streams::sim {
@@ -73,7 +73,7 @@ void allocate_in_stream(Call& call, void*& pointer, std::size_t bytes, Stream& s
     };
   }
   call.enqueue(stream, std::move(marker),
-               grant.reused ? machine().call.pool_allocate : machine().call.allocate);
+               grant.reused ? machine().call.pool_allocate : machine().call.pool_grow);
 }
 
 void free_in_stream(Call& call, void* pointer, Stream& stream) {
@@ -117,7 +117,11 @@ void synchronize(Call& call, bool sleeps) {
   call.pay(machine().call.query);
   call.wait(sleeps);
   if (call.record.kind != trace::CallKind::EventSync) forget_downloads(call.record.stream);
-  for (DeviceContext& device : context().devices) device.pool.trim(device.pool.release_threshold);
+  for (DeviceContext& device : context().devices) {
+    const std::uint64_t reserved = device.pool.reserved.current;
+    device.pool.trim(device.pool.release_threshold);
+    if (device.pool.reserved.current < reserved) call.pay(machine().call.pool_trim);
+  }
 }
 
 extern "C" {

@@ -4,8 +4,8 @@
 
 #include "api/allocation.hpp"
 #include "api/call.hpp"
+#include "gpu/gpu.hpp"
 #include "memory/managed.hpp"
-#include "model/gpu.hpp"
 
 // The linker's marks, between which lie the executable's constants.
 extern "C" char __executable_start[], __data_start[];  // NOLINT(bugprone-reserved-identifier)
@@ -59,7 +59,7 @@ void require_writable(const Region& to) {
 }
 
 Route route_between(const End& to, const End& from, int own_device) {
-  const profile::Link& link = machine().link;
+  const profile::Transfers& link = machine().link;
   if (to.device && !from.device) {
     return {*to.device, Engine::Upload, Engine::Upload,
             from.kind == MemoryKind::Pageable ? link.pageable_upload : link.upload};

@@ -4,7 +4,7 @@
 
 #include <driver_types.h>
 
-#include "model/task.hpp"
+#include "gpu/task.hpp"
 
 namespace streams::sim {
 

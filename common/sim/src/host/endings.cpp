@@ -11,9 +11,9 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "gpu/host_functions.hpp"
 #include "host/runtime_scope.hpp"
 #include "host/system.hpp"
-#include "model/host_functions.hpp"
 #include "sim/launch.hpp"
 #include "tracing/host_log.hpp"
 #include "tracing/loans.hpp"

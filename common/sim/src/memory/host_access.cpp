@@ -2,11 +2,11 @@
 /// What happens when host code touches memory that is watched, or uses a flag.
 #include <driver_types.h>
 
+#include "gpu/work.hpp"
 #include "host/deadlock.hpp"
 #include "host/runtime_scope.hpp"
 #include "memory/managed.hpp"
 #include "memory/memory.hpp"
-#include "model/work.hpp"
 #include "sim/hooks.hpp"
 #include "tracing/code_address.hpp"
 #include "tracing/host_log.hpp"

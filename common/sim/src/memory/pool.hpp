@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <map>
 
+#include "gpu/work.hpp"
 #include "memory/memory.hpp"
-#include "model/work.hpp"
 
 namespace streams::sim {
 

@@ -121,6 +121,21 @@ struct Operation {
   std::vector<Access> accesses;  ///< What it touched, besides the accesses of its call and node.
 };
 
+/// `count` equal groups of a simulated kernel's blocks, each of which started together, and what
+/// each asked of the device. A kernel that has none takes as long whatever runs beside it.
+struct Waves {
+  std::optional<CallId> call;
+  std::optional<std::uint32_t> node;
+  std::uint64_t count = 1;
+  std::uint64_t blocks = 0;
+  Time wait{};                       ///< Spent looking at a clock or a flag.
+  Time floor{};                      ///< Of its slowest thread.
+  std::uint64_t work_ps = 0;         ///< Its time with the whole device to itself, in picoseconds.
+  std::uint64_t pinned_read = 0;     ///< Bytes that came over the link.
+  std::uint64_t pinned_written = 0;  ///< Bytes that went over it.
+  std::uint64_t faulted = 0;         ///< Managed bytes that had to migrate first.
+};
+
 /// What a host thread did between calls. Only the simulator sees these.
 enum class HostActionKind : std::uint8_t {
   Access,   ///< Touched `accesses`.

@@ -63,10 +63,8 @@ struct Effect {
 /// neither times nor accesses. A call costs time in proportion to the edges that it returns.
 class Ordering {
  public:
-  /// An `Async` upload of up to this many pageable bytes is seen to return without waiting.
-  static constexpr std::uint64_t default_staging_bytes = std::uint64_t{1} << 20U;
-
-  explicit Ordering(std::uint64_t staging_bytes = default_staging_bytes);
+  /// An `Async` upload of up to `staging_bytes` of pageable memory is seen to return at once.
+  explicit Ordering(std::uint64_t staging_bytes);
   ~Ordering();
   Ordering(Ordering&& other) noexcept;
   Ordering& operator=(Ordering&& other) noexcept;

@@ -17,6 +17,7 @@ struct Process {
   std::uint32_t pid = 0;
   std::string command;
   std::uint32_t connections = 8;  ///< `CUDA_DEVICE_MAX_CONNECTIONS`: hardware queues per device.
+  std::string profile;            ///< If simulated: the device profile, in its file format.
 };
 
 /// One host thread. Declaring it is optional.
@@ -42,6 +43,7 @@ struct Device {
   std::uint32_t copy_engines = 0;  ///< `asyncEngineCount`.
   bool concurrent_managed_access = true;
   LinkSpeed link;
+  std::uint32_t priority_levels = 0;  ///< 6 gives the range 0 to -5.
 };
 
 /// How a stream relates to its device's legacy default stream.
@@ -62,6 +64,7 @@ struct Stream {
   std::string name;           ///< Given through NVTX; usually empty.
   /// What people call it, set by normalize(): from 1 in each process, since 0 means the default.
   std::uint32_t number = 0;
+  std::optional<std::int32_t> asked_priority;  ///< If that was out of range, and so was clamped.
 };
 
 /// One event. Declaring it is optional.

@@ -64,6 +64,7 @@ struct Trace {
 
   std::vector<Call> calls;            ///< Process by process, in order of entry.
   std::vector<Operation> operations;  ///< By start time.
+  std::vector<Waves> waves;           ///< Those of one kernel are together, in their order.
   std::vector<HostAction> host_actions;
   std::vector<Range> ranges;  ///< By start time, outer before inner.
   std::vector<Overhead> overheads;

@@ -45,6 +45,7 @@ class Writer {
   void write(const Site& site);
   void write(const Call& call);
   void write(const Operation& operation);
+  void write(const Waves& waves);
   void write(const HostAction& action);
   void write(const Range& range);
   void write(const Overhead& overhead);

@@ -1,0 +1,116 @@
+# A device profile for the CUDA Streams Lab simulator. Copy it, change it, and pass its path to
+# `streamscope sim --device` or in STREAMSCOPE_DEVICE. A key that is left out keeps its value from
+# the built-in profile, `reference`.
+version = 1
+name = reference
+source = measured                             # assumed, estimated or measured
+description = NVIDIA H100 80GB HBM3, driver for CUDA 13.0; the second device and the peer speeds are assumed
+
+device.count = 2                              # each has its own link to the host
+device.compute_major = 9
+device.compute_minor = 0
+device.multiprocessors = 132
+device.threads_per_multiprocessor = 2048
+device.blocks_per_multiprocessor = 32
+device.shared_per_multiprocessor = 228 KiB
+device.shared_per_block = 227 KiB             # the most that a kernel can opt in to
+device.memory = 81079 MiB
+device.clock_mhz = 1980
+device.copy_engines = 3                       # with 1, uploads and downloads take turns
+device.connections = 8                        # unless CUDA_DEVICE_MAX_CONNECTIONS is set
+device.queue_depth = 1024                     # work in one connection before a call waits
+device.concurrent_kernels = 128
+device.priority_levels = 6                    # 6 gives the range 0 to -5
+device.concurrent_managed_access = 1          # 0 as on Windows and WSL, where prefetches fail
+device.integrated = 0                         # 1 if it shares the CPU's memory; only reported
+
+kernel.overhead = 720 ns                      # how long an empty kernel runs
+kernel.memory_bandwidth = 3028.04 GB/s        # bytes read plus bytes written, on a full device
+kernel.access_latency = 19.1 ns               # one thread's time for each memory access
+kernel.operation_time = 2 ns                  # one thread's time for each arithmetic operation
+kernel.lanes_per_multiprocessor = 128         # operations in one cycle
+kernel.block_interval = 79.4 ns               # between two blocks on one multiprocessor
+
+latency.submit = 2.4302 us                    # from a call's return to the start of its work
+latency.submit_copy = 1.311 us                # the same for a copy
+latency.same_engine = 1.1841 us               # between dependent kernels
+latency.cross_engine = 4.5888 us              # between dependent operations on different engines
+latency.graph_edge = 240 ns                   # between dependent kernels of a graph
+latency.event = 1.9525 us                     # taking a timing event's timestamp
+latency.host_function = 13.6896 us            # from a host function's turn to its start
+latency.wake_spinning = 2.4302 us             # from the end of the work to a sync's return
+latency.wake_blocking = 52.5858 us            # the same, for a sync that sleeps
+
+link.upload = 55.518 GB/s                     # pinned, alone
+link.download = 55.341 GB/s                   # pinned, alone
+link.duplex = 50.877 GB/s                     # each direction, while both are busy
+link.copy_overhead = 2.4436 us                # how long an empty copy holds its engine
+link.copy_handover = 1.3405 us                # how much longer, after work on another engine
+link.pageable_upload = 9.236 GB/s
+link.pageable_cached = 20.51 GB/s             # staging the same bytes again, from the cache
+link.pageable_download = 17.454 GB/s
+link.staging = 2 MiB                          # the largest async pageable upload that returns at once
+link.zero_copy = 51.402 GB/s                  # a kernel using pinned memory, in one direction
+link.zero_copy_duplex = 40.959 GB/s           # each direction, while kernels alone use both
+link.peer = 370 GB/s                          # between two devices, with peer access
+link.peer_staged = 35 GB/s                    # between two devices, through the host
+
+managed.page = 64 KiB                         # the unit that migrates
+managed.fault_to_device = 11.957 GB/s
+managed.fault_to_host = 7.963 GB/s
+managed.prefetch = 49.707 GB/s
+managed.prefetch_to_host = 18.54 GB/s         # a further limit on the way back
+
+# How long each call keeps the calling thread.
+call.launch = 3.1825 us
+call.copy = 1.2195 us                         # also a memset or a prefetch
+call.cold = 363.5 ns                          # added if the stream has had no work for a while
+call.event_record = 140.1 ns
+call.stream_wait = 130.8 ns
+call.host_function = 1.5752 us
+call.query = 214.7 ns                         # also a sync with nothing to wait for
+call.blocking_wait = 74 us                    # the CPU time of a long sync that sleeps
+call.create_stream = 1.4088 us
+call.destroy_stream = 4.0056 us               # with what its first use cost
+call.allocate = 30.468 us                     # cudaMalloc
+call.free = 27.603 us                         # cudaFree, after its wait
+call.pool_allocate = 307.1 ns                 # cudaMallocAsync or cudaFreeAsync, from a warm pool
+call.graph_launch = 2.781 us
+call.capture = 446.4 ns                       # in place of the call that is captured
+call.graph_instantiate = 920.8 ns             # for each node
+call.graph_upload = 679 ns                    # for each node, at the first launch
+call.graph_destroy = 238.3 ns                 # for each node
+call.other = 69.1 ns
+call.driver_lock = 808.1 ns                   # added for each other thread that is issuing work
+call.context_creation = 189.794 ms
+call.module_load = 6.866 us                   # loading one kernel, after its wait
+call.pin = 3.374 GB/s                         # cudaMallocHost
+call.register_memory = 28.001 GB/s            # cudaHostRegister
+call.unpin = 69.9 GB/s                        # cudaHostUnregister
+call.free_pinned = 13.066 GB/s                # cudaFreeHost
+
+host.cores = 16
+host.access_time = 0.3 ns                     # each load or store of plain host code
+host.copy_bandwidth = 10.087 GB/s             # memcpy and memset, on one thread
+host.memory_bandwidth = 80.569 GB/s           # the same, on all threads together
+host.poll_time = 5 ns                         # each volatile or atomic access
+host.clock_read = 28.7 ns
+host.thread_start = 11.0347 us
+host.thread_wake = 4.595 us                   # from an unlock or a signal to the waiter running
+host.sleep_overshoot = 59.031 us              # how much longer a sleep takes than it asks for
+host.cooling_time = 1 ms                      # until unused code and data have left the caches
+
+# `make ship-profile` wrote this file. These keys are assumed, not measured:
+#   device.count
+#   device.concurrent_kernels
+#   device.connections
+#   device.queue_depth
+#   host.access_time
+#   host.cooling_time
+#   host.poll_time
+#   kernel.lanes_per_multiprocessor
+#   kernel.operation_time
+#   link.copy_handover
+#   link.peer
+#   link.peer_staged
+#   managed.page

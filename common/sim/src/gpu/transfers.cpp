@@ -1,0 +1,183 @@
+/// @file
+/// Moves the bytes of a transfer while its time passes.
+#include "gpu/transfers.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "gpu/gpu.hpp"
+#include "host/scheduler.hpp"
+#include "memory/managed.hpp"
+#include "memory/written.hpp"
+#include "tracing/ticks.hpp"
+#include "tracing/tracer.hpp"
+
+namespace streams::sim {
+namespace {
+
+/// Calls `action(row, column, bytes)` for the pieces of rows between two byte positions.
+template <typename Action>
+void for_each_piece(const Region& region, std::size_t begin, std::size_t end, Action action) {
+  while (begin < end) {
+    const std::size_t column = begin % region.width;
+    const std::size_t bytes = std::min(region.width - column, end - begin);
+    action(begin / region.width, column, bytes);
+    begin += bytes;
+  }
+}
+
+std::uintptr_t number_of(const std::byte* address) {
+  return reinterpret_cast<std::uintptr_t>(address);
+}
+
+/// Whether a graph's copy uses a variable that is gone. Its bytes are left alone.
+bool uses_gone_variable(const Task& task) {
+  const auto* const copy = std::get_if<CopyTask>(&task);
+  return copy != nullptr && copy->frame && copy->frame->is_gone();
+}
+
+void move_bytes(const Task& task, std::size_t begin, std::size_t end) {
+  if (const auto* copy = std::get_if<CopyTask>(&task)) {
+    const Region& to = copy->to;
+    const Region from =
+        copy->staged ? Region{copy->staged->data(), to.width, to.height, to.width} : copy->from;
+    if (copy->transfer.to == trace::MemoryKind::Pageable && uses_gone_variable(task)) return;
+    for_each_piece(to, begin, end, [&](std::size_t row, std::size_t column, std::size_t bytes) {
+      std::memmove(to.row(row) + column, from.row(row) + column, bytes);
+      copy_written(number_of(to.row(row) + column), {number_of(from.row(row) + column), bytes});
+    });
+  } else if (const auto* fill = std::get_if<FillTask>(&task)) {
+    for_each_piece(fill->to, begin, end,
+                   [&](std::size_t row, std::size_t column, std::size_t bytes) {
+                     std::memset(fill->to.row(row) + column, fill->value, bytes);
+                     mark_written({number_of(fill->to.row(row) + column), bytes});
+                   });
+  }
+}
+
+/// Half of a transfer moves as it starts and half as it ends, so that whatever races with it
+/// meets old and new bytes, as on a GPU. One of a page or two moves as it ends.
+std::size_t early_bytes(std::size_t bytes) {
+  constexpr std::size_t page = 4096;
+  return bytes / 2 / page * page;
+}
+
+/// The ticks at which a transfer's two parts moved.
+struct Moves {
+  trace::Tick early = 0;
+  trace::Tick late = 0;
+};
+
+void add_accesses(const Region& region, trace::AccessMode mode, Moves moves,
+                  std::vector<trace::Access>& accesses) {
+  const Run run = region.run();
+  trace::Access access{run.begin, run.bytes, mode};
+  access.count = run.count;
+  access.stride = run.step;
+  access.tick = moves.late;
+  if (const std::size_t early = early_bytes(run.bytes);
+      moves.early != moves.late && run.count == 1 && early > 0) {
+    accesses.push_back({run.begin, early, mode});
+    accesses.back().tick = moves.early;
+    access.address += early;
+    access.bytes -= early;
+  }
+  accesses.push_back(access);
+}
+
+void record_unwritten_download(const Work& work, const CopyTask& copy) {
+  const Run source = copy.from.run();
+  if (arena_of(source.begin) != Arena::Device ||
+      arena_of(number_of(copy.to.address)) == Arena::Device)
+    return;
+  for (std::size_t row = 0; row < source.count; ++row) {
+    if (const auto first = first_unwritten({source.begin + (row * source.step), source.bytes})) {
+      return record_fault(work, unwritten_read_at(*first));
+    }
+  }
+}
+
+/// What a transfer has to move, and along which route.
+struct Load {
+  Route route;
+  trace::Transfer transfer;
+};
+
+profile::Bandwidth prefetch_speed(bool to_host) {
+  const profile::Managed& managed = machine().managed;
+  if (!to_host) return managed.prefetch;
+  return {std::min(managed.prefetch.bytes_per_second, managed.prefetch_to_host.bytes_per_second)};
+}
+
+Load load_of(const Work& work) {
+  if (const auto* copy = std::get_if<CopyTask>(&work.task)) return {copy->route, copy->transfer};
+  if (const auto* fill = std::get_if<FillTask>(&work.task)) return {fill->route, fill->transfer};
+  const auto& prefetch = std::get<PrefetchTask>(work.task);
+  const bool to_host = prefetch.destination == cudaCpuDeviceId;
+  return {{to_host ? work.device : prefetch.destination, Engine::Migration,
+           to_host ? Engine::Download : Engine::Upload, prefetch_speed(to_host)},
+          prefetch_transfer(prefetch.window.bytes, prefetch.destination)};
+}
+
+void record_transfer(const Work& work, const Load& load, Moves moves) {
+  if (tracer() == nullptr) return;
+  trace::Operation operation = operation_of(work, trace::OperationKind::Prefetch);
+  operation.engine = Gpu::index_of(load.route.engine);
+  operation.transfer = load.transfer;
+  if (const auto* copy = std::get_if<CopyTask>(&work.task)) {
+    operation.kind = trace::OperationKind::Copy;
+    const bool is_gone = uses_gone_variable(work.task);
+    if (is_gone) {
+      record_fault(work, {trace::FaultKind::OutOfScope,
+                          "uses a local variable of a function that has returned by then"});
+    }
+    if (!is_gone || copy->transfer.from != trace::MemoryKind::Pageable) {
+      add_accesses(copy->from, trace::AccessMode::Read, moves, operation.accesses);
+    }
+    if (!is_gone || copy->transfer.to != trace::MemoryKind::Pageable) {
+      add_accesses(copy->to, trace::AccessMode::Write, moves, operation.accesses);
+    }
+    if (memory().find(number_of(copy->from.address)) != nullptr)
+      record_unwritten_download(work, *copy);
+  } else if (const auto* fill = std::get_if<FillTask>(&work.task)) {
+    operation.kind = trace::OperationKind::Memset;
+    add_accesses(fill->to, trace::AccessMode::Write, moves, operation.accesses);
+  }
+  record(operation);
+}
+
+void run_transfer(const WorkPtr& work, Load load, CopyEngine& engine) {
+  work->time.start = scheduler().now();
+  if (const auto* prefetch = std::get_if<PrefetchTask>(&work->task)) {
+    load.transfer.bytes = migrate(prefetch->window, prefetch->destination);
+  }
+  scheduler().at(work->time.start + ticks(machine().link.copy_overhead), [work, load, &engine] {
+    const std::size_t bytes = load.transfer.bytes;
+    move_bytes(work->task, 0, early_bytes(bytes));
+    const trace::Tick early = run_order.current(work.get());
+    gpu(load.route.device).link.carry(load.route, bytes, [work, load, bytes, early, &engine] {
+      move_bytes(work->task, early_bytes(bytes), bytes);
+      record_transfer(*work, load, {early, run_order.current(work.get())});
+      finish(work);
+      engine.release(work->follows_other_engine ? ticks(machine().link.copy_handover) : Time{});
+    });
+  });
+}
+
+}  // namespace
+
+void start_transfer(const WorkPtr& work) {
+  const Load load = load_of(*work);
+  CopyEngine& engine = gpu(load.route.device).copy_engines.at(Gpu::index_of(load.route.engine));
+  engine.acquire(work->call, [work, load, &engine] { run_transfer(work, load, engine); });
+}
+
+void stage_source(CopyTask& copy) {
+  const Region& from = copy.from;
+  copy.staged = std::make_shared<std::vector<std::byte>>(from.bytes());
+  for (std::size_t row = 0; row < from.height; ++row) {
+    std::memcpy(copy.staged->data() + row * from.width, from.row(row), from.width);
+  }
+}
+
+}  // namespace streams::sim
