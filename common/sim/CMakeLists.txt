@@ -24,11 +24,12 @@ set_source_files_properties(device/src/library_hooks.cpp PROPERTIES SKIP_UNITY_B
 # The archive also holds the libraries that it uses, so that a program links with this one file.
 streams_add_library(sim
   SOURCES ${host_sources} ${api_sources}
-          $<TARGET_OBJECTS:streams_profile> $<TARGET_OBJECTS:streams_trace_core>
+          $<TARGET_OBJECTS:streams_model> $<TARGET_OBJECTS:streams_profile>
+          $<TARGET_OBJECTS:streams_trace_core>
           $<TARGET_OBJECTS:streams_support>
   LIBRARIES Threads::Threads ${CMAKE_DL_LIBS}
-  PRIVATE_LIBRARIES streams::profile streams::trace_core)
-target_include_directories(streams_sim PRIVATE device/include src ../model/include)
+  PRIVATE_LIBRARIES streams::model streams::trace_core)
+target_include_directories(streams_sim PRIVATE device/include src)
 # The simulator's compiler adds the staged headers itself, as system headers that it leaves alone.
 set_target_properties(streams_sim PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "")
 target_compile_options(streams_sim PRIVATE $<$<NOT:$<BOOL:${STREAMS_SANITIZE}>>:-O2>)

@@ -46,10 +46,9 @@ streams_add_test(sim.refuses_an_unsupported_call_by_name LABELS sim STATUS 1
 set(sim "${PROJECT_SOURCE_DIR}/common/sim")
 streams_add_unit_test(sim_test
   SOURCES parts_test.cpp profile_test.cpp "${sim}/src/gpu/kernel_cost.cpp" "${sim}/src/tracing/access_set.cpp"
-  LIBRARIES streams::profile streams::trace)
+  LIBRARIES streams::model streams::trace)
 target_compile_definitions(sim_test PRIVATE ROUND_PROFILE="${CMAKE_CURRENT_SOURCE_DIR}/round.profile")
-target_include_directories(sim_test PRIVATE "${sim}/src" "${sim}/include" "${sim}/device/include"
-                           "${sim}/../model/include")
+target_include_directories(sim_test PRIVATE "${sim}/src" "${sim}/include" "${sim}/device/include")
 if(STREAMS_TOOLS)
   target_sources(sim_test PRIVATE runs_test.cpp)
   target_link_libraries(sim_test PRIVATE streams::trace_reader)

@@ -189,22 +189,22 @@ cudaError_t Call::poll() {
   return status;
 }
 
-WorkPtr Call::make_ordered_work(const Stream& stream, Task task) {
+WorkPtr Call::make_ordered_work(const Stream& stream, Task task,
+                                std::shared_ptr<model::Stream> lane) {
   const trace::Effect& effect = commit();
-  WorkPtr work = make_work(std::move(task), record.id, stream.device, stream.priority);
+  WorkPtr work =
+      make_work(std::move(task), record.id, stream.device, stream.priority, std::move(lane));
   for (const trace::Edge& edge : effect.start_after) {
-    if (const WorkPtr predecessor = unfinished_work(edge)) add_dependency(work, *predecessor);
+    if (const WorkPtr earlier = unfinished_work(edge)) model::Machine::follow(*work, *earlier);
   }
   return work;
 }
 
-void Call::wait_for_room(const HardwareQueue& queue) {
-  const std::size_t depth = machine().device.queue_depth;
-  if (queue.waiting.size() <= depth) return;
+void Call::wait_for_room(const Work& work) {
+  const model::Work* const ahead = timing_model().room_after(work);
+  if (ahead == nullptr) return;
   const Time start = this_thread->clock;
-  // Waking for every single entry would cost the simulator two thread switches for each kernel.
-  const std::size_t entries = std::max<std::size_t>(1, depth / 64);
-  wait_for(WorkPtr(queue.waiting[queue.waiting.size() - depth - 2 + entries]));
+  wait_for(WorkPtr(static_cast<const Work*>(ahead)->self));
   sim::record(
       trace::Overhead{trace::OverheadKind::QueueFull, {start, this_thread->clock}, record.thread});
 }
@@ -218,12 +218,9 @@ WorkPtr Call::enqueue(Stream& stream, Task task, profile::Duration cost,
     pay(machine().call.capture);
     return nullptr;
   }
-  WorkPtr work = make_ordered_work(stream, std::move(task));
+  WorkPtr work = make_ordered_work(stream, std::move(task), stream.lane);
   represent_call(work);
-  gpu(stream.device).connections.enqueue(work, stream.lane);
-  if (!std::holds_alternative<Marker>(work->task)) {
-    const Engine before = std::exchange(stream.last_engine, work->engine);
-    work->follows_other_engine = before != Engine::None && before != work->engine;
+  if (!work->job.is_marker()) {
     cost += machine().call.cold * coldness(stream.last_use);
     stream.last_use = this_thread->clock + ticks(cost);
   }
@@ -234,7 +231,7 @@ WorkPtr Call::enqueue(Stream& stream, Task task, profile::Duration cost,
   --context().threads_issuing;
   wait_for_earlier_work(false);
   if (prepare) prepare(work);
-  release(work);
+  timing_model().release(*work);
 
   const std::vector<trace::Edge>& edges = effect_->return_after;
   if (std::any_of(edges.begin(), edges.end(),
@@ -242,7 +239,7 @@ WorkPtr Call::enqueue(Stream& stream, Task task, profile::Duration cost,
     wait_for(work);
   }
   if (!edges.empty()) require_unbroken(current_device);
-  if (work->queue != nullptr) wait_for_room(*work->queue);
+  wait_for_room(*work);
   return work;
 }
 

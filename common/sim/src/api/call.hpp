@@ -74,7 +74,8 @@ class Call {
                   const std::function<void(const WorkPtr&)>& prepare = {});
 
   /// Commits, and makes work that waits for what the rules say, but is not yet released.
-  [[nodiscard]] WorkPtr make_ordered_work(const Stream& stream, Task task);
+  [[nodiscard]] WorkPtr make_ordered_work(const Stream& stream, Task task,
+                                          std::shared_ptr<model::Stream> lane);
 
   /// Blocks until `work` has finished.
   void wait_for(const WorkPtr& work, bool sleeps = false);
@@ -100,7 +101,7 @@ class Call {
   void take_id();
   void take_id_unless_repeated(Time cost);
   void wait_for_earlier_work(bool sleeps);
-  void wait_for_room(const HardwareQueue& queue);
+  void wait_for_room(const Work& work);
 
   RuntimeScope scope_;
   const char* name_;

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "host/endings.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -50,6 +52,7 @@ trace::Device device_record(std::size_t ordinal) {
   device.link.upload = profile.link.upload.bytes_per_second;
   device.link.download = profile.link.download.bytes_per_second;
   device.link.duplex = profile.link.duplex.bytes_per_second;
+  device.priority_levels = profile.device.priority_levels;
   return device;
 }
 
@@ -63,15 +66,21 @@ Context::Context()
   const auto connections = static_cast<std::uint32_t>(connection_count());
   if (open_trace() == nullptr) return;
   save_trace_on_signals();
-  record(trace::Process{{}, static_cast<std::uint32_t>(getpid()), command_line(), connections});
+  record(trace::Process{{},
+                        static_cast<std::uint32_t>(getpid()),
+                        command_line(),
+                        connections,
+                        profile::to_stored(machine())});
   for (std::size_t ordinal = 0; ordinal < devices.size(); ++ordinal) record(device_record(ordinal));
   memory().for_each_in({0, UINTPTR_MAX},
                        [&](const Block& symbol, Window /*part*/) { declare(symbol); });
 }
 
-Stream Context::make_stream(int device, trace::StreamKind kind, int priority) {
+Stream Context::make_stream(int device, trace::StreamKind kind, int asked_priority) {
   const auto id = static_cast<trace::StreamId>(next_stream++);
-  const trace::Stream declaration{id, {}, static_cast<trace::DeviceId>(device), kind, priority};
+  const int priority = std::clamp(asked_priority, 1 - machine().device.priority_levels, 0);
+  trace::Stream declaration{id, {}, static_cast<trace::DeviceId>(device), kind, priority};
+  if (priority != asked_priority) declaration.asked_priority = asked_priority;
   ordering.add(declaration);
   record(declaration);
   Stream stream{id, kind, device, priority};

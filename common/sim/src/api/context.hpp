@@ -12,7 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "gpu/connections.hpp"
+#include "gpu/work.hpp"
 #include "memory/pool.hpp"
 #include "trace/ordering.hpp"
 
@@ -32,10 +32,9 @@ struct Stream {
   trace::StreamKind kind = trace::StreamKind::Blocking;
   int device = 0;
   int priority = 0;
-  std::shared_ptr<Lane> lane = std::make_shared<Lane>();
+  std::shared_ptr<model::Stream> lane = std::make_shared<model::Stream>();
   CapturePoint point;
   Time last_use{};  ///< When it was created, or last given work for an engine.
-  Engine last_engine = Engine::None;
 };
 
 /// An event.
@@ -120,8 +119,8 @@ class HandleTable {
 struct Context {
   Context();
 
-  /// A new stream, declared to the ordering rules and the trace.
-  [[nodiscard]] Stream make_stream(int device, trace::StreamKind kind, int priority);
+  /// A new stream, declared to the ordering rules and the trace. The priority is clamped.
+  [[nodiscard]] Stream make_stream(int device, trace::StreamKind kind, int asked_priority);
 
   /// The legacy stream of the calling thread's device, or the thread's own default stream there.
   [[nodiscard]] Stream& default_stream(trace::StreamKind kind);

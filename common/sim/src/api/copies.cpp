@@ -36,18 +36,15 @@ void copy(Call& call, const Region& to, const Region& from, cudaMemcpyKind kind,
   CopyTask task = plan_copy(to, from, kind, stream.device);
   call.record.kind = trace::CallKind::Copy;
   call.record.transfer = task.transfer;
-  const profile::Transfers& link = machine().link;
-  const bool pageable_upload =
-      task.transfer.from == trace::MemoryKind::Pageable && task.route.engine == Engine::Upload;
-  const bool fits = task.transfer.bytes <= link.staging.bytes;
+  const bool pageable_upload = task.transfer.from == trace::MemoryKind::Pageable &&
+                               task.route.engine == model::Engine::Upload;
+  const bool fits = task.transfer.bytes <= machine().link.staging.bytes;
 
-  // What fits into the driver's staging buffer is read by the call, and sent like pinned memory.
   const WorkPtr work =
       call.enqueue(stream, std::move(task), machine().call.copy, [&](const WorkPtr& issued) {
         if (!pageable_upload || !fits) return;
         auto& upload = std::get<CopyTask>(issued->task);
         stage_source(upload);
-        upload.route.limit = link.upload;
         call.pay(staging_speed(upload.from).time_for(upload.transfer.bytes));
       });
   if (pageable_upload && !fits) call.wait_for(work);

@@ -63,8 +63,7 @@ cudaError_t elapsed_time(Call& call, float& milliseconds, cudaEvent_t start_hand
     require(event->record && keeps_time(*event), cudaErrorInvalidResourceHandle);
   }
   require(start.device == end.device, cudaErrorInvalidResourceHandle);
-  const std::chrono::duration<float, std::milli> elapsed =
-      end.record->time.end - start.record->time.end;
+  const std::chrono::duration<float, std::milli> elapsed = end.record->end - start.record->end;
   const cudaError_t status = call.poll();
   if (status == cudaSuccess) milliseconds = elapsed.count();
   return status;

@@ -91,29 +91,32 @@ void record_event_in(const Node& node, const WorkPtr& work) {
 /// The nodes lie between two markers: the first takes the launch's place in the stream, and the
 /// last stands for its end. They need no connection, so only their own edges order them.
 void launch_graph(Call& call, const Stream& stream, Graph& graph) {
-  const WorkPtr first = call.make_ordered_work(stream, Marker{});
+  const WorkPtr first = call.make_ordered_work(stream, Marker{}, nullptr);
   const WorkPtr last = make_work(Marker{}, first->call, stream.device, stream.priority);
+  const auto follow = [](const WorkPtr& work, const WorkPtr& earlier) {
+    if (earlier) model::Machine::follow(*work, *earlier);
+  };
   represent_call(last);
-  add_dependency(last, *first);
+  follow(last, first);
   std::vector<WorkPtr> works;
   works.reserve(graph.nodes.size());
   for (const Node& node : graph.nodes) {
     const WorkPtr& work =
         works.emplace_back(make_work(node.task, first->call, node.device, stream.priority));
     work->node = works.size() - 1;
-    if (node.after.empty()) add_dependency(work, *first);
-    for (const std::uint32_t earlier : node.after) add_dependency(work, *works[earlier]);
+    work->job.in_graph = true;
+    if (node.after.empty()) follow(work, first);
+    for (const std::uint32_t earlier : node.after) follow(work, works[earlier]);
     for (const trace::NodeEdge& outer : call.commit().nodes_after) {
-      const WorkPtr earlier = outer.node == work->node ? unfinished_work(outer.edge) : nullptr;
-      if (earlier) add_dependency(work, *earlier);
+      if (outer.node == work->node) follow(work, unfinished_work(outer.edge));
     }
     if (node.records) record_event_in(node, work);
-    add_dependency(last, *work);
-    release(work);
+    follow(last, work);
+    timing_model().release(*work);
   }
-  release(last);
+  timing_model().release(*last);
   call.pay(machine().call.graph_launch + upload(graph));
-  release(first);
+  timing_model().release(*first);
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 /// @file
 /// Streams and host functions.
-#include <algorithm>
-
 #include "api/call.hpp"
 #include "api/capture.hpp"
 #include "api/pools.hpp"
@@ -14,7 +12,6 @@ void create_stream(Call& call, cudaStream_t& handle, unsigned flags, int priorit
   require(flags == cudaStreamDefault || flags == cudaStreamNonBlocking);
   const auto kind =
       flags == cudaStreamNonBlocking ? trace::StreamKind::NonBlocking : trace::StreamKind::Blocking;
-  priority = std::clamp(priority, 1 - machine().device.priority_levels, 0);
   handle = context().streams.add(context().make_stream(current_device, kind, priority));
   call.stream(handle);
   call.pay(machine().call.create_stream);

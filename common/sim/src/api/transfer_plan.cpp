@@ -1,5 +1,5 @@
 /// @file
-/// Routes between host and devices.
+/// Finds out where the ends of a transfer are.
 #include "api/transfer_plan.hpp"
 
 #include "api/allocation.hpp"
@@ -20,6 +20,8 @@ struct End {
   MemoryKind kind = MemoryKind::Pageable;
   std::optional<int> device;  ///< Nothing where the bytes are on the host.
   const Block* block = nullptr;
+
+  [[nodiscard]] model::Place place() const { return {device, kind == MemoryKind::Pageable}; }
 };
 
 End end_of(const Region& region, const char* role, int own_device) {
@@ -58,27 +60,11 @@ void require_writable(const Region& to) {
   }
 }
 
-Route route_between(const End& to, const End& from, int own_device) {
-  const profile::Transfers& link = machine().link;
-  if (to.device && !from.device) {
-    return {*to.device, Engine::Upload, Engine::Upload,
-            from.kind == MemoryKind::Pageable ? link.pageable_upload : link.upload};
-  }
-  if (from.device && !to.device) {
-    return {*from.device, Engine::Download, Engine::Download,
-            to.kind == MemoryKind::Pageable ? link.pageable_download : link.download};
-  }
-  if (!from.device) return {own_device, Engine::Local, Engine::None, machine().host.copy_bandwidth};
-  if (*from.device == *to.device) {
-    return {*from.device,
-            Engine::Local,
-            Engine::None,
-            {machine().kernel.memory_bandwidth.bytes_per_second / 2}};
-  }
-  const bool direct = (to.block != nullptr && can_reach(*from.device, *to.block)) ||
-                      (from.block != nullptr && can_reach(*to.device, *from.block));
-  if (direct) return {*from.device, Engine::Local, Engine::None, link.peer};
-  return {*from.device, Engine::Download, Engine::Download, link.peer_staged};
+model::Route route_between(const End& to, const End& from, std::uint64_t bytes, int own_device) {
+  const bool peer_access = to.device && from.device &&
+                           ((to.block != nullptr && can_reach(*from.device, *to.block)) ||
+                            (from.block != nullptr && can_reach(*to.device, *from.block)));
+  return model::copy_route(machine(), to.place(), from.place(), bytes, own_device, peer_access);
 }
 
 }  // namespace
@@ -95,7 +81,10 @@ CopyTask plan_copy(const Region& to, const Region& from, cudaMemcpyKind kind, in
     require_device_side(target, "the destination");
   if (kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice)
     require_device_side(source, "the source");
-  return {to, from, {to.bytes(), source.kind, target.kind}, route_between(target, source, device)};
+  return {to,
+          from,
+          {to.bytes(), source.kind, target.kind},
+          route_between(target, source, to.bytes(), device)};
 }
 
 std::optional<std::string> wrong_direction(const trace::Transfer& transfer, cudaMemcpyKind kind) {
@@ -118,11 +107,10 @@ FillTask plan_fill(const Region& to, int value, int device) {
   const End target = end_of(to, "the destination", device);
   require_device_side(target, "the destination");
   require_writable(to);
-  const Route route =
-      target.device
-          ? Route{*target.device, Engine::Local, Engine::None, machine().kernel.memory_bandwidth}
-          : Route{device, Engine::Download, Engine::Download, machine().link.download};
-  return {to, value, {to.bytes(), MemoryKind::Unknown, target.kind}, route};
+  return {to,
+          value,
+          {to.bytes(), MemoryKind::Unknown, target.kind},
+          model::fill_route(machine(), target.place(), device)};
 }
 
 }  // namespace streams::sim

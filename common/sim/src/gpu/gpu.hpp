@@ -1,31 +1,18 @@
 /// @file
-/// The hardware of one simulated device.
+/// The state of one simulated device, apart from its timing.
 #pragma once
 
-#include <array>
+#include <driver_types.h>
+
 #include <set>
 #include <string>
 
-#include "gpu/connections.hpp"
-#include "gpu/copy_engine.hpp"
-#include "gpu/link.hpp"
-#include "gpu/multiprocessors.hpp"
 #include "memory/memory.hpp"
 
 namespace streams::sim {
 
 /// One device.
 struct Gpu {
-  /// An idle device with this number.
-  explicit Gpu(int ordinal);
-
-  /// The position of an Upload, Download, Local or Migration engine in `copy_engines`.
-  [[nodiscard]] static std::uint32_t index_of(Engine engine);
-
-  Connections connections;
-  Link link;
-  Multiprocessors multiprocessors;
-  std::array<CopyEngine, 4> copy_engines;
   std::set<int> peers;              ///< The devices whose memory it may use, pools aside.
   std::set<int> pool_users;         ///< The other devices that may use its pool's memory.
   cudaError_t fault = cudaSuccess;  ///< Sticky: later work is skipped.

@@ -1,8 +1,8 @@
 /// @file
-/// Runs host functions one at a time, in the order in which their turn came.
+/// Runs host functions.
 #include "gpu/host_functions.hpp"
 
-#include <deque>
+#include <utility>
 
 #include "gpu/gpu.hpp"
 #include "host/runtime_scope.hpp"
@@ -14,6 +14,7 @@ namespace streams::sim {
 namespace {
 
 bool host_functions_stopped = false;
+Work* next_function = nullptr;
 
 /// The one that is under way.
 struct {
@@ -23,11 +24,8 @@ struct {
 
 void run_host_function(Work& work, Window stack) {
   const HostTask& task = std::get<HostTask>(work.task);
-  Gpu& device = gpu(work.device);
-  if (host_functions_stopped || (device.fault != cudaSuccess && !task.runs_after_error)) return;
-  scheduler().sleep_until(scheduler().now() + ticks(machine().latency.host_function));
+  Gpu& device = gpu(work.job.device);
   show_printed(device);
-  work.time.start = scheduler().now();
   RunningHostFunction running{work.call, stack};
   if (task.frame && task.frame->is_gone()) {
     running.gone_frame = task.frame->bytes();
@@ -50,34 +48,25 @@ void run_host_function(Work& work, Window stack) {
   record_running_host_function();
 }
 
-void* serve_host_functions(std::deque<WorkPtr>& ready) {
+void* serve_host_functions() {
   const Window stack = own_stack();
   while (true) {
-    const Time idle_since = this_thread->clock;
-    while (ready.empty()) scheduler().park(&ready, nullptr);
-    // Left without work, the thread falls asleep, and has to be woken like a blocking sync.
-    if (this_thread->clock - idle_since >= machine().host.cooling_time) {
-      scheduler().sleep_until(this_thread->clock + ticks(machine().latency.wake_blocking));
-    }
-    const WorkPtr work = std::move(ready.front());
-    ready.pop_front();
-    run_host_function(*work, stack);
-    finish(work);
+    while (next_function == nullptr) scheduler().park(&next_function, nullptr);
+    Work& work = *std::exchange(next_function, nullptr);
+    if (!host_functions_stopped) run_host_function(work, stack);
+    timing_model().has_returned(work, scheduler().now());
   }
 }
 
 }  // namespace
 
-void start_host_function(const WorkPtr& work) {
-  static std::deque<WorkPtr>* const ready = [] {
-    auto* const queue = new std::deque<WorkPtr>;
-    scheduler().spawn(Role::Functions, scheduler().now(),
-                      [queue] { return serve_host_functions(*queue); });
-    return queue;
-  }();
-  if (host_functions_stopped) return finish(work);
-  ready->push_back(work);
-  scheduler().unpark(ready, Time());
+void start_host_function(Work& work) {
+  static bool has_thread = false;
+  if (!std::exchange(has_thread, true)) {
+    scheduler().spawn(Role::Functions, scheduler().now(), serve_host_functions);
+  }
+  next_function = &work;
+  scheduler().unpark(&next_function, Time());
 }
 
 void record_running_host_function() {
@@ -90,5 +79,7 @@ void record_running_host_function() {
 }
 
 void stop_host_functions() { host_functions_stopped = true; }
+
+bool are_host_functions_stopped() { return host_functions_stopped; }
 
 }  // namespace streams::sim

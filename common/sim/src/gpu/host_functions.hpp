@@ -6,11 +6,14 @@
 
 namespace streams::sim {
 
-/// Queues a HostTask, and finishes it once it has run.
-void start_host_function(const WorkPtr& work);
+/// Runs a HostTask, and tells the model when it has returned.
+void start_host_function(Work& work);
 
 /// From now on host functions are skipped: the program is ending, and their data may be gone.
 void stop_host_functions();
+
+/// Whether that has been asked for.
+[[nodiscard]] bool are_host_functions_stopped();
 
 /// Puts the host function that is under way, if any, into the trace as far as it has come.
 void record_running_host_function();

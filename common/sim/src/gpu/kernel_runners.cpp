@@ -70,7 +70,7 @@ Absence absence_at(std::uintptr_t address) {
 DeviceVisible visible_memory(std::uintptr_t address) {
   const Block* const block = memory().find(address);
   if (block == nullptr) return {};
-  const int device = this_runner != nullptr ? this_runner->kernel->device : 0;
+  const int device = this_runner != nullptr ? this_runner->kernel->job.device : 0;
   const Window window{block->address, block->capacity};
   switch (block->origin) {
     case Origin::Pinned:

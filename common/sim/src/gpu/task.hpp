@@ -8,15 +8,12 @@
 #include <variant>
 #include <vector>
 
-#include "profile/profile.hpp"
+#include "model/routes.hpp"
 #include "sim/launch.hpp"
 #include "trace/activity.hpp"
 #include "tracing/stacks.hpp"
 
 namespace streams::sim {
-
-/// The part of the machine that does a task.
-enum class Engine : std::uint8_t { None, Compute, Upload, Download, Local, Migration, Host };
 
 /// `height` rows of `width` bytes, `pitch` apart.
 struct Region {
@@ -36,14 +33,6 @@ struct Region {
   [[nodiscard]] std::byte* row(std::size_t index) const { return address + index * pitch; }
 };
 
-/// The way that bytes take.
-struct Route {
-  int device = 0;
-  Engine engine = Engine::Local;
-  Engine link = Engine::None;  ///< Upload or Download, if they cross the link to the host.
-  profile::Bandwidth limit;    ///< Their speed when nothing is in the way.
-};
-
 /// Holds a place in a stream and takes no time: a wait, an event, an allocation.
 struct Marker {
   bool timestamp = false;        ///< A timing event, which has to go through a connection.
@@ -61,7 +50,7 @@ struct CopyTask {
   Region to;
   Region from;
   trace::Transfer transfer;
-  Route route;
+  model::Route route;
   std::shared_ptr<std::vector<std::byte>> staged;  ///< The source, if it was read at the call.
   std::optional<LentFrame> frame;  ///< In a graph, if its end on the host is a local variable.
 };
@@ -71,7 +60,7 @@ struct FillTask {
   Region to;
   int value = 0;
   trace::Transfer transfer;
-  Route route;
+  model::Route route;
 };
 
 /// A prefetch of managed memory.

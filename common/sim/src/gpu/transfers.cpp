@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "gpu/gpu.hpp"
-#include "host/scheduler.hpp"
 #include "memory/managed.hpp"
 #include "memory/written.hpp"
 #include "tracing/ticks.hpp"
@@ -97,35 +95,13 @@ void record_unwritten_download(const Work& work, const CopyTask& copy) {
   }
 }
 
-/// What a transfer has to move, and along which route.
-struct Load {
-  Route route;
-  trace::Transfer transfer;
-};
-
-profile::Bandwidth prefetch_speed(bool to_host) {
-  const profile::Managed& managed = machine().managed;
-  if (!to_host) return managed.prefetch;
-  return {std::min(managed.prefetch.bytes_per_second, managed.prefetch_to_host.bytes_per_second)};
-}
-
-Load load_of(const Work& work) {
-  if (const auto* copy = std::get_if<CopyTask>(&work.task)) return {copy->route, copy->transfer};
-  if (const auto* fill = std::get_if<FillTask>(&work.task)) return {fill->route, fill->transfer};
-  const auto& prefetch = std::get<PrefetchTask>(work.task);
-  const bool to_host = prefetch.destination == cudaCpuDeviceId;
-  return {{to_host ? work.device : prefetch.destination, Engine::Migration,
-           to_host ? Engine::Download : Engine::Upload, prefetch_speed(to_host)},
-          prefetch_transfer(prefetch.window.bytes, prefetch.destination)};
-}
-
-void record_transfer(const Work& work, const Load& load, Moves moves) {
+void record_transfer(const Work& work, Moves moves) {
   if (tracer() == nullptr) return;
   trace::Operation operation = operation_of(work, trace::OperationKind::Prefetch);
-  operation.engine = Gpu::index_of(load.route.engine);
-  operation.transfer = load.transfer;
+  operation.engine = model::copy_engine_of(machine(), work.job.route.engine);
   if (const auto* copy = std::get_if<CopyTask>(&work.task)) {
     operation.kind = trace::OperationKind::Copy;
+    operation.transfer = copy->transfer;
     const bool is_gone = uses_gone_variable(work.task);
     if (is_gone) {
       record_fault(work, {trace::FaultKind::OutOfScope,
@@ -141,35 +117,25 @@ void record_transfer(const Work& work, const Load& load, Moves moves) {
       record_unwritten_download(work, *copy);
   } else if (const auto* fill = std::get_if<FillTask>(&work.task)) {
     operation.kind = trace::OperationKind::Memset;
+    operation.transfer = fill->transfer;
     add_accesses(fill->to, trace::AccessMode::Write, moves, operation.accesses);
+  } else {
+    operation.transfer =
+        prefetch_transfer(work.job.amount, std::get<PrefetchTask>(work.task).destination);
   }
   record(operation);
 }
 
-void run_transfer(const WorkPtr& work, Load load, CopyEngine& engine) {
-  work->time.start = scheduler().now();
-  if (const auto* prefetch = std::get_if<PrefetchTask>(&work->task)) {
-    load.transfer.bytes = migrate(prefetch->window, prefetch->destination);
-  }
-  scheduler().at(work->time.start + ticks(machine().link.copy_overhead), [work, load, &engine] {
-    const std::size_t bytes = load.transfer.bytes;
-    move_bytes(work->task, 0, early_bytes(bytes));
-    const trace::Tick early = run_order.current(work.get());
-    gpu(load.route.device).link.carry(load.route, bytes, [work, load, bytes, early, &engine] {
-      move_bytes(work->task, early_bytes(bytes), bytes);
-      record_transfer(*work, load, {early, run_order.current(work.get())});
-      finish(work);
-      engine.release(work->follows_other_engine ? ticks(machine().link.copy_handover) : Time{});
-    });
-  });
-}
-
 }  // namespace
 
-void start_transfer(const WorkPtr& work) {
-  const Load load = load_of(*work);
-  CopyEngine& engine = gpu(load.route.device).copy_engines.at(Gpu::index_of(load.route.engine));
-  engine.acquire(work->call, [work, load, &engine] { run_transfer(work, load, engine); });
+void begin_transfer(Work& work) {
+  move_bytes(work.task, 0, early_bytes(work.job.amount));
+  work.early_tick = run_order.current(&work);
+}
+
+void end_transfer(Work& work) {
+  move_bytes(work.task, early_bytes(work.job.amount), work.job.amount);
+  record_transfer(work, {work.early_tick, run_order.current(&work)});
 }
 
 void stage_source(CopyTask& copy) {

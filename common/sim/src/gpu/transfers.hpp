@@ -6,8 +6,11 @@
 
 namespace streams::sim {
 
-/// Queues a CopyTask, FillTask or PrefetchTask on its engine, and finishes it in due course.
-void start_transfer(const WorkPtr& work);
+/// Moves the first part of a CopyTask's or FillTask's bytes.
+void begin_transfer(Work& work);
+
+/// Moves the rest, and puts the transfer, which may also be a PrefetchTask, into the trace.
+void end_transfer(Work& work);
 
 /// Reads a copy's source now, as the driver does with a small pageable upload.
 void stage_source(CopyTask& copy);

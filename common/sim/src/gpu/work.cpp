@@ -1,5 +1,5 @@
 /// @file
-/// Dependencies between work, and the delays along them.
+/// Describes tasks to the timing model, and does them when it says so.
 #include "gpu/work.hpp"
 
 #include <algorithm>
@@ -9,8 +9,11 @@
 
 #include "gpu/gpu.hpp"
 #include "gpu/host_functions.hpp"
+#include "gpu/kernels.hpp"
 #include "gpu/transfers.hpp"
 #include "host/scheduler.hpp"
+#include "memory/managed.hpp"
+#include "support/text.hpp"
 #include "tracing/loans.hpp"
 #include "tracing/tracer.hpp"
 
@@ -27,61 +30,110 @@ std::map<std::pair<trace::CallId, std::uint32_t>, WorkPtr>& unfinished_nodes() {
   return *nodes;
 }
 
-struct EngineOf {
-  Engine operator()(const Marker& /*task*/) const { return Engine::None; }
-  Engine operator()(const KernelTask& /*task*/) const { return Engine::Compute; }
-  Engine operator()(const CopyTask& task) const { return task.route.engine; }
-  Engine operator()(const FillTask& task) const { return task.route.engine; }
-  Engine operator()(const PrefetchTask& /*task*/) const { return Engine::Migration; }
-  Engine operator()(const HostTask& /*task*/) const { return Engine::Host; }
+struct JobOf {
+  model::Job& job;
+
+  void operator()(const Marker& task) const {
+    job.kind = task.timestamp ? model::Kind::Timestamp : model::Kind::Marker;
+  }
+  void operator()(const KernelTask& task) const {
+    const dim3 grid = task.launch.grid;
+    job.kind = model::Kind::Kernel;
+    job.amount = std::uint64_t{grid.x} * grid.y * grid.z;
+    job.blocks_per_multiprocessor = task.blocks_per_multiprocessor;
+  }
+  void operator()(const CopyTask& task) const {
+    transfer(model::Kind::Copy, task.route, task.transfer.bytes);
+  }
+  void operator()(const FillTask& task) const {
+    transfer(model::Kind::Fill, task.route, task.transfer.bytes);
+  }
+  void operator()(const PrefetchTask& task) const {
+    const bool to_host = task.destination == cudaCpuDeviceId;
+    const int device = to_host ? job.device : task.destination;
+    transfer(model::Kind::Fill, model::prefetch_route(machine(), device, to_host), 0);
+  }
+  void operator()(const HostTask& /*task*/) const { job.kind = model::Kind::HostFunction; }
+
+  void transfer(model::Kind kind, const model::Route& route, std::uint64_t bytes) const {
+    job.kind = kind;
+    job.route = route;
+    job.amount = bytes;
+  }
 };
 
-Time handover_delay(const Work& from, const Work& to) {
-  const profile::Latency& latency = machine().latency;
-  if (from.engine == Engine::None || std::holds_alternative<Marker>(to.task)) return {};
-  if (from.engine != to.engine) return ticks(latency.cross_engine);
-  if (to.engine != Engine::Compute) return {};  // Its own overhead covers the gap.
-  return ticks(from.node && to.node ? latency.graph_edge : latency.same_engine);
-}
+class Executor final : public model::Driver {
+  static Work& own(model::Work& work) { return static_cast<Work&>(work); }
 
-void remove_obstacle(const WorkPtr& work) {
-  if (--work->obstacles > 0) return;
-  if (work->queue != nullptr) {
-    work->queue->advance();
-  } else {
-    dispatch(work);
+  bool skips(const model::Work& work) override {
+    const auto* const function = std::get_if<HostTask>(&static_cast<const Work&>(work).task);
+    const bool is_broken = gpu(work.job.device).fault != cudaSuccess;
+    if (function == nullptr) return is_broken;
+    return are_host_functions_stopped() || (is_broken && !function->runs_after_error);
   }
-}
 
-void pass_marker(const WorkPtr& work) {
-  const Marker& marker = std::get<Marker>(work->task);
-  if (marker.action) marker.action();
-  if (!marker.timestamp) return finish(work);
-  scheduler().at(scheduler().now() + ticks(machine().latency.event), [work] { finish(work); });
-}
+  Time delay() override { return seeded_delay(); }
 
-void start(const WorkPtr& work) {
-  work->time.start = scheduler().now();
-  Gpu& device = gpu(work->device);
-  if (std::holds_alternative<Marker>(work->task)) return pass_marker(work);
-  if (std::holds_alternative<HostTask>(work->task)) return start_host_function(work);
-  if (device.fault != cudaSuccess) return finish(work);
-  if (std::holds_alternative<KernelTask>(work->task)) return device.multiprocessors.start(work);
-  start_transfer(work);
-}
+  void on_start(model::Work& work) override {
+    const Task& task = own(work).task;
+    if (const auto* marker = std::get_if<Marker>(&task); marker != nullptr && marker->action) {
+      marker->action();
+    } else if (const auto* prefetch = std::get_if<PrefetchTask>(&task)) {
+      work.job.amount = migrate(prefetch->window, prefetch->destination);
+    }
+  }
+
+  void on_flow(model::Work& work) override { begin_transfer(own(work)); }
+  void run_wave(model::Wave& wave) override { start_wave(own(*wave.kernel), wave); }
+  void run_function(model::Work& work) override { start_host_function(own(work)); }
+
+  void on_end(model::Work& ended) override {
+    const WorkPtr work = std::move(own(ended).self);
+    const model::Kind kind = work->job.kind;
+    if (kind == model::Kind::HostFunction) count_pending_functions(-1);
+    if (!work->skipped && kind == model::Kind::Kernel) end_kernel(*work);
+    if (!work->skipped && (kind == model::Kind::Copy || kind == model::Kind::Fill)) {
+      end_transfer(*work);
+    }
+    if (unfinished_work({work->call}) == work) unfinished_calls().erase(work->call);
+    if (work->node) unfinished_nodes().erase({work->call, *work->node});
+    scheduler().unpark(work.get(), Time());
+  }
+};
 
 }  // namespace
 
-WorkPtr make_work(Task task, trace::CallId call, int device, int priority) {
-  const Engine engine = std::visit(EngineOf{}, task);
-  if (engine == Engine::Host) count_pending_functions(+1);
-  return std::make_shared<Work>(
-      Work{std::move(task), call, std::nullopt, device, priority, engine});
+model::Machine& timing_model() {
+  static auto* const instance =
+      new model::Machine(machine(), connection_count(), scheduler().agenda(), *new Executor);
+  return *instance;
 }
 
-void add_dependency(const WorkPtr& work, Work& predecessor) {
-  predecessor.dependents.push_back(work);
-  ++work->obstacles;
+std::size_t connection_count() {
+  static const std::size_t count = []() -> std::size_t {
+    const auto text = environment("CUDA_DEVICE_MAX_CONNECTIONS");
+    const std::uint64_t wanted = support::whole_number(text.value_or("")).value_or(0);
+    if (wanted > 0) return std::min<std::uint64_t>(wanted, model::most_connections);
+    if (text) report("CUDA_DEVICE_MAX_CONNECTIONS is not a number from 1 to 32, so it is ignored");
+    return machine().device.connections;
+  }();
+  return count;
+}
+
+WorkPtr make_work(Task task, trace::CallId call, int device, int priority,
+                  std::shared_ptr<model::Stream> lane) {
+  const auto work = std::make_shared<Work>();
+  work->job.device = device;
+  work->job.priority = priority;
+  std::visit(JobOf{work->job}, task);
+  if (work->job.kind == model::Kind::HostFunction) count_pending_functions(+1);
+  work->order = trace::index(call);
+  work->task = std::move(task);
+  work->call = call;
+  work->self = work;
+  work->lane = std::move(lane);
+  timing_model().issue(*work, work->lane.get());
+  return work;
 }
 
 void represent_call(const WorkPtr& work) { unfinished_calls().emplace(work->call, work); }
@@ -99,35 +151,6 @@ WorkPtr unfinished_work(const trace::Edge& edge) {
 
 bool has_unfinished_work() { return !unfinished_calls().empty(); }
 
-void release(const WorkPtr& work) {
-  const profile::Latency& latency = machine().latency;
-  const bool is_copy = std::holds_alternative<CopyTask>(work->task);
-  const Time arrival = scheduler().now() + ticks(is_copy ? latency.submit_copy : latency.submit);
-  work->earliest = std::max(work->earliest, arrival);
-  remove_obstacle(work);
-}
-
-void dispatch(const WorkPtr& work) {
-  scheduler().at(std::max(work->earliest, scheduler().now()) + seeded_delay(),
-                 [work] { start(work); });
-}
-
-void finish(const WorkPtr& work) {
-  const Time now = scheduler().now();
-  work->finished = true;
-  work->time.end = now;
-  if (unfinished_work({work->call}) == work) unfinished_calls().erase(work->call);
-  if (work->node) unfinished_nodes().erase({work->call, *work->node});
-  if (std::holds_alternative<HostTask>(work->task)) count_pending_functions(-1);
-  if (work->lane) gpu(work->device).connections.leave(*work->lane);
-  for (const WorkPtr& dependent : std::exchange(work->dependents, {})) {
-    dependent->earliest = std::max(dependent->earliest, now + handover_delay(*work, *dependent));
-    if (std::holds_alternative<Marker>(dependent->task)) dependent->engine = work->engine;
-    remove_obstacle(dependent);
-  }
-  scheduler().unpark(work.get(), Time());
-}
-
 void record_fault(const Work& work, trace::Fault fault, const void* instruction) {
   if (tracer() == nullptr) return;
   fault.call = work.call;
@@ -138,10 +161,10 @@ void record_fault(const Work& work, trace::Fault fault, const void* instruction)
 
 trace::Operation operation_of(const Work& work, trace::OperationKind kind) {
   trace::Operation operation{kind};
-  operation.time = {work.time.start, scheduler().now()};
+  operation.time = {work.start, scheduler().now()};
   operation.call = work.call;
   operation.node = work.node;
-  if (work.queue != nullptr) operation.channel = work.queue->channel;
+  operation.channel = work.channel;
   return operation;
 }
 

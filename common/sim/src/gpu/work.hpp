@@ -1,50 +1,44 @@
 /// @file
-/// A task that has been issued, from its dependencies to its end.
+/// A task that has been issued: the timing model says when it runs, and the simulator runs it.
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <optional>
-#include <vector>
 
 #include "gpu/task.hpp"
+#include "model/machine.hpp"
 #include "settings.hpp"
 #include "trace/ordering.hpp"
 
 namespace streams::sim {
 
 struct Work;
-struct Lane;
-struct HardwareQueue;
+struct KernelProgress;
 
-/// Work lives for as long as a queue, a predecessor or an event refers to it.
+/// Work lives until it has finished, and for as long as an event or a call refers to it.
 using WorkPtr = std::shared_ptr<Work>;
 
 /// One issued task.
-struct Work {
+struct Work : model::Work {
   Task task;
   trace::CallId call{};
-  std::optional<std::uint32_t> node;  ///< Its index, if it is a node of a graph.
-  int device = 0;
-  int priority = 0;
-  Engine engine = Engine::None;  ///< A marker takes that of the last work that it waited for.
-
-  std::size_t obstacles = 1;  ///< Unfinished predecessors, and its own call until release().
-  Time earliest{};
-  std::vector<WorkPtr> dependents;
-  std::shared_ptr<Lane> lane;      ///< Set if it goes through a connection.
-  HardwareQueue* queue = nullptr;  ///< Likewise.
-
-  bool follows_other_engine = false;  ///< Whether its stream's last work was for another engine.
-  bool finished = false;
-  trace::Interval time;
+  std::optional<std::uint32_t> node;       ///< Its index, if it is a node of a graph.
+  WorkPtr self;                            ///< Until it has finished.
+  std::shared_ptr<model::Stream> lane;     ///< Its stream's, unless it belongs to a graph.
+  std::shared_ptr<KernelProgress> kernel;  ///< While a kernel runs.
+  trace::Tick early_tick = 0;              ///< When a transfer's first half moved.
 };
 
-/// Makes work that starts no sooner than its release().
-[[nodiscard]] WorkPtr make_work(Task task, trace::CallId call, int device, int priority);
+/// The timing model of the process's devices.
+[[nodiscard]] model::Machine& timing_model();
 
-/// Makes `work` wait for `predecessor`.
-void add_dependency(const WorkPtr& work, Work& predecessor);
+/// How many connections each device has: `CUDA_DEVICE_MAX_CONNECTIONS`, or the profile's number.
+/// It is read at the first call of this function.
+[[nodiscard]] std::size_t connection_count();
+
+/// Makes work that starts no sooner than the model is told to release it.
+[[nodiscard]] WorkPtr make_work(Task task, trace::CallId call, int device, int priority,
+                                std::shared_ptr<model::Stream> lane = nullptr);
 
 /// Makes `work` the one whose end is the end of its call's work.
 void represent_call(const WorkPtr& work);
@@ -57,15 +51,6 @@ void represent_node(const WorkPtr& work);
 
 /// Whether any call's work has not finished.
 [[nodiscard]] bool has_unfinished_work();
-
-/// Hands work over to the device: its call has done its part.
-void release(const WorkPtr& work);
-
-/// Starts work that nothing holds back any more, at its earliest time.
-void dispatch(const WorkPtr& work);
-
-/// Ends work now, and wakes the work and the threads that wait for it.
-void finish(const WorkPtr& work);
 
 /// Puts a fault of this work into the trace.
 void record_fault(const Work& work, trace::Fault fault, const void* instruction = nullptr);

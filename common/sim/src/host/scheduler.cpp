@@ -92,6 +92,7 @@ Window own_stack() {
 }
 
 void Scheduler::adopt_only_thread() {
+  agenda_.clear();
   timers_.clear();
   parked_.clear();
   for (Thread& thread : threads_) thread.finished = &thread != this_thread;
@@ -131,34 +132,27 @@ bool Scheduler::is_later(const Timer& a, const Timer& b) {
   return a.time != b.time ? a.time > b.time : a.sequence > b.sequence;
 }
 
-void Scheduler::push(Timer timer) {
-  timers_.push_back(std::move(timer));
+void Scheduler::resume_at(Thread& thread, Time time) {
+  timers_.push_back({std::max(time, now()), sequence_++, &thread, thread.sleeps});
   std::push_heap(timers_.begin(), timers_.end(), is_later);
 }
 
-void Scheduler::at(Time time, std::function<void()> action) {
-  push({std::max(time, now_), sequence_++, nullptr, 0, std::move(action)});
-}
-
-void Scheduler::resume_at(Thread& thread, Time time) {
-  push({std::max(time, now_), sequence_++, &thread, thread.sleeps, nullptr});
-}
-
 Thread& Scheduler::run_timers() {
-  while (!timers_.empty()) {
-    std::pop_heap(timers_.begin(), timers_.end(), is_later);
-    const Timer timer = std::move(timers_.back());
-    timers_.pop_back();
-    Thread* const thread = timer.thread;
-    if (thread != nullptr && (timer.sleep != thread->sleeps || !may_resume(*thread))) continue;
-    now_ = timer.time;
-    if (thread != nullptr) {
-      ++thread->sleeps;
-      thread->clock = std::max(thread->clock, now_);
-      running_ = thread;
-      return *thread;
+  while (!timers_.empty() || agenda_.next() != Time::max()) {
+    if (timers_.empty() || agenda_.next() <= timers_.front().time) {
+      agenda_.run_next();
+      continue;
     }
-    timer.action();
+    std::pop_heap(timers_.begin(), timers_.end(), is_later);
+    const Timer timer = timers_.back();
+    timers_.pop_back();
+    Thread& thread = *timer.thread;
+    if (timer.sleep != thread.sleeps || !may_resume(thread)) continue;
+    agenda_.skip_to(timer.time);
+    ++thread.sleeps;
+    thread.clock = std::max(thread.clock, timer.time);
+    running_ = &thread;
+    return thread;
   }
   const auto waits = [](const Thread& each) {
     return !each.finished && each.waiting_for != nullptr;
@@ -173,9 +167,10 @@ bool Scheduler::may_resume(const Thread& thread) const {
 }
 
 bool Scheduler::has_only(bool (*polls)(const Thread&)) const {
-  return std::all_of(timers_.begin(), timers_.end(), [&](const Timer& timer) {
-    return timer.thread != nullptr && (timer.sleep != timer.thread->sleeps || polls(*timer.thread));
-  });
+  return agenda_.next() == Time::max() &&
+         std::all_of(timers_.begin(), timers_.end(), [&](const Timer& timer) {
+           return timer.sleep != timer.thread->sleeps || polls(*timer.thread);
+         });
 }
 
 void Scheduler::suspend() {
@@ -188,9 +183,8 @@ void Scheduler::suspend() {
 
 void Scheduler::catch_up() {
   Thread& self = *this_thread;
-  if (timers_.empty() || timers_.front().time > self.clock) {
-    now_ = self.clock;
-    return;
+  if (agenda_.next() > self.clock && (timers_.empty() || timers_.front().time > self.clock)) {
+    return agenda_.skip_to(self.clock);
   }
   resume_at(self, self.clock);
   suspend();
@@ -229,7 +223,7 @@ std::size_t Scheduler::unpark(const void* key, Time delay, std::size_t count) {
     Thread& thread = *waiters[i];
     thread.parked_on = nullptr;
     ++thread.sleeps;  // Cancels its deadline.
-    resume_at(thread, now_ + delay);
+    resume_at(thread, now() + delay);
   }
   waiters.erase(waiters.begin(), waiters.begin() + static_cast<std::ptrdiff_t>(count));
   if (waiters.empty()) parked_.erase(found);

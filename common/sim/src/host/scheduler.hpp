@@ -1,5 +1,5 @@
 /// @file
-/// The discrete-event core: one queue of timers, and threads that take turns in simulated time.
+/// Threads that take turns in simulated time, with each other and with the model's events.
 #pragma once
 
 #include <pthread.h>
@@ -12,6 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "model/agenda.hpp"
 #include "settings.hpp"
 #include "sim/hooks.hpp"
 #include "trace/basics.hpp"
@@ -57,8 +58,8 @@ struct Thread {
 /// The calling thread; null in one that the simulator did not start.
 inline thread_local Thread* this_thread = nullptr;
 
-/// Runs timers and threads in order of time, and first come first served within one instant.
-/// Whichever thread waits runs the timers that are due, so those must never wait themselves.
+/// Runs the agenda's events and threads in order of time: within one instant events first, and then
+/// first come first served. Whichever thread waits runs the events, so those must never wait.
 class Scheduler {
  public:
   /// Makes the calling thread the only one. A forked child starts afresh with this.
@@ -70,10 +71,10 @@ class Scheduler {
             const pthread_attr_t* attributes = nullptr);
 
   /// The time up to which everything has happened.
-  [[nodiscard]] Time now() const { return now_; }
+  [[nodiscard]] Time now() const { return agenda_.now(); }
 
-  /// Runs `action` at `time`, or next if that has passed.
-  void at(Time time, std::function<void()> action);
+  /// Where the model of the devices plans its events.
+  [[nodiscard]] model::Agenda& agenda() { return agenda_; }
 
   /// Lets everything happen that is due before the calling thread's clock.
   void catch_up();
@@ -114,20 +115,18 @@ class Scheduler {
   struct Timer {
     Time time;
     std::uint64_t sequence;
-    Thread* thread;       ///< To resume; otherwise there is an action.
+    Thread* thread;       ///< To resume.
     std::uint64_t sleep;  ///< The value of Thread::sleeps that it is meant for.
-    std::function<void()> action;
   };
 
   static bool is_later(const Timer& a, const Timer& b);
   Thread& add_thread(Role role);
-  void push(Timer timer);
   void resume_at(Thread& thread, Time time);
   Thread& run_timers();
   void suspend();
   [[nodiscard]] bool may_resume(const Thread& thread) const;
 
-  Time now_{};
+  model::Agenda agenda_;
   std::uint64_t sequence_ = 0;
   std::vector<Timer> timers_;  ///< A heap.
   std::deque<Thread> threads_;

@@ -3,18 +3,20 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
-#include "gpu/task.hpp"
-#include "settings.hpp"
+#include "model/agenda.hpp"
+#include "model/routes.hpp"
 
-namespace streams::sim {
+namespace streams::model {
 
 /// Carries any number of flows at once, which share each direction's speed.
-class Link {
+class HostLink {
  public:
-  /// Moves `bytes` along `route`, and calls `done` when they have arrived.
-  /// A route that does not cross the link just takes its time.
+  HostLink(const profile::Transfers& speeds, Agenda& agenda) : speeds_(speeds), agenda_(agenda) {}
+
+  /// Moves `bytes` along a route that crosses the link, and calls `done` when they have arrived.
   void carry(const Route& route, std::uint64_t bytes, std::function<void()> done);
 
  private:
@@ -30,11 +32,14 @@ class Link {
   void bring_up_to_date();
   void share_speed();
   void plan_next_arrival();
-  void deliver(std::size_t first);
+  void deliver(Agenda& agenda);
 
+  const profile::Transfers& speeds_;
+  Agenda& agenda_;
   std::vector<Flow> flows_;
   Time updated_{};
-  std::uint64_t plan_ = 0;  ///< Counts plans: the timer of an earlier one does nothing.
+  std::optional<Agenda::Ticket> plan_;  ///< The event of an earlier plan does nothing.
+  std::size_t first_to_arrive_ = 0;
 };
 
-}  // namespace streams::sim
+}  // namespace streams::model

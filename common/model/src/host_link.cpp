@@ -1,33 +1,28 @@
 /// @file
 /// A fluid model: speeds are constant between the moments at which a flow starts or ends.
-#include "gpu/link.hpp"
+#include "host_link.hpp"
 
 #include <algorithm>
 
-#include "host/scheduler.hpp"
+namespace streams::model {
 
-namespace streams::sim {
-
-void Link::carry(const Route& route, std::uint64_t bytes, std::function<void()> done) {
-  if (route.link == Engine::None || bytes == 0) {
-    scheduler().at(scheduler().now() + ticks(route.limit.time_for(bytes)), std::move(done));
-    return;
-  }
+void HostLink::carry(const Route& route, std::uint64_t bytes, std::function<void()> done) {
   bring_up_to_date();
   flows_.push_back({route.link == Engine::Upload, route.engine == Engine::Compute,
                     static_cast<double>(bytes), route.limit.bytes_per_second, 0, std::move(done)});
   plan_next_arrival();
 }
 
-void Link::bring_up_to_date() {
-  const std::chrono::duration<double> elapsed = scheduler().now() - updated_;
-  for (Flow& flow : flows_)
-    flow.bytes_left = std::max(0.0, flow.bytes_left - flow.speed * elapsed.count());
-  updated_ = scheduler().now();
+void HostLink::bring_up_to_date() {
+  const std::chrono::duration<double> elapsed = agenda_.now() - updated_;
+  for (Flow& flow : flows_) {
+    flow.bytes_left = std::max(0.0, flow.bytes_left - (flow.speed * elapsed.count()));
+  }
+  updated_ = agenda_.now();
 }
 
-void Link::share_speed() {
-  const profile::Transfers& link = machine().link;
+void HostLink::share_speed() {
+  const profile::Transfers& link = speeds_;
   double asked_up = 0;
   double asked_down = 0;
   for (const Flow& flow : flows_) (flow.upwards ? asked_up : asked_down) += flow.limit;
@@ -48,27 +43,26 @@ void Link::share_speed() {
     flow.speed = flow.limit * (flow.upwards ? up / asked_up : down / asked_down);
 }
 
-void Link::plan_next_arrival() {
-  ++plan_;
+void HostLink::plan_next_arrival() {
+  plan_.reset();
   if (flows_.empty()) return;
   share_speed();
   const auto first = std::min_element(
       flows_.begin(), flows_.end(),
       [](const Flow& a, const Flow& b) { return a.bytes_left / a.speed < b.bytes_left / b.speed; });
-  const Time arrival =
-      updated_ + ticks(profile::Bandwidth{first->speed}.time_for(first->bytes_left));
-  scheduler().at(arrival,
-                 [this, plan = plan_, position = static_cast<std::size_t>(first - flows_.begin())] {
-                   if (plan == plan_) deliver(position);
-                 });
+  first_to_arrive_ = static_cast<std::size_t>(first - flows_.begin());
+  const Time left = ticks(profile::Bandwidth{first->speed}.time_for(first->bytes_left));
+  plan_ = agenda_.take_ticket();
+  agenda_.at<&HostLink::deliver>(updated_ + left, *this, agenda_, *plan_);
 }
 
-void Link::deliver(std::size_t first) {
+void HostLink::deliver(Agenda& agenda) {
+  if (agenda.running() != plan_) return;
   bring_up_to_date();
-  const std::function<void()> done = std::move(flows_[first].done);
-  flows_.erase(flows_.begin() + static_cast<std::ptrdiff_t>(first));
+  const std::function<void()> done = std::move(flows_[first_to_arrive_].done);
+  flows_.erase(flows_.begin() + static_cast<std::ptrdiff_t>(first_to_arrive_));
   plan_next_arrival();
   done();
 }
 
-}  // namespace streams::sim
+}  // namespace streams::model

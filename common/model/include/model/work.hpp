@@ -1,0 +1,88 @@
+/// @file
+/// What goes into the model, and what it writes there.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/routes.hpp"
+#include "model/wave_cost.hpp"
+
+namespace streams::model {
+
+/// The kinds of work that differ in their timing.
+enum class Kind : std::uint8_t {
+  Marker,     ///< Holds a place and takes no time: a wait, an event, an allocation.
+  Timestamp,  ///< A timing event, which has to go through a connection.
+  Kernel,
+  Copy,
+  Fill,  ///< A memset or a prefetch.
+  HostFunction,
+};
+
+/// The most that `CUDA_DEVICE_MAX_CONNECTIONS` gives.
+inline constexpr std::uint32_t most_connections = 32;
+
+/// What is to be done.
+struct Job {
+  Kind kind = Kind::Marker;
+  bool in_graph = false;
+  int device = 0;
+  int priority = 0;                   ///< Lower is more urgent.
+  int blocks_per_multiprocessor = 1;  ///< Of a kernel: how many fit.
+  std::uint64_t amount = 0;           ///< A kernel's blocks, or a transfer's bytes.
+  Route route;                        ///< Of a transfer.
+
+  [[nodiscard]] bool is_marker() const { return kind == Kind::Marker || kind == Kind::Timestamp; }
+};
+
+/// What the model remembers of a stream. It must outlive the stream's work.
+struct Stream {
+  std::size_t connection = 0;
+  std::size_t unfinished = 0;         ///< It keeps its connection until this is zero.
+  Engine queue = Engine::Compute;     ///< Of its last work: a timestamp follows in that queue.
+  Engine last_engine = Engine::None;  ///< Of its last work that is no marker.
+};
+
+struct HardwareQueue;
+
+/// A job on its way through the machine. It must stay where it is until Driver::on_end().
+struct Work {
+  Job job;
+  std::uint64_t order = 0;  ///< Of its call: a copy engine serves the lowest first.
+
+  /// @name Results
+  /// @{
+  Time start{};
+  Time end{};
+  bool finished = false;
+  bool skipped = false;
+  std::optional<std::uint32_t> channel;  ///< Its hardware queue's number.
+  Time first_fault{};                    ///< When a kernel first stalled for managed pages,
+  Time fault_time{};                     ///< and for how long in all.
+  /// @}
+
+  /// @name The model's own
+  /// @{
+  Engine engine = Engine::None;  ///< A marker takes that of the last work that it waited for.
+  bool follows_other_engine = false;
+  std::uint32_t obstacles = 1;  ///< Unfinished predecessors, and its own call until release().
+  std::uint32_t waves_running = 0;
+  std::uint64_t next_block = 0;
+  Time earliest{};
+  std::vector<Work*> dependents;
+  Stream* stream = nullptr;  ///< Set if it goes through a connection.
+  HardwareQueue* queue = nullptr;
+  /// @}
+};
+
+/// Blocks of one kernel that start together, and keep their places until the last has ended.
+struct Wave {
+  Work* kernel = nullptr;
+  std::uint64_t first_block = 0;
+  std::uint64_t blocks = 0;
+  Time start{};
+};
+
+}  // namespace streams::model
