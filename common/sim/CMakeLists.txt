@@ -12,7 +12,7 @@ foreach(folder IN ITEMS include device/include)
 endforeach()
 
 # Two translation units of about equal size, which two cores compile soonest.
-file(GLOB host_sources CONFIGURE_DEPENDS src/*.cpp src/host/*.cpp src/tracing/*.cpp device/src/*.cpp)
+file(GLOB host_sources CONFIGURE_DEPENDS src/*.cpp src/host/*.cpp src/hooks/*.cpp src/tracing/*.cpp device/src/*.cpp)
 file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp src/gpu/*.cpp src/memory/*.cpp)
 foreach(group IN ITEMS host api)
   set_source_files_properties(${${group}_sources} PROPERTIES UNITY_GROUP ${group})

@@ -54,3 +54,6 @@ if(STREAMS_TOOLS)
   target_link_libraries(sim_test PRIVATE streams::trace_reader)
   add_dependencies(sim_test sim_behaviour)
 endif()
+
+streams_add_test(sim.layers LABELS unit
+                 COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${sim}/src" -P "${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake")

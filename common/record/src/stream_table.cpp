@@ -2,6 +2,8 @@
 /// Resolves stream and event handles.
 #include "stream_table.hpp"
 
+#include <algorithm>
+
 #include "gaps.hpp"
 
 namespace streams::record {
@@ -26,7 +28,10 @@ void erase_capture(Map& members, trace::StreamId origin) {
 
 trace::StreamId StreamTable::declare(const CallEntry& call, trace::StreamKind kind) {
   const auto id = static_cast<trace::StreamId>(trace_.streams.size());
-  trace_.streams.push_back({id, {}, trace::DeviceId{call.device}, kind, call.priority, {}});
+  // The least urgent priority of every GPU is 0.
+  trace_.streams.push_back(
+      {id, {}, trace::DeviceId{call.device}, kind, std::min(call.priority, 0)});
+  if (call.priority > 0) trace_.streams.back().asked_priority = call.priority;
   return id;
 }
 

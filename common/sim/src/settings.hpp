@@ -37,6 +37,9 @@ struct Settings {
 /// Tells the user something in one line, on stderr.
 void report(const std::string& message);
 
+/// Reports a fault that the program cannot survive, saves the trace, and ends it with status 1.
+[[noreturn]] void fatal(const std::string& message);
+
 /// An address as messages show it.
 [[nodiscard]] std::string hex(std::uintptr_t address);
 

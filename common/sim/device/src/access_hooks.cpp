@@ -7,9 +7,9 @@
 
 #include "access_sites.hpp"
 #include "grid.hpp"
-#include "host/system.hpp"
 #include "memory/arena.hpp"
 #include "sim/device_atomics.h"
+#include "system.hpp"
 
 namespace streams::sim::executor {
 namespace {

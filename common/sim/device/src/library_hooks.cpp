@@ -14,8 +14,8 @@
 
 #include "access_sites.hpp"
 #include "format_strings.hpp"
-#include "host/system.hpp"
 #include "sim/launch.hpp"
+#include "system.hpp"
 
 namespace streams::sim::executor {
 namespace {

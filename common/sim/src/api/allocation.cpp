@@ -241,3 +241,16 @@ cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
 }  // extern "C"
 
 }  // namespace streams::sim
+
+namespace streams_sim {
+
+using namespace streams::sim;
+
+const void* declare_symbol(const volatile void* address, size_t bytes) {
+  const RuntimeScope scope;
+  const Window window{reinterpret_cast<std::uintptr_t>(address), bytes};
+  if (!memory().overlaps(window)) memory().adopt(Origin::Symbol, window, 0);
+  return const_cast<const void*>(address);
+}
+
+}  // namespace streams_sim

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "host/endings.hpp"
+#include "hooks/endings.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "tracing/tracer.hpp"
@@ -52,7 +52,6 @@ trace::Device device_record(std::size_t ordinal) {
   device.link.upload = profile.link.upload.bytes_per_second;
   device.link.download = profile.link.download.bytes_per_second;
   device.link.duplex = profile.link.duplex.bytes_per_second;
-  device.priority_levels = profile.device.priority_levels;
   return device;
 }
 

@@ -12,8 +12,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "gpu/pool.hpp"
 #include "gpu/work.hpp"
-#include "memory/pool.hpp"
 #include "trace/ordering.hpp"
 
 namespace streams::sim {

@@ -105,7 +105,7 @@ class Executor final : public model::Driver {
 
 model::Machine& timing_model() {
   static auto* const instance =
-      new model::Machine(machine(), connection_count(), scheduler().agenda(), *new Executor);
+      new model::Machine(machine(), connection_count(), progress().agenda, *new Executor);
   return *instance;
 }
 

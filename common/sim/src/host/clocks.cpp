@@ -13,7 +13,7 @@
 #include <cerrno>
 
 #include "host/runtime_scope.hpp"
-#include "host/system.hpp"
+#include "system.hpp"
 
 namespace streams::sim {
 namespace {

@@ -17,7 +17,7 @@
 #include "host/clocks.hpp"
 #include "host/deadlock.hpp"
 #include "host/runtime_scope.hpp"
-#include "host/system.hpp"
+#include "system.hpp"
 #include "tracing/host_log.hpp"
 
 namespace streams::sim {

@@ -6,12 +6,6 @@
 
 namespace streams::sim {
 
-/// How deep the calling thread is in the simulator's own code.
-inline thread_local int runtime_depth = 0;
-
-/// Whether the caller is the program, on a thread that the simulator schedules.
-[[nodiscard]] inline bool in_program() { return runtime_depth == 0 && this_thread != nullptr; }
-
 /// Adds the work that the program has done since it last left the runtime to the thread's clock.
 void enter_runtime();
 
@@ -25,22 +19,6 @@ class RuntimeScope {
   ~RuntimeScope() { leave_runtime(); }
   RuntimeScope(const RuntimeScope&) = delete;
   RuntimeScope& operator=(const RuntimeScope&) = delete;
-};
-
-/// The simulator's code, called by a hook. It may be in the middle of entering a RuntimeScope, so
-/// it takes no account of time, and leaves the hooks' counts as they were.
-class RuntimeMark {
- public:
-  RuntimeMark() { ++runtime_depth; }
-  ~RuntimeMark() {
-    host_work = counted_;
-    --runtime_depth;
-  }
-  RuntimeMark(const RuntimeMark&) = delete;
-  RuntimeMark& operator=(const RuntimeMark&) = delete;
-
- private:
-  HostWork counted_ = host_work;
 };
 
 /// The program's code, called by the simulator.

@@ -12,9 +12,9 @@
 #include <utility>
 
 #include "host/deadlock.hpp"
-#include "host/endings.hpp"
+#include "host/handler_stack.hpp"
 #include "host/runtime_scope.hpp"
-#include "host/system.hpp"
+#include "system.hpp"
 #include "tracing/host_log.hpp"
 #include "tracing/tracer.hpp"
 
@@ -73,14 +73,6 @@ Scheduler& scheduler() {
   return *instance;
 }
 
-void fatal(const std::string& message) {
-  ++runtime_depth;
-  std::fflush(stdout);
-  report(message);
-  cut_trace_short("the simulator stopped the program: " + message);
-  std::_Exit(1);
-}
-
 Window own_stack() {
   pthread_attr_t attributes;
   void* begin = nullptr;
@@ -123,7 +115,7 @@ int Scheduler::spawn(Role role, Time start, std::function<void*()> function, pth
     if (role != Role::Program) fatal("the operating system would not start another thread");
     return error;
   }
-  multithreaded_ = multithreaded_ || role != Role::KernelRunner;
+  if (role != Role::KernelRunner) progress().multithreaded = true;
   resume_at(thread, start);
   return 0;
 }
@@ -161,8 +153,9 @@ Thread& Scheduler::run_timers() {
   std::exit(0);  // The main thread left with pthread_exit, and the rest are done.
 }
 
-bool Scheduler::may_resume(const Thread& thread) const {
-  return !is_ending() || &thread == ending_thread_ || thread.role == Role::KernelRunner ||
+bool Scheduler::may_resume(const Thread& thread) {
+  const Thread* const ending = progress().ending_thread;
+  return ending == nullptr || &thread == ending || thread.role == Role::KernelRunner ||
          (thread.role == Role::Functions && thread.program_calls == 0);
 }
 

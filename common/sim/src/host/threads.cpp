@@ -9,7 +9,7 @@
 #include <map>
 
 #include "host/runtime_scope.hpp"
-#include "host/system.hpp"
+#include "system.hpp"
 #include "tracing/host_log.hpp"
 
 namespace streams::sim {

@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "host/runtime_scope.hpp"
 #include "memory/arena.hpp"
 #include "memory/managed.hpp"
+#include "settings.hpp"
 
 namespace streams::sim {
 namespace {
@@ -149,16 +149,3 @@ std::string describe(const Block& block) {
 }
 
 }  // namespace streams::sim
-
-namespace streams_sim {
-
-using namespace streams::sim;
-
-const void* declare_symbol(const volatile void* address, size_t bytes) {
-  const RuntimeScope scope;
-  const Window window{reinterpret_cast<std::uintptr_t>(address), bytes};
-  if (!memory().overlaps(window)) memory().adopt(Origin::Symbol, window, 0);
-  return const_cast<const void*>(address);
-}
-
-}  // namespace streams_sim

@@ -9,7 +9,7 @@
 
 #include "memory/arena.hpp"
 #include "memory/memory.hpp"
-#include "tracing/tracer.hpp"
+#include "settings.hpp"
 
 namespace streams::sim {
 namespace {
@@ -18,7 +18,7 @@ using Word = std::uint64_t;
 constexpr std::uintptr_t word_bits = 64;
 
 bool is_tracked(std::uintptr_t address) {
-  return arena_of(address) == Arena::Device && tracer() != nullptr;
+  return arena_of(address) == Arena::Device && settings().trace_path.has_value();
 }
 
 /// The word with the bit for an address. Those that stay zero take no real memory.

@@ -91,7 +91,7 @@ Actor own_actor() {
   return running_host_function != nullptr ? Actor{running_host_function} : Actor{this_thread};
 }
 
-bool logs_synchronization() { return tracer() != nullptr && scheduler().multithreaded(); }
+bool logs_synchronization() { return tracer() != nullptr && progress().multithreaded; }
 
 trace::HostAction synchronization(trace::HostActionKind kind, const SyncObject& object) {
   write_host_accesses();

@@ -6,8 +6,8 @@
 #include <deque>
 #include <map>
 
-#include "host/system.hpp"
 #include "memory/arena.hpp"
+#include "system.hpp"
 #include "tracing/byte_set.hpp"
 #include "tracing/tracer.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "host/runtime_scope.hpp"
+#include "tracing/threads.hpp"
 #include "tracing/tracer.hpp"
 
 namespace streams::sim {
@@ -80,7 +80,8 @@ std::optional<LentFrame> LentFrame::around(const void* pointer) {
 }
 
 bool LentFrame::is_gone() const {
-  if (scheduler().is_ending()) return false;  // main() need not outlive the work that it leaves.
+  if (progress().ending_thread != nullptr)
+    return false;  // main() need not outlive the work that it leaves.
   return owner_->finished || owner_->stack_bottom > variable_ || !return_slot_.is_unchanged();
 }
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "host/scheduler.hpp"
 #include "support/call_stacks.hpp"
+#include "tracing/threads.hpp"
 
 namespace streams::sim {
 

@@ -82,7 +82,7 @@ void Tracer::write_open_calls() {
   while (!polls_.empty()) write_polls(polls_.begin()->first);
   for (const auto& [thread, open] : std::exchange(open_calls_, {})) {
     trace::Call call = *open;
-    call.time.end = std::max(call.time.start, scheduler().now());
+    call.time.end = std::max(call.time.start, progress().agenda.now());
     if (!enqueues(call) && call.outcome == trace::Outcome::Success) {
       call.outcome = trace::Outcome::NotReady;  // It has waited for nothing to its end.
     }

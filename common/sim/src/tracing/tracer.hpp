@@ -8,9 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "host/scheduler.hpp"
 #include "support/error.hpp"
 #include "trace/writer.hpp"
+#include "tracing/threads.hpp"
 
 namespace streams::sim {
 

@@ -1,6 +1,6 @@
 /// @file
 /// Returning from main(), `_exit`, crashes and interrupts.
-#include "host/endings.hpp"
+#include "hooks/endings.hpp"
 
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -8,13 +8,15 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "gpu/host_functions.hpp"
+#include "host/handler_stack.hpp"
 #include "host/runtime_scope.hpp"
-#include "host/system.hpp"
 #include "sim/launch.hpp"
+#include "system.hpp"
 #include "tracing/host_log.hpp"
 #include "tracing/loans.hpp"
 #include "tracing/tracer.hpp"
@@ -37,7 +39,7 @@ bool may_save_now() {
 /// Lets the work that the program left behind run, so that the trace knows what it touches.
 void run_remaining_work() {
   constexpr Time patience = std::chrono::minutes(20);
-  scheduler().begin_ending();
+  progress().ending_thread = this_thread;
   stop_host_functions();
   const Time deadline = this_thread->clock + patience;
   for (Time step = std::chrono::microseconds(1);
@@ -142,24 +144,14 @@ void save_trace_on_signals() {
   }
 }
 
-void cut_trace_short(const std::string& reason) {
-  end_trace(trace::Gap{trace::GapKind::Interrupted, reason}, false);
-}
-
-HandlerStack::HandlerStack() {
-  constexpr std::size_t bytes = 256 * 1024;
-  stack_t stack{};
-  if (sigaltstack(nullptr, &stack) == 0 && (stack.ss_flags & SS_DISABLE) == 0) return;
-  memory_.reset(new std::byte[bytes]);  // NOLINT(modernize-make-unique): that would touch it all
-  stack = {memory_.get(), 0, bytes};
-  sigaltstack(&stack, nullptr);
-}
-
-HandlerStack::~HandlerStack() {
-  const RuntimeMark mark;
-  const stack_t none{nullptr, SS_DISABLE, 0};
-  if (memory_) sigaltstack(&none, nullptr);
-  memory_.reset();
+void fatal(const std::string& message) {
+  ++runtime_depth;
+  std::fflush(stdout);
+  report(message);
+  end_trace(
+      trace::Gap{trace::GapKind::Interrupted, "the simulator stopped the program: " + message},
+      false);
+  std::_Exit(1);
 }
 
 }  // namespace streams::sim

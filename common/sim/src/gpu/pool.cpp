@@ -1,6 +1,6 @@
 /// @file
 /// Reuses stream-ordered blocks.
-#include "memory/pool.hpp"
+#include "gpu/pool.hpp"
 
 #include <algorithm>
 

@@ -9,9 +9,9 @@
 #include <cstdlib>
 
 #include "host/runtime_scope.hpp"
-#include "host/system.hpp"
 #include "memory/memory.hpp"
 #include "sim/launch.hpp"
+#include "system.hpp"
 #include "tracing/host_log.hpp"
 #include "tracing/loans.hpp"
 #include "tracing/tracer.hpp"
