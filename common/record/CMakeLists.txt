@@ -15,8 +15,6 @@ if(STREAMS_TOOLS)
   foreach(library streams_source_lines streams_record)
     target_compile_definitions(${library} PRIVATE STREAMS_RECORDER_FILE="${recorder_file}")
   endforeach()
-  # The names of the runtime's error codes are listed once, with the simulator's headers.
-  target_include_directories(streams_record PRIVATE "${PROJECT_SOURCE_DIR}/common/sim/include")
   set_target_properties(streams_record PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
 endif()
 

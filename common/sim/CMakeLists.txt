@@ -10,6 +10,7 @@ foreach(folder IN ITEMS include device/include)
     configure_file("${folder}/${header}" "${staged}/${header}" COPYONLY)
   endforeach()
 endforeach()
+configure_file(../support/include/support/cuda_errors.h "${staged}/support/cuda_errors.h" COPYONLY)
 
 # Two translation units of about equal size, which two cores compile soonest.
 file(GLOB host_sources CONFIGURE_DEPENDS src/*.cpp src/host/*.cpp src/hooks/*.cpp src/tracing/*.cpp device/src/*.cpp)

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "driver_errors.h"
 #include "record/journal.hpp"
+#include "support/cuda_errors.h"
 
 namespace streams::record {
 
@@ -39,7 +39,7 @@ namespace streams::record {
     const char* name;
   };
 #define STREAMS_RECORD_CODE(name, value, description) {value, #name},
-  static constexpr Code codes[] = {STREAMS_SIM_ERRORS(STREAMS_RECORD_CODE)};
+  static constexpr Code codes[] = {STREAMS_CUDA_ERRORS(STREAMS_RECORD_CODE)};
 #undef STREAMS_RECORD_CODE
   if (call.runtime_correlation != 0 || drivers_name.empty()) {
     for (const Code& code : codes) {
