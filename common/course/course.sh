@@ -72,10 +72,19 @@ prepare_tools() {
 
 # --- One lesson ---
 
+# Pages show a program's simulated run only if it has none from a GPU, or if a block asks for it.
+simulated_run_is_shown() {
+  local asks='^<!-- [a-z]+:.* simulated\b'
+  [[ ! -d docs/results/gpu/$1 ]] || grep -qsE "$asks" "lessons/${1%_more}/README.md" ||
+    grep -rhsE --include='*.md' "$asks" README.md docs lessons | grep -qE " ${1%%_*}[ _]"
+}
+
 draw_timelines() {
   local program=$build/bin/$1
   echo
-  if [[ $action == results ]]; then
+  if [[ $action,$backend == results,sim ]] && ! simulated_run_is_shown "$1"; then
+    echo "Nothing to store: the pages show this lesson's run on a GPU."
+  elif [[ $action == results ]]; then
     "$tool" store "$program" "$logs/$1.json" "$logs/$1.txt" docs/results || return
     [[ $backend == sim ]] || rm -f "docs/results/gpu/$1/device.profile"
     [[ -z $own_profile ]] || cp "$own_profile" "docs/results/gpu/$1/device.profile"

@@ -116,6 +116,14 @@ expect --status=3 --matches='other processes are using the GPU: 1' \
 expect --matches='^build 01_one,run 01_one,build course_tools,build 02_two 08_eight 10_ten,' \
   -- paste -sd, events
 
+# A simulated run is stored only if a page shows it.
+echo ON >build/sim/libexec/course-tools.txt
+mkdir docs/results/gpu/{01_one,02_two,08_eight}
+echo '<!-- timeline: more simulated -->' >lessons/02_two/README.md
+printf '<!-- table: %s -->\n' '08 simulated' 01 >docs/page.md
+expect --lacks='^store of 01_one$' --matches='^Nothing to store' --matches='^store of 02_two$' \
+  --matches='^store of 08_eight$' --matches='^store of 10_ten$' -- make results BACKEND=sim
+
 # A GPU's results come from five passes. A handout, which has no tests/, calibrates nothing.
 results=(common/course/course.sh results gpu build/gpu 2)
 expect --matches='^store of 08_eight$' --lacks=calibrate -- make results BACKEND=gpu
