@@ -26,7 +26,7 @@ set(sketch sketch.cpp src/drawings.cpp src/lesson_results.cpp)
 foreach(name compose decode json_lexer normalize reader sites)
   list(APPEND sketch ../trace/src/${name}.cpp)
 endforeach()
-foreach(name format layout terminal terminal_cells timeline)
+foreach(name layout terminal terminal_cells timeline)
   list(APPEND sketch ../render/src/${name}.cpp)
 endforeach()
 streams_add_tool(streams-sketch SOURCES ${sketch}

@@ -8,8 +8,8 @@
 #include "cli/command.hpp"
 #include "course/lesson_timelines.hpp"
 #include "course/pages.hpp"
-#include "render/format.hpp"
 #include "render/terminal.hpp"
+#include "support/columns.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "trace/reader.hpp"
@@ -63,7 +63,7 @@ int draw_timelines(const Arguments& arguments) {
     std::fputs(render::to_terminal(timelines, style).c_str(), stdout);
   }
   for (const std::string& finding : support::lines_of(findings + recorded.errors)) {
-    for (const std::string& line : render::wrap(finding, style.width - 2)) say("  " + line);
+    for (const std::string& line : support::wrap(finding, style.width - 2)) say("  " + line);
   }
   trace::write_trace(arguments.destination, recorded.trace);
   return 0;

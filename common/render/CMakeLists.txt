@@ -19,7 +19,7 @@ string(CONFIGURE "${page}" PAGE @ONLY)
 configure_file(page/page_text.hpp.in page_text.hpp @ONLY)
 
 streams_add_library(render
-  SOURCES src/format.cpp src/html.cpp src/layout.cpp src/svg.cpp src/svg_bars.cpp
+  SOURCES src/html.cpp src/layout.cpp src/svg.cpp src/svg_bars.cpp
           src/terminal.cpp src/terminal_cells.cpp src/timeline.cpp
   LIBRARIES streams::trace
   PRIVATE_LIBRARIES streams::support streams::fmt)

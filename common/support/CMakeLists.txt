@@ -1,2 +1,3 @@
-streams_add_library(support SOURCES src/files.cpp src/process.cpp src/replacing.cpp
-                                    src/temporary_folder.cpp src/text.cpp)
+streams_add_library(support SOURCES src/columns.cpp src/files.cpp src/json.cpp src/process.cpp
+                                    src/quantities.cpp src/replacing.cpp src/temporary_folder.cpp
+                                    src/text.cpp)

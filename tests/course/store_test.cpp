@@ -39,8 +39,9 @@ TEST_F(Store, KeepsTheRunItsDeviceAndItsCommandButNoFolderNames) {
   EXPECT_THAT(store_lesson_with(5), testing::IsEmpty());
   EXPECT_EQ(support::read_file(stored.json()), test::results_json(true));
   EXPECT_EQ(support::read_file(stored.output()), "a table\n");
-  EXPECT_THAT(support::read_file(stored.provenance()),
-              HasSubstr(R"("device": "Simulated reference", "simulated": true, "command": "make)"));
+  EXPECT_THAT(support::read_file(stored.provenance()), HasSubstr(R"("device": "Simulated reference",
+  "simulated": true,
+  "command": "make)"));
   const trace::Trace trace = trace::read_trace(stored.trace());
   EXPECT_EQ(trace.operations.size(), 6U);
   EXPECT_EQ(trace.processes[0].command, "06_demo --once");

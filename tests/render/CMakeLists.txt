@@ -3,7 +3,7 @@ if(NOT STREAMS_TOOLS)
 endif()
 
 streams_add_unit_test(render_test
-  SOURCES format_test.cpp pictures_test.cpp terminal_test.cpp timeline_test.cpp
+  SOURCES pictures_test.cpp terminal_test.cpp timeline_test.cpp
   LIBRARIES streams::render streams::support)
 
 streams_add_tool(write_sample_trace SOURCES write_sample_trace.cpp LIBRARIES streams::trace)

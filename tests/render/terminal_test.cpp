@@ -11,8 +11,8 @@
 #include <cstdlib>
 #include <random>
 
-#include "render/format.hpp"
 #include "sketch.hpp"
+#include "support/columns.hpp"
 #include "support/text.hpp"
 
 namespace streams::render {
@@ -195,7 +195,7 @@ TEST(Terminal, NeverExceedsItsWidthOrPassesOnAControlCharacter) {
     const std::string text = to_terminal({random_timeline(random), random_timeline(random)}, style);
     ASSERT_THAT(text, Not(HasSubstr("\x1b")));
     for (const std::string& line : support::lines_of(text)) {
-      ASSERT_LE(columns_of(line), style.width) << "round " << round << '\n' << text;
+      ASSERT_LE(support::columns_of(line), style.width) << "round " << round << '\n' << text;
     }
   }
 }

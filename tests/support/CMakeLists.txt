@@ -1,4 +1,5 @@
-streams_add_unit_test(support_test SOURCES files_test.cpp process_test.cpp text_test.cpp
+streams_add_unit_test(support_test SOURCES columns_test.cpp files_test.cpp json_test.cpp
+                      process_test.cpp quantities_test.cpp text_test.cpp
                       LIBRARIES streams::support)
 
 if(STREAMS_TOOLS)

@@ -48,7 +48,7 @@ TEST(Text, MarkupIsEscaped) {
 }
 
 TEST(Text, JsonCannotEndAScriptElement) {
-  EXPECT_EQ(quote_json("</script>\"\\\né\xff"), R"("\u003c/script>\"\\\u000aé\ufffd")");
+  EXPECT_EQ(quote_json("</script>\"\\\né\xff"), R"("\u003c/script>\"\\\né�")");
 }
 
 TEST(Text, ShellWordsComeBackUnchanged) {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "render/format.hpp"
+#include "support/quantities.hpp"
 
 namespace streams::course {
 namespace {
@@ -56,7 +56,7 @@ std::vector<render::Timeline> plain_timelines(const LessonTrace& recorded) {
     if (drawing.table_ms > 0 &&
         std::abs((milliseconds(timeline.span) / drawing.table_ms) - 1) > worth_a_word) {
       const trace::Time in_table(std::llround(drawing.table_ms * 1e6));
-      timeline.aside = " while recorded, " + render::format_time(in_table) + " in the table";
+      timeline.aside = " while recorded, " + support::duration_text(in_table) + " in the table";
     }
   }
   return timelines;

@@ -15,6 +15,7 @@
 #include "render/terminal.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/json.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "trace/reader.hpp"
@@ -141,11 +142,11 @@ std::vector<std::string> store(const fs::path& json, const std::string& output,
   support::write_file(stored.terminal(), render::to_terminal(timelines));
   support::write_file(stored.output(), output);
   support::write_file(stored.json(), support::read_file(json));
-  support::write_file(
-      stored.provenance(),
-      fmt::format("{{\"version\": 1, \"device\": {}, \"simulated\": {}, \"command\": \"{}\"}}\n",
-                  support::quote_json(results.device), results.simulated,
-                  refresh_command(results.simulated)));
+  const auto provenance = support::Json::object({{"version", 1},
+                                                 {"device", results.device},
+                                                 {"simulated", results.simulated},
+                                                 {"command", refresh_command(results.simulated)}});
+  support::write_file(stored.provenance(), provenance.indented());
   return left_out;
 }
 

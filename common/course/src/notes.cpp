@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "render/format.hpp"
+#include "support/quantities.hpp"
 
 namespace streams::course {
 namespace {
@@ -17,7 +17,7 @@ using analyze::Severity;
 std::string heading_of(const analyze::Finding& finding) {
   const bool costly = finding.severity == Severity::Warning && finding.cost.count() > 0;
   return fmt::format("{} {}{}", name(finding.severity), name(finding.id),
-                     costly ? ", costs " + render::format_time(finding.cost) : "");
+                     costly ? ", costs " + support::duration_text(finding.cost) : "");
 }
 
 std::string error_text(const analyze::Finding& finding) {

@@ -18,7 +18,7 @@ constexpr double least_kernel_share = 0.1;
 
 std::string format_measure(const std::string& name, double value) {
   if (support::ends_with(name, "_share")) return fmt::format("{:.1f}%", 100 * value);
-  if (support::ends_with(name, "_ms")) return fmt::format("{:.3f} ms", value);
+  if (support::ends_with(name, "_ms")) return milliseconds_text(value);
   return fmt::format("{:.3g}", value);
 }
 
@@ -120,9 +120,9 @@ std::optional<std::string> broken_rule(const Rubric& rubric, const Evidence& evi
   const double kernel_ms = evidence.measures.at("kernel_ms");
   if (kernel_ms < least_kernel_share * target.at("kernel_ms")) {
     return fmt::format(
-        "The GPU did not do the work: your kernels ran for {:.3f} ms in all, and the reference's "
-        "for {:.3f} ms (simulated). Results must come from the given kernels, in every call.",
-        kernel_ms, target.at("kernel_ms"));
+        "The GPU did not do the work: your kernels ran for {} in all, and the reference's "
+        "for {} (simulated). Results must come from the given kernels, in every call.",
+        milliseconds_text(kernel_ms), milliseconds_text(target.at("kernel_ms")));
   }
   for (const Requirement& rule : rubric.rules) {
     const Judgement judgement = judge(rule, evidence);
@@ -188,9 +188,9 @@ void mark_structure(Check& check, const Requirement& requirement, const Evidence
 void mark_simulated_speed(Check& check, const SpeedScale& scale, double submission_ms,
                           double reference_ms) {
   const double ratio = submission_ms / reference_ms;
-  check.notes.push_back(
-      fmt::format("{:.2f} times the reference's time: {:.3f} ms against {:.3f} ms (simulated).",
-                  ratio, submission_ms, reference_ms));
+  check.notes.push_back(fmt::format("{:.2f} times the reference's time: {} against {} (simulated).",
+                                    ratio, milliseconds_text(submission_ms),
+                                    milliseconds_text(reference_ms)));
   award(check, speed_marks(scale, ratio));
   if (check.verdict != Verdict::passed) check.notes.push_back(describe_scale(scale));
 }

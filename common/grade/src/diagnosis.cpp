@@ -194,9 +194,9 @@ std::optional<std::string> why_wrong(const Evidence& evidence, const Measures& t
       evidence.measures.at("operations") <= target.at("operations"))
     return std::nullopt;
   return fmt::format(
-      "Your kernels run for {:.2f} ms in all, and the reference's for {:.2f} ms (simulated): you "
+      "Your kernels run for {} in all, and the reference's for {} (simulated): you "
       "launch some that you should not.",
-      kernel_ms, target.at("kernel_ms"));
+      milliseconds_text(kernel_ms), milliseconds_text(target.at("kernel_ms")));
 }
 
 std::optional<std::string> why_slow(const Evidence& evidence, const Measures& target) {

@@ -6,8 +6,14 @@
 #include <string>
 
 #include "evidence.hpp"
+#include "support/quantities.hpp"
 
 namespace streams::grade {
+
+/// A measure in milliseconds, as the findings beside it print times.
+[[nodiscard]] inline std::string milliseconds_text(double milliseconds) {
+  return support::duration_text(std::chrono::duration<double, std::milli>(milliseconds));
+}
 
 /// The report's first error that is a race, or that is not; null if there is none.
 const analyze::Finding* first_error(const analyze::Report& report, bool is_race);

@@ -8,8 +8,9 @@
 #include <array>
 
 #include "grade/rubric.hpp"
-#include "json_file.hpp"
 #include "render/svg.hpp"
+#include "support/columns.hpp"
+#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace streams::grade {
@@ -69,24 +70,10 @@ std::string next_step(const Report& report) {
          hint;
 }
 
-/// `paragraph` in lines of at most `width` that each begin with `indent`.
-std::string wrap(std::string_view paragraph, std::string_view indent, std::size_t width) {
-  std::string text;
-  std::string line;
-  for (const std::string& word : support::split(support::printable(paragraph), ' ')) {
-    if (!line.empty() && indent.size() + line.size() + 1 + word.size() > width) {
-      text += fmt::format("{}{}\n", indent, line);
-      line.clear();
-    }
-    line += (line.empty() ? "" : " ") + word;
-  }
-  return text + fmt::format("{}{}\n", indent, line);
-}
-
 /// A check's notes, then what was printed. The bar keeps that from passing for the grader's words.
 std::string details_of(const Check& check, std::string_view indent, std::size_t width) {
   std::string text;
-  for (const std::string& note : check.notes) text += wrap(note, indent, width);
+  for (const std::string& note : check.notes) text += support::paragraph(indent, note, width);
   for (const std::string& line : support::lines_of(check.transcript)) {
     // Scripts look for the score's line, and not all of them at the start of a line.
     const std::string quoted = support::replace_all(support::printable(line), "score:", "score;");
@@ -128,7 +115,7 @@ std::string to_text(const Report& report, const render::TerminalStyle& style) {
     text += details_of(check, std::string(15, ' '), width);
   }
   return fmt::format("{}\n{}{}\nscore: {}\n", text, evidence_text(report, style),
-                     wrap(next_step(report), "", width), score_text(report));
+                     support::paragraph("", next_step(report), width), score_text(report));
 }
 
 std::string page_opening(const std::string& heading) {
@@ -163,27 +150,29 @@ std::string to_html(const Report& report) {
 
 std::string to_gradescope(const Report& report) {
   constexpr std::size_t width = 100;
-  Json tests = Json::array();
-  const auto add = [&](const std::string& title, int marks, int out_of, const std::string& output) {
-    tests.push_back({{"name", title},
-                     {"score", marks},
-                     {"max_score", out_of},
-                     {"output", output},
-                     {"output_format", "text"}});
+  const auto test = [](const std::string& title, int marks, int out_of, const std::string& output) {
+    return support::Json::Members{{"name", title},
+                                  {"score", marks},
+                                  {"max_score", out_of},
+                                  {"output", output},
+                                  {"output_format", "text"}};
   };
+  std::vector<support::Json::Members> tests;
   for (const Check& check : report.checks) {
     const bool skipped = check.verdict == Verdict::skipped;
-    add(check.goal, check.marks, check.out_of,
-        skipped ? "Skipped, because an earlier check failed.\n" : details_of(check, "", width));
-    tests.back()["status"] = check.verdict == Verdict::passed ? "passed" : "failed";
+    tests.push_back(test(
+        check.goal, check.marks, check.out_of,
+        skipped ? "Skipped, because an earlier check failed.\n" : details_of(check, "", width)));
+    tests.back().emplace_back("status", check.verdict == Verdict::passed ? "passed" : "failed");
   }
   // A test's output is set in a fixed-width font, which the timelines need.
   if (!report.timelines.empty())
-    add("Your timeline and the target", 0, 0, evidence_text(report, {}));
-  return dump({{"score", report.score()},
-               {"output", next_step(report)},
-               {"output_format", "text"},
-               {"tests", tests}});
+    tests.push_back(test("Your timeline and the target", 0, 0, evidence_text(report, {})));
+  return support::Json::object({{"score", report.score()},
+                                {"output", next_step(report)},
+                                {"output_format", "text"},
+                                {"tests", support::Json::array(tests, support::Json::object)}})
+      .indented();
 }
 
 }  // namespace streams::grade

@@ -1,5 +1,6 @@
 /// @file
-/// Versioned JSON files: rubrics, reports and progress. Private to the library's one unity file.
+/// Reads versioned JSON files: rubrics, reports and progress. Private to the library's one unity
+/// file.
 #pragma once
 
 #include <filesystem>
@@ -15,11 +16,6 @@ namespace streams::grade {
 
 /// Keeps members in the order written.
 using Json = nlohmann::ordered_json;
-
-/// Indented text. Bytes that are not UTF-8, as in an odd file name, are replaced.
-inline std::string dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
 
 /// Hands the file's content to `parse`, once its version is known to be at most `newest`.
 /// @throws support::UsageError with the path in front of whatever went wrong.

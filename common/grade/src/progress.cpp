@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "json_file.hpp"
+#include "support/json.hpp"
 
 namespace streams::grade {
 namespace {
@@ -21,11 +22,12 @@ std::filesystem::path progress_path(const std::filesystem::path& folder,
 void write_progress(const std::filesystem::path& folder, const Assignment& assignment,
                     const Progress& progress) {
   support::write_file(progress_path(folder, assignment),
-                      dump({{"version", progress_version},
-                            {"attempts", progress.attempts},
-                            {"last_score", progress.last_score},
-                            {"best_score", progress.best_score},
-                            {"hints_seen", progress.hints_seen}}));
+                      support::Json::object({{"version", progress_version},
+                                             {"attempts", progress.attempts},
+                                             {"last_score", progress.last_score},
+                                             {"best_score", progress.best_score},
+                                             {"hints_seen", progress.hints_seen}})
+                          .indented());
 }
 
 }  // namespace

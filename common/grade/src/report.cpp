@@ -6,6 +6,7 @@
 #include <array>
 
 #include "json_file.hpp"
+#include "support/json.hpp"
 
 namespace streams::grade {
 namespace {
@@ -90,28 +91,28 @@ std::string_view name(Verdict verdict) {
 }
 
 std::string to_json(const Report& report) {
-  Json checks = Json::array();
-  for (const Check& check : report.checks) {
-    checks.push_back({{"stage", name(check.stage)},
-                      {"goal", check.goal},
-                      {"verdict", name(check.verdict)},
-                      {"marks", check.marks},
-                      {"out_of", check.out_of},
-                      {"notes", check.notes},
-                      {"transcript", check.transcript}});
-  }
-  return dump({{"version", report_version},
-               {"lesson", report.lesson},
-               {"heading", report.heading},
-               {"student", report.student},
-               {"file", report.file},
-               {"fingerprint", report.fingerprint},
-               {"score", report.inconclusive() ? Json() : Json(report.score())},
-               {"needs_a_look", report.needs_a_look},
-               {"timed_on", report.timed_on},
-               {"ratio", report.ratio ? Json(*report.ratio) : Json()},
-               {"checks", checks},
-               {"findings", report.findings}});
+  const auto check_json = [](const Check& check) {
+    return support::Json::object({{"stage", name(check.stage)},
+                                  {"goal", check.goal},
+                                  {"verdict", name(check.verdict)},
+                                  {"marks", check.marks},
+                                  {"out_of", check.out_of},
+                                  {"notes", support::Json::array(check.notes)},
+                                  {"transcript", check.transcript}});
+  };
+  return support::Json::object({{"version", report_version},
+                                {"lesson", report.lesson},
+                                {"heading", report.heading},
+                                {"student", report.student},
+                                {"file", report.file},
+                                {"fingerprint", report.fingerprint},
+                                {"score", report.inconclusive() ? support::Json() : report.score()},
+                                {"needs_a_look", report.needs_a_look},
+                                {"timed_on", report.timed_on},
+                                {"ratio", report.ratio},
+                                {"checks", support::Json::array(report.checks, check_json)},
+                                {"findings", support::Json::array(report.findings)}})
+      .indented();
 }
 
 Report read_report(const std::filesystem::path& path) {

@@ -11,6 +11,7 @@
 #include "calls.hpp"
 #include "device_work.hpp"
 #include "gaps.hpp"
+#include "support/quantities.hpp"
 
 namespace streams::record {
 namespace {
@@ -66,11 +67,12 @@ void add_notices(const Journal& journal, trace::Trace& trace) {
     }
   }
   if (dropped > 0) {
-    add_gap(trace, GapKind::DroppedRecords, "CUPTI dropped " + counted(dropped, "activity record"));
+    add_gap(trace, GapKind::DroppedRecords,
+            "CUPTI dropped " + support::count_text(dropped, "activity record"));
   }
   if (journal.lost_entries > 0) {
     add_gap(trace, GapKind::DroppedRecords,
-            "the recorder lost " + counted(journal.lost_entries, "record") +
+            "the recorder lost " + support::count_text(journal.lost_entries, "record") +
                 " (it keeps up to 2 GiB a process, in the temporary folder)");
   }
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gaps.hpp"
+#include "support/quantities.hpp"
 
 namespace streams::record {
 namespace {
@@ -122,14 +123,15 @@ void DeviceWork::add_host_function(const trace::Call& call, const CallEntry& ent
 void DeviceWork::finish() {
   if (untimed_ > 0) {
     add_gap(trace_, trace::GapKind::DroppedRecords,
-            "no times for " + counted(untimed_, "operation") +
+            "no times for " + support::count_text(untimed_, "operation") +
                 ": unfinished when the process ended, or lost to CUPTI or to another profiler");
   }
   std::size_t orphans = 0;
   for (const auto& [correlation, records] : unclaimed_) orphans += records.size();
   if (orphans > 0) {
     add_gap(trace_, trace::GapKind::UnmodelledOrdering,
-            counted(orphans, "operation") + " came from calls that the recorder did not see");
+            support::count_text(orphans, "operation") +
+                " came from calls that the recorder did not see");
   }
 }
 

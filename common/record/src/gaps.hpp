@@ -18,9 +18,4 @@ inline void add_gap(trace::Trace& trace, trace::GapKind kind, std::string detail
   }
 }
 
-/// "1 record", "2 records".
-[[nodiscard]] inline std::string counted(std::uint64_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
-
 }  // namespace streams::record

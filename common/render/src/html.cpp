@@ -8,24 +8,14 @@
 
 #include "look.hpp"
 #include "page_text.hpp"
-#include "render/format.hpp"
+#include "support/json.hpp"
+#include "support/quantities.hpp"
 #include "support/text.hpp"
 
 namespace streams::render {
 namespace {
 
-using support::quote_json;
-
-/// A JSON array of `to_json` of each element.
-template <typename Range, typename ToJson>
-std::string json_array(const Range& elements, ToJson to_json) {
-  std::string text = "[";
-  for (const auto& element : elements) {
-    if (text.size() > 1) text += ',';
-    text += to_json(element);
-  }
-  return text + ']';
-}
+using support::Json;
 
 std::string engine_of(const trace::Trace& trace, const trace::Operation& operation,
                       Activity activity) {
@@ -47,10 +37,10 @@ std::string details_of(const trace::Trace& trace, const trace::Call& call) {
 std::string details_of(const trace::Trace& trace, const trace::Operation& operation) {
   std::vector<std::string> lines;
   if (operation.kind == trace::OperationKind::Kernel) {
-    lines.push_back(fmt::format("{} blocks of {} threads", operation.shape.grid.volume(),
-                                operation.shape.block.volume()));
+    lines.push_back(support::count_text(operation.shape.grid.volume(), "block") + " of " +
+                    support::count_text(operation.shape.block.volume(), "thread"));
   } else if (operation.kind != trace::OperationKind::HostFunction) {
-    lines.push_back(format_bytes(operation.transfer.bytes) +
+    lines.push_back(support::bytes_text(operation.transfer.bytes) +
                     (trace::is_pageable(operation.transfer) ? ", pageable" : ""));
   }
   if (operation.channel) lines.push_back(fmt::format("hardware queue {}", *operation.channel));
@@ -70,33 +60,39 @@ class PageData {
         operation_bars_(trace.operations.size(), absent),
         call_bars_(trace.calls.size(), absent) {
     text_number("");
-    rows_ = json_array(timeline.rows, [this](const Row& row) { return add_row(row); });
+    rows_ = Json::array(timeline.rows, [this](const Row& row) { return add_row(row); });
   }
 
-  [[nodiscard]] std::string json(const Overlay& overlay) const {
+  [[nodiscard]] Json json(const Overlay& overlay) const {
     const auto look_json = [](const Look& look) {
-      return fmt::format(R"({{"name":"{}","colour":"{}","faint":{}}})", look.name, look.colour,
-                         look.activity == Activity::HostWait);
+      return Json::object({{"name", look.name},
+                           {"colour", look.colour},
+                           {"faint", look.activity == Activity::HostWait}});
     };
     const auto arrow_json = [this](const Arrow& arrow) {
-      return fmt::format("[{},{},{}]", bar_of(arrow.from), bar_of(arrow.to),
-                         quote_json(arrow.reason));
+      return Json::array({bar_of(arrow.from), bar_of(arrow.to), arrow.reason});
     };
     const auto finding_json = [this](const Annotation& finding) {
-      return fmt::format(
-          R"({{"id":{},"severity":{},"message":{},"fix":{},"lesson":{},"cost":{},"bars":{}}})",
-          quote_json(finding.id), quote_json(finding.severity), quote_json(finding.message),
-          quote_json(finding.fix), quote_json(finding.lesson), finding.cost.count(),
-          bars_of(finding.items));
+      return Json::object({{"id", finding.id},
+                           {"severity", finding.severity},
+                           {"message", finding.message},
+                           {"fix", finding.fix},
+                           {"lesson", finding.lesson},
+                           {"cost", finding.cost.count()},
+                           {"bars", bars_of(finding.items)}});
     };
-    return fmt::format(
-        R"({{"title":{},"source":{},"complete":{},"span":{},"summary":{},"looks":{},"texts":{},)"
-        R"("rows":{},"arrows":{},"criticalPath":{},"findings":{}}})",
-        quote_json(timeline_.title), quote_json(timeline_.source), timeline_.complete,
-        timeline_.span.count(), quote_json(overlay.summary), json_array(looks, look_json),
-        json_array(texts_, [](const std::string* text) { return quote_json(*text); }), rows_,
-        json_array(overlay.arrows, arrow_json), bars_of(overlay.critical_path),
-        json_array(overlay.findings, finding_json));
+    return Json::object(
+        {{"title", timeline_.title},
+         {"source", timeline_.source},
+         {"complete", timeline_.complete},
+         {"span", timeline_.span.count()},
+         {"summary", overlay.summary},
+         {"looks", Json::array(looks, look_json)},
+         {"texts", Json::array(texts_, [](const std::string* text) { return Json(*text); })},
+         {"rows", rows_},
+         {"arrows", Json::array(overlay.arrows, arrow_json)},
+         {"criticalPath", bars_of(overlay.critical_path)},
+         {"findings", Json::array(overlay.findings, finding_json)}});
   }
 
  private:
@@ -108,12 +104,13 @@ class PageData {
     return entry->second;
   }
 
-  std::string add_row(const Row& row) {
-    return fmt::format(R"({{"label":{},"bars":{}}})", quote_json(row.label),
-                       json_array(row.bars, [this](const Bar& bar) { return add_bar(bar); }));
+  Json add_row(const Row& row) {
+    return Json::object(
+        {{"label", row.label},
+         {"bars", Json::array(row.bars, [this](const Bar& bar) { return add_bar(bar); })}});
   }
 
-  std::string add_bar(const Bar& bar) {
+  Json add_bar(const Bar& bar) {
     std::string details;
     std::string engine;
     if (const auto* index = std::get_if<OperationIndex>(&bar.item)) {
@@ -129,8 +126,8 @@ class PageData {
     const std::size_t name_text = text_number(bar.name.str());
     const std::size_t details_text = text_number(std::move(details));
     const std::size_t engine_text = text_number(std::move(engine));
-    return fmt::format("[{},{},{},{},{},{}]", bar.time.start.count(), bar.time.duration().count(),
-                       trace::index(bar.activity), name_text, details_text, engine_text);
+    return Json::array({bar.time.start.count(), bar.time.duration().count(),
+                        trace::index(bar.activity), name_text, details_text, engine_text});
   }
 
   [[nodiscard]] std::int64_t bar_of(const Item& item) const {
@@ -143,8 +140,8 @@ class PageData {
     return absent;
   }
 
-  [[nodiscard]] std::string bars_of(const std::vector<Item>& items) const {
-    return json_array(items, [this](const Item& item) { return std::to_string(bar_of(item)); });
+  [[nodiscard]] Json bars_of(const std::vector<Item>& items) const {
+    return Json::array(items, [this](const Item& item) { return bar_of(item); });
   }
 
   const trace::Trace& trace_;
@@ -154,13 +151,14 @@ class PageData {
   std::int64_t bar_count_ = 0;
   std::unordered_map<std::string, std::size_t> text_numbers_;
   std::vector<const std::string*> texts_;
-  std::string rows_;
+  Json rows_;
 };
 
 }  // namespace
 
 std::string to_html(const trace::Trace& trace, const Timeline& timeline, const Overlay& overlay) {
-  return support::replace_all(page_text, "{{data}}", PageData(trace, timeline).json(overlay));
+  return support::replace_all(page_text, "{{data}}",
+                              PageData(trace, timeline).json(overlay).text());
 }
 
 }  // namespace streams::render

@@ -8,7 +8,8 @@
 #include <array>
 #include <cmath>
 
-#include "render/format.hpp"
+#include "support/columns.hpp"
+#include "support/quantities.hpp"
 
 namespace streams::render {
 namespace {
@@ -17,7 +18,7 @@ std::string shared_label(const Band& band, std::size_t rows_of_its_kind) {
   if (band.kind == RowKind::Thread && band.rows.size() == rows_of_its_kind) {
     return fmt::format("{} threads", rows_of_its_kind);
   }
-  return fmt::format("{} +{}", clip(band.label, 16), band.rows.size() - 1);
+  return fmt::format("{} +{}", support::clip(band.label, 16), band.rows.size() - 1);
 }
 
 /// The smallest of 1, 2, 5, 10, 20... that is at least `rough`.
@@ -87,7 +88,8 @@ std::string caption(const Timeline& timeline, const std::vector<Band>& bands,
     streams += band.rows.size();
     per_band = std::max(per_band, band.rows.size());
   }
-  std::string text = timeline.rows.empty() ? "no CUDA activity" : format_time(timeline.span);
+  std::string text =
+      timeline.rows.empty() ? "no CUDA activity" : support::duration_text(timeline.span);
   text += timeline.aside;
   if (timeline.own_scale && all.size() > 1) text += ", on its own scale";
   if (per_band > 1) text += fmt::format(", {} streams, {} to a row", streams, per_band);
@@ -99,15 +101,12 @@ std::string caption(const Timeline& timeline, const std::vector<Band>& bands,
 std::vector<Tick> ticks(trace::Time span, std::size_t most_steps) {
   const auto end = static_cast<double>(span.count());
   const double step = round_step(end / static_cast<double>(std::max<std::size_t>(most_steps, 1)));
-  constexpr std::array<std::string_view, 4> units{"ns", "us", "ms", "s"};
-  std::size_t unit = 0;
-  double unit_size = 1;
-  for (; unit + 1 < units.size() && end >= 1000 * unit_size; ++unit) unit_size *= 1000;
+  const support::TimeUnit unit = support::unit_for(span);
 
   std::vector<Tick> marks{{trace::Time{0}, "0"}};
   for (int i = 1; i * step <= end; ++i) {
     marks.push_back({trace::Time{static_cast<trace::Time::rep>(i * step)},
-                     fmt::format("{:g} {}", i * step / unit_size, units[unit])});
+                     fmt::format("{:g} {}", i * step / unit.size.count(), unit.name)});
   }
   return marks;
 }

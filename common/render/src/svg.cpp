@@ -8,7 +8,8 @@
 #include <cmath>
 
 #include "layout.hpp"
-#include "render/format.hpp"
+#include "support/columns.hpp"
+#include "support/quantities.hpp"
 #include "support/text.hpp"
 #include "svg_bars.hpp"
 
@@ -37,7 +38,7 @@ std::size_t letters_in(double pixels) {
 }
 
 std::string markup(std::string_view text, double pixels) {
-  return support::escape_markup(clip(text, letters_in(pixels)));
+  return support::escape_markup(support::clip(text, letters_in(pixels)));
 }
 
 std::vector<Slot> slots_for(const std::vector<Band>& bands, double top) {
@@ -64,7 +65,8 @@ class SvgPicture {
     std::vector<std::string> lengths;
     lengths.reserve(timelines_.size());
     for (const Timeline& timeline : timelines_) {
-      lengths.push_back(clip(timeline.title, 80) + ": " + format_time(timeline.span));
+      lengths.push_back(support::clip(timeline.title, 80) + ": " +
+                        support::duration_text(timeline.span));
     }
     return fmt::format(
         R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}")"
@@ -90,7 +92,7 @@ class SvgPicture {
                     markup(caption(timeline, bands, timelines_), 420)));
     y_ += 22;
     if (!bands.empty()) add_rows(timeline, bands);
-    for (const std::string& line : wrap(timeline.note, letters_in(plot_width) + 14)) {
+    for (const std::string& line : support::wrap(timeline.note, letters_in(plot_width) + 14)) {
       add_text(plot_left, y_ + 11, "", support::escape_markup(line));
       y_ += 15;
     }
@@ -160,8 +162,8 @@ class SvgPicture {
   }
 
   void add_footer() {
-    const std::string source = clip(support::join(sources(timelines_), "; "), 110);
-    const double source_width = letter_width * static_cast<double>(columns_of(source));
+    const std::string source = support::clip(support::join(sources(timelines_), "; "), 110);
+    const double source_width = letter_width * static_cast<double>(support::columns_of(source));
     double x = padding;
     y_ += 4;
     for (const Look& look : legend(timelines_)) {

@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "layout.hpp"
-#include "render/format.hpp"
+#include "support/columns.hpp"
 #include "support/text.hpp"
 #include "terminal_cells.hpp"
 
@@ -53,7 +53,8 @@ class TextPicture {
       bands_.push_back(
           fold(timeline, {timeline.threads_apart ? style.stream_rows : 1, style.stream_rows}));
       for (const Band& band : bands_.back()) {
-        label_width_ = std::max(label_width_, columns_of(clip(band.label, width_ / 4)));
+        label_width_ =
+            std::max(label_width_, support::columns_of(support::clip(band.label, width_ / 4)));
       }
     }
     cells_ = width_ - margin() - 1;
@@ -72,7 +73,7 @@ class TextPicture {
       const bool ends_scale =
           i + 1 == timelines_.size() || timelines_[i].own_scale || timelines_[i + 1].own_scale;
       if (ends_scale && std::exchange(any_rows, false)) text += axis(scale);
-      for (const std::string& part : wrap(timelines_[i].note, width_ - 2)) {
+      for (const std::string& part : support::wrap(timelines_[i].note, width_ - 2)) {
         text += "  " + part + '\n';
       }
     }
@@ -96,16 +97,16 @@ class TextPicture {
 
   [[nodiscard]] std::string heading(const Timeline& timeline, const std::vector<Band>& bands,
                                     const Scale& scale) const {
-    const std::string title = clip(timeline.title, width_ - 1);
+    const std::string title = support::clip(timeline.title, width_ - 1);
     std::string rest = caption(timeline, bands, timelines_);
     if (scale.magnifies(timeline)) {
       rest += fmt::format(" (magnified {}x on the right)", scale.magnification());
     }
     std::string text = paint(title, ansi_bold) + ':';
-    if (columns_of(title) + 2 + columns_of(support::printable(rest)) <= width_) {
+    if (support::columns_of(title) + 2 + support::columns_of(support::printable(rest)) <= width_) {
       return text + ' ' + support::printable(rest) + '\n';
     }
-    for (const std::string& part : wrap(rest, width_ - 2)) text += "\n  " + part;
+    for (const std::string& part : support::wrap(rest, width_ - 2)) text += "\n  " + part;
     return text + '\n';
   }
 
@@ -128,8 +129,9 @@ class TextPicture {
   [[nodiscard]] std::string line(const Timeline& timeline, const Band& band,
                                  const Scale& scale) const {
     const bool magnified = scale.magnifies(timeline);
-    const std::string label = clip(band.label, label_width_);
-    std::string text = "  " + label + std::string(label_width_ - columns_of(label) + 1, ' ');
+    const std::string label = support::clip(band.label, label_width_);
+    std::string text =
+        "  " + label + std::string(label_width_ - support::columns_of(label) + 1, ' ');
     text += strip(rasterize(band, timeline.span, cell_ns(scale), magnified ? inset_ - 1 : cells_));
     if (magnified) {
       text += strip(
@@ -174,8 +176,8 @@ class TextPicture {
     }
     if (any_seams_) add("[ the next begins", 17);
     for (const std::string& source : sources(timelines_)) {
-      const std::string entry = '[' + clip(source, width_ - 4) + ']';
-      add(entry, columns_of(entry));
+      const std::string entry = '[' + support::clip(source, width_ - 4) + ']';
+      add(entry, support::columns_of(entry));
     }
     return text.empty() ? text : text + '\n';
   }

@@ -10,8 +10,9 @@
 #include <set>
 #include <utility>
 
-#include "render/format.hpp"
+#include "support/columns.hpp"
 #include "support/error.hpp"
+#include "support/quantities.hpp"
 #include "support/text.hpp"
 
 namespace streams::render {
@@ -184,8 +185,8 @@ class RowBuilder {
     Row row{RowKind::Memory, "page faults", {}};
     for (const trace::PageFaults& faults : trace_.page_faults) {
       if (!in_view(faults.time) || (window_ && faults.process != window_->process)) continue;
-      const std::string name =
-          format_bytes(faults.bytes) + (faults.to_device ? " to the device" : " to the host");
+      const std::string name = support::bytes_text(faults.bytes) +
+                               (faults.to_device ? " to the device" : " to the host");
       row.bars.push_back({Activity::PageFaults, placed(faults.time), name, {}});
     }
     std::sort(row.bars.begin(), row.bars.end(), starts_sooner);
@@ -258,14 +259,14 @@ Window require_window(const Trace& trace, std::string_view name) {
   std::vector<std::string> listed;
   for (const trace::Range& range : trace.ranges) {
     if (seen.insert(range.name).second && listed.size() < most_listed) {
-      listed.push_back("'" + clip(range.name, 60) + "'");
+      listed.push_back("'" + support::clip(range.name, 60) + "'");
     }
   }
   if (seen.size() > listed.size()) {
     listed.push_back(fmt::format("and {} more", seen.size() - listed.size()));
   }
   throw support::UsageError(fmt::format("no NVTX range is called '{}'; the trace has {}",
-                                        clip(name, 60),
+                                        support::clip(name, 60),
                                         listed.empty() ? "none" : support::join(listed, ", ")));
 }
 

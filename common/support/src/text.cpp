@@ -5,34 +5,10 @@
 #include <charconv>
 #include <cstdio>
 
+#include "utf8.hpp"
+
 namespace streams::support {
 namespace {
-
-constexpr char32_t invalid_character = 0xFFFFFFFF;
-
-struct Character {
-  char32_t code;
-  std::string_view bytes;
-};
-
-/// Removes the first UTF-8 character from `text`. A byte that starts none is invalid on its own.
-Character take_character(std::string_view& text) {
-  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-  const std::size_t length = byte(0) < 0x80 ? 1 : byte(0) < 0xE0 ? 2 : byte(0) < 0xF0 ? 3 : 4;
-  char32_t code = length == 1 ? byte(0) : byte(0) & (0x7FU >> length);
-  bool valid = length == 1 || (byte(0) >= 0xC0 && byte(0) < 0xF8 && length <= text.size());
-  for (std::size_t i = 1; valid && i < length; ++i) {
-    valid = (byte(i) & 0xC0U) == 0x80;
-    code = code << 6U | (byte(i) & 0x3FU);
-  }
-  constexpr std::array<char32_t, 5> smallest_of_length{0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  valid = valid && code >= smallest_of_length[length] && code <= 0x10FFFF && !surrogate;
-
-  const Character character{valid ? code : invalid_character, text.substr(0, valid ? length : 1)};
-  text.remove_prefix(character.bytes.size());
-  return character;
-}
 
 bool is_printable(char32_t code) {
   const bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
@@ -154,12 +130,15 @@ std::string quote_json(std::string_view text) {
     const auto [code, bytes] = take_character(text);
     if (code == '"' || code == '\\') {
       quoted.append("\\").append(bytes);
+    } else if (code == '\n' || code == '\t') {
+      quoted += code == '\n' ? "\\n" : "\\t";
+    } else if (code == invalid_character) {
+      quoted += "\uFFFD";  // Not as an escape, so that what is read back is written the same.
     } else if (is_printable(code) && code != '<') {
       quoted += bytes;
     } else {
       std::array<char, 12> escape{};
-      std::snprintf(escape.data(), escape.size(), "\\u%04x",
-                    code == invalid_character ? 0xFFFDU : static_cast<unsigned>(code));
+      std::snprintf(escape.data(), escape.size(), "\\u%04x", static_cast<unsigned>(code));
       quoted += escape.data();
     }
   }

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "support/text.hpp"
 
 namespace streams::analyze {
@@ -21,24 +19,6 @@ std::string shortened(std::string name) {
   std::size_t cut = longest - 3;
   while (cut > 0 && (static_cast<unsigned char>(name[cut]) & 0xC0U) == 0x80U) --cut;  // In UTF-8.
   return name.erase(cut) + "...";
-}
-
-std::string duration_text(Time time) {
-  const auto count = static_cast<double>(time.count());
-  if (std::abs(count) < 1e5) return fmt::format("{:.1f} us", count / 1e3);
-  return fmt::format("{:.{}f} ms", count / 1e6, std::abs(count) < 9.995e6 ? 2 : 1);
-}
-
-std::string bytes_text(std::uint64_t bytes) {
-  if (bytes < 1024) return count_text(bytes, "byte");
-  auto size = static_cast<double>(bytes) / 1024;
-  std::size_t unit = 0;
-  for (; size >= 1024 && unit < 2; ++unit) size /= 1024;
-  return fmt::format("{:.{}f} {}iB", size, size == std::floor(size) ? 0 : 1, "KMG"[unit]);
-}
-
-std::string count_text(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string place_text(const trace::Trace& trace, std::optional<trace::SiteId> site) {

@@ -6,20 +6,16 @@
 #include <string_view>
 
 #include "order/work_graph.hpp"
+#include "support/quantities.hpp"
 
 namespace streams::analyze {
 
+using support::bytes_text;
+using support::count_text;
+using support::duration_text;
+
 /// A name cut to a readable length: template arguments can run to pages.
 [[nodiscard]] std::string shortened(std::string name);
-
-/// "12.3 ms" or "45.0 us".
-[[nodiscard]] std::string duration_text(Time time);
-
-/// "80 MiB" or "12 bytes".
-[[nodiscard]] std::string bytes_text(std::uint64_t bytes);
-
-/// "1 call" or "3 calls".
-[[nodiscard]] std::string count_text(std::size_t count, std::string_view noun);
 
 /// " (main.cu:42)", " (buffer.hpp:9 from main.cu:42)", or nothing.
 [[nodiscard]] std::string place_text(const trace::Trace& trace, std::optional<trace::SiteId> site);

@@ -4,7 +4,8 @@
 
 #include "findings/wording.hpp"
 #include "print/changes.hpp"
-#include "print/paragraph.hpp"
+#include "print/origin.hpp"
+#include "support/columns.hpp"
 
 namespace streams::analyze {
 namespace {
@@ -50,11 +51,12 @@ std::string comparison_text(const Report& before, const Report& after, const Tex
   const auto source = [](const Report& report) {
     return origin_text(report) + (report.complete ? "" : ", incomplete");
   };
-  std::string text =
-      paragraph("before: ", source(before), style) + paragraph("after:  ", source(after), style);
+  std::string text = support::paragraph("before: ", source(before), style.width) +
+                     support::paragraph("after:  ", source(after), style.width);
   if (origin_text(before) != origin_text(after)) {
-    text += paragraph(
-        "", "The two runs come from different sources, so their times may not compare.", style);
+    text += support::paragraph(
+        "", "The two runs come from different sources, so their times may not compare.",
+        style.width);
   }
   text += "\n" + table_row("", "before", "after");
   text +=

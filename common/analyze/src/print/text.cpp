@@ -7,41 +7,28 @@
 #include <map>
 
 #include "findings/wording.hpp"
-#include "print/paragraph.hpp"
-#include "support/text.hpp"
+#include "print/origin.hpp"
+#include "support/columns.hpp"
 
 namespace streams::analyze {
 namespace {
 
-/// A number stays with the word after it, which is often its unit.
-std::vector<std::string> words_of(std::string_view text) {
-  std::vector<std::string> words;
-  for (std::string& word : support::split(text, ' ')) {
-    if (!words.empty() && !words.back().empty() && words.back().back() != '.' &&
-        words.back().find_first_not_of("0123456789.") == std::string::npos) {
-      words.back() += " " + word;
-    } else {
-      words.push_back(std::move(word));
-    }
-  }
-  return words;
-}
-
 std::string summary_text(const Report& report, const TextStyle& style) {
   const Summary& summary = report.summary;
   if (summary.operations == 0) {
-    return paragraph("", fmt::format("No work ran on the device ({}).", origin_text(report)),
-                     style);
+    return support::paragraph(
+        "", fmt::format("No work ran on the device ({}).", origin_text(report)), style.width);
   }
-  return paragraph("",
-                   fmt::format("{} in {} ({})", count_text(summary.operations, "operation"),
-                               count_text(summary.streams, "stream"), origin_text(report)),
-                   style) +
-         paragraph("",
-                   fmt::format("span {}, busy {}, overlap {:.2f}x, lower bound {}",
-                               duration_text(summary.span), duration_text(summary.busy),
-                               summary.overlap(), duration_text(summary.lower_bound)),
-                   style);
+  return support::paragraph(
+             "",
+             fmt::format("{} in {} ({})", count_text(summary.operations, "operation"),
+                         count_text(summary.streams, "stream"), origin_text(report)),
+             style.width) +
+         support::paragraph("",
+                            fmt::format("span {}, busy {}, overlap {:.2f}x, lower bound {}",
+                                        duration_text(summary.span), duration_text(summary.busy),
+                                        summary.overlap(), duration_text(summary.lower_bound)),
+                            style.width);
 }
 
 /// "kernel add waited for the default stream", and so on, by how much of the path each makes up.
@@ -77,7 +64,7 @@ std::string path_text(const trace::Trace& trace, const Report& report, const Tex
   std::size_t shown = 0;
   Time rest{};
   const auto add_row = [&](Time time, const std::string& what) {
-    text += paragraph(fmt::format("{:>11}  ", duration_text(time)), what, style);
+    text += support::paragraph(fmt::format("{:>11}  ", duration_text(time)), what, style.width);
   };
   for (const auto& [time, row] : rows) {
     if (++shown > most_rows) {
@@ -106,23 +93,6 @@ std::string verdict_text(const Report& report) {
 
 }  // namespace
 
-std::string paragraph(std::string_view lead, std::string_view text, const TextStyle& style) {
-  std::string result(lead);
-  std::size_t column = lead.size();
-  for (const std::string& word : words_of(support::printable(text))) {
-    if (column > lead.size() && column + 1 + word.size() > style.width) {
-      result.append("\n").append(lead.size(), ' ');
-      column = lead.size();
-    } else if (column > lead.size()) {
-      result += ' ';
-      ++column;
-    }
-    result += word;
-    column += word.size();
-  }
-  return result + "\n";
-}
-
 std::string origin_text(const Report& report) {
   return report.simulated ? "simulated, profile " + report.profile : "recorded on a GPU";
 }
@@ -138,16 +108,19 @@ std::string to_text(const Finding& finding, const TextStyle& style) {
         finding.id == FindingId::DeviceFull || finding.id == FindingId::LinkBound;
     heading += (saturated ? ", work waited " : ", costs ") + duration_text(finding.cost);
   }
-  return heading + "\n" + paragraph("  ", finding.message, style) +
-         paragraph("  Fix: ", finding.fix, style) + paragraph("  Lesson: ", finding.lesson, style);
+  return heading + "\n" + support::paragraph("  ", finding.message, style.width) +
+         support::paragraph("  Fix: ", finding.fix, style.width) +
+         support::paragraph("  Lesson: ", finding.lesson, style.width);
 }
 
 std::string to_text(const trace::Trace& trace, const Report& report, const TextStyle& style) {
   std::string text = summary_text(report, style) + path_text(trace, report, style);
   for (const Finding& finding : report.findings) text += "\n" + to_text(finding, style);
   text += "\n";
-  for (const std::string& gap : report.gaps) text += paragraph("Incomplete: ", gap, style);
-  for (const std::string& limit : report.unchecked) text += paragraph("Note: ", limit, style);
+  for (const std::string& gap : report.gaps)
+    text += support::paragraph("Incomplete: ", gap, style.width);
+  for (const std::string& limit : report.unchecked)
+    text += support::paragraph("Note: ", limit, style.width);
   return text + verdict_text(report);
 }
 
