@@ -14,9 +14,6 @@ file(GLOB fuzzed CONFIGURE_DEPENDS fuzzed/*)
 streams_add_test(analyze.fuzzed LABELS unit COMMAND fuzz_trace ${fuzzed})
 
 streams_add_tool(million_operations SOURCES million_operations.cpp LIBRARIES streams::trace)
-if(NOT STREAMS_SANITIZE)
-  streams_add_test(analyze.million_operations LABELS slow COMMAND million_operations)
-endif()
 
 streams_add_tool(awkward_traces SOURCES awkward_traces.cpp LIBRARIES streams::support)
 target_compile_definitions(awkward_traces

@@ -1,17 +1,11 @@
 /// @file
 /// A benchmark: `streamscope explain` on the programs of awkward.cu, and on ten times their size.
 ///
-/// The target for each is under 2 s and 200 MiB, and at most 12 times as much for the larger.
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
+/// The target for each is under 2 s of CPU time and 200 MiB, and at most 12 times as much for the larger.
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 
+#include "explain_cost.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
@@ -19,49 +13,20 @@
 namespace streams::analyze {
 namespace {
 
-struct Cost {
-  double seconds = 1e9;
-  double mebibytes = 0;
-};
-
-std::string tool() { return (support::install_root() / "bin/streamscope").string(); }
-
-/// support::run() does not tell what a child used.
-Cost explain_once(std::string trace) {
-  std::string program = tool();
-  std::string command = "explain";
-  char* const arguments[] = {program.data(), command.data(), trace.data(), nullptr};
-  posix_spawn_file_actions_t quiet;
-  posix_spawn_file_actions_init(&quiet);
-  posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  const auto start = std::chrono::steady_clock::now();
-  pid_t child = 0;
-  int status = posix_spawn(&child, program.c_str(), &quiet, nullptr, arguments, environ);
-  posix_spawn_file_actions_destroy(&quiet);
-  rusage usage{};
-  if (status != 0 || wait4(child, &status, 0, &usage) < 0 || status != 0) {
-    throw support::Error("explain failed");
-  }
-  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  return {time.count(), static_cast<double>(usage.ru_maxrss) / 1024};
-}
-
 /// The fastest of five runs.
 Cost measure(const char* program, int tenths) {
+  const std::string tool = this_streamscope();
   const support::TemporaryFolder folder;
   const std::string trace = (folder.path() / "trace.json").string();
   for (const std::vector<std::string>& command :
-       {std::vector<std::string>{tool(), "sim", "-q", "-o", trace, AWKWARD_SOURCE, "--", program,
+       {std::vector<std::string>{tool, "sim", "-q", "-o", trace, AWKWARD_SOURCE, "--", program,
                                  std::to_string(tenths)},
-        {tool(), "check", trace}}) {
+        {tool, "check", trace}}) {
     const support::ProcessResult result = support::run({command, support::Output::capture_merged});
     if (!result.succeeded()) throw support::Error(result.output);
   }
   Cost best;
-  for (int run = 0; run < 5; ++run) {
-    best =
-        std::min(best, explain_once(trace), [](Cost a, Cost b) { return a.seconds < b.seconds; });
-  }
+  for (int run = 0; run < 5; ++run) best = std::min(best, explain_once(tool, trace));
   std::printf("%-8s %2d x: a trace of %6ju KiB, explained in %5.3f s and %5.1f MiB\n", program,
               tenths / 10, std::filesystem::file_size(trace) >> 10U, best.seconds, best.mebibytes);
   return best;

@@ -1,18 +1,17 @@
 /// @file
-/// The benchmark: `streamscope explain` on a million operations in 64 streams, and on a tenth.
-///
-/// It passes if the million takes under 10 s of CPU time and 1 GiB, and at most 12 times as long.
-#include <sys/resource.h>
-
+/// A benchmark: `streamscope explain` on a million operations in 64 streams, and on a tenth, in
+/// turns with the last release. It exits with 3 if a target is missed.
+/// Usage: million_operations STREAMSCOPE_OF_THE_RELEASE
+#include <algorithm>
 #include <cstdio>
 
-#include "support/files.hpp"
-#include "support/process.hpp"
+#include "explain_cost.hpp"
 #include "trace/writer.hpp"
 
-namespace streams::trace {
+namespace streams::analyze {
 namespace {
 
+using namespace trace;
 using namespace std::chrono_literals;
 
 constexpr std::uint32_t stream_count = 64;
@@ -61,46 +60,57 @@ void write_pipeline(const std::string& path, std::uint32_t operations) {
   writer.finish();
 }
 
-struct Cost {
-  double seconds = 0;
-  long mebibytes = 0;
+struct Costs {
+  Cost release;
+  Cost now;
 };
 
-/// Of all children so far: their CPU time added up, and the memory of the largest.
-Cost children_cost() {
-  rusage usage{};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  const auto seconds = [](timeval time) {
-    return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_usec) / 1e6);
-  };
-  return {seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss / 1024};
-}
-
-Cost measure(std::uint32_t operations) {
+/// The fastest of five runs each.
+Costs measure(const std::string& release, std::uint32_t operations) {
   const support::TemporaryFolder folder;
   const std::string path = (folder.path() / "trace.json").string();
   write_pipeline(path, operations);
-  const double before = children_cost().seconds;
-  const support::ProcessResult result =
-      support::run({{(support::install_root() / "bin/streamscope").string(), "explain", path},
-                    support::Output::capture_merged});
-  Cost cost = children_cost();
-  cost.seconds -= before;
-  if (!result.succeeded() || result.output.find("warning: host-sync") == std::string::npos) {
-    std::printf("the sync was not found:\n%s", result.output.c_str());
-    std::exit(1);
+  const auto explain = [&](const std::string& streamscope) {
+    const Cost cost = explain_once(streamscope, path);
+    if (support::read_file(path + ".report").find("warning: host-sync") == std::string::npos) {
+      throw support::Error(streamscope + " did not find the needless sync");
+    }
+    return cost;
+  };
+  Costs best;
+  for (int run = 0; run < 5; ++run) {
+    best.release = std::min(best.release, explain(release));
+    best.now = std::min(best.now, explain(this_streamscope()));
   }
-  std::printf("%7u operations, a file of %3ju MiB: %5.2f s of CPU time, %4ld MiB\n", operations,
-              std::filesystem::file_size(path) >> 20U, cost.seconds, cost.mebibytes);
-  return cost;
+  std::printf("%7u operations, a file of %3ju MiB: %5.2f s and %3.0f MiB (release: %5.2f s and %3.0f MiB)\n",
+              operations, std::filesystem::file_size(path) >> 20U, best.now.seconds,
+              best.now.mebibytes, best.release.seconds, best.release.mebibytes);
+  return best;
+}
+
+bool meets_targets(const std::string& release) {
+  const Costs tenth = measure(release, 100'000);
+  const Costs whole = measure(release, 1'000'000);
+  bool are_met = true;
+  const auto report = [&](const char* what, double ratio, double most) {
+    std::printf("%-32s %5.2f   at most %5.2f   %s\n", what, ratio, most, ratio <= most ? "met" : "MISSED");
+    are_met = are_met && ratio <= most;
+  };
+  report("CPU time, against the release", whole.now.seconds / whole.release.seconds, 1.0 / 3);
+  report("memory, against the release", whole.now.mebibytes / whole.release.mebibytes, 1.0 / 2);
+  report("CPU time, against a tenth", whole.now.seconds / tenth.now.seconds, 12);
+  return are_met;
 }
 
 }  // namespace
-}  // namespace streams::trace
+}  // namespace streams::analyze
 
-int main() {
-  const auto tenth = streams::trace::measure(100'000);
-  const auto whole = streams::trace::measure(1'000'000);
-  return whole.seconds < 10 && whole.mebibytes < 1024 && whole.seconds <= 12 * tenth.seconds ? 0
-                                                                                             : 1;
+int main(int argc, char** argv) {
+  try {
+    if (argc != 2) throw streams::support::Error("usage: million_operations STREAMSCOPE_OF_THE_RELEASE");
+    return streams::analyze::meets_targets(argv[1]) ? 0 : 3;
+  } catch (const std::exception& error) {
+    std::puts(error.what());
+    return 1;
+  }
 }
