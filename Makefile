@@ -45,7 +45,8 @@ $(BUILD)/configured: | build-lines
 
 require-tools: configure
 	@! grep -qsx OFF $(BUILD)/libexec/course-tools.txt || { echo "This needs nlohmann-json3-dev," \
-	  "libcli11-dev and libfmt-dev: install them, then run 'make clean'." >&2; exit 77; }
+	  "libcli11-dev, libfmt-dev, libsimdjson-dev and zlib1g-dev: install them, then run" \
+	  "'make clean'." >&2; exit 77; }
 
 # A handout has no tests/. There, a target that depends on this is refused, and help leaves it out.
 whole-course:

@@ -23,14 +23,14 @@ target_compile_options(streams-course PRIVATE -O0)
 
 # The same sources again, as one barely optimised file, compile in a quarter of the time of all the tools.
 set(sketch sketch.cpp src/drawings.cpp src/lesson_results.cpp)
-foreach(name compose decode json_lexer normalize reader sites)
+foreach(name compose decode input json_stream json_window normalize reader sites)
   list(APPEND sketch ../trace/src/${name}.cpp)
 endforeach()
 foreach(name layout terminal terminal_cells timeline)
   list(APPEND sketch ../render/src/${name}.cpp)
 endforeach()
 streams_add_tool(streams-sketch SOURCES ${sketch}
-                 LIBRARIES streams::trace_core streams::fmt streams::json)
+                 LIBRARIES streams::trace_core streams::fmt streams::json streams::simdjson streams::z)
 target_include_directories(streams-sketch PRIVATE include ../render/include)
 target_compile_options(streams-sketch PRIVATE -Og)
 set_target_properties(streams-sketch PROPERTIES EXCLUDE_FROM_ALL ON UNITY_BUILD_BATCH_SIZE 0

@@ -224,8 +224,8 @@ overall_status() {
 
 if [[ $tools == off ]]; then
   if [[ ${JUST_CONFIGURED:-no} == no ]]; then # Otherwise CMake has just said so.
-    echo "Timelines are off: install nlohmann-json3-dev, libcli11-dev and libfmt-dev, then run" \
-      "'make clean run'."
+    echo "Timelines are off: install nlohmann-json3-dev, libcli11-dev, libfmt-dev," \
+      "libsimdjson-dev and zlib1g-dev, then run 'make clean run'."
   fi
   [[ $action == run ]] || exit 77
 fi

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Fuzzes the trace reader and the analysis: fuzz.sh [SECONDS [FOLDER_OF_TRACES...]]
-# Needs clang++ with libFuzzer. What it finds lands in build/fuzz/; keep it in tests/analyze/fuzzed/.
+# Needs clang++ with libFuzzer, and simdjson and zlib installed.
+# What it finds lands in build/fuzz/; keep it in tests/analyze/fuzzed/.
 set -euo pipefail
 seconds=${1:-60}
 shift || true
@@ -17,6 +18,7 @@ for part in support trace analyze; do
   find "$root/common/$part/src" -name '*.cpp' -printf '#include "%p"\n' >"$work/$part.cpp"
   units+=("$work/$part.cpp")
 done
-"${CXX:-clang++}" "${flags[@]}" "${units[@]}" "$root/tests/analyze/fuzz_trace.cpp" -o "$work/fuzz_trace"
+"${CXX:-clang++}" "${flags[@]}" "${units[@]}" "$root/tests/analyze/fuzz_trace.cpp" -lsimdjson -lz \
+  -o "$work/fuzz_trace"
 "$work/fuzz_trace" "-max_total_time=$seconds" -max_len=16384 -timeout=10 "-artifact_prefix=$work/" \
   "$work/corpus" "$@"

@@ -1,6 +1,7 @@
 /// @file
 /// Writing, reading and merging trace files.
 #include <gmock/gmock.h>
+#include <zlib.h>
 
 #include <set>
 
@@ -36,6 +37,13 @@ class Files : public testing::Test {
       return error.what();
     }
     return "accepted";
+  }
+
+  std::string gzipped(const std::string& text) {
+    gzFile file = gzopen(path.c_str(), "wb");
+    EXPECT_EQ(gzfwrite(text.data(), 1, text.size(), file), text.size());
+    EXPECT_EQ(gzclose(file), Z_OK);
+    return support::read_file(path);
   }
 
   support::TemporaryFolder folder;
@@ -147,6 +155,58 @@ TEST_F(Files, WhatEditorsAndOtherToolsDoIsAccepted) {
   EXPECT_EQ(text_of(parse_trace("\xEF\xBB\xBF" + replace_all(good, "\n", "\r\n"))), good);
   EXPECT_EQ(text_of(parse_trace(replace_all(good, R"("dur":4.001)", R"("dur":0.4001e1)"))), good);
   EXPECT_EQ(text_of(parse_trace(replace_all(good, R"("kind")", R"("later":[{}],"kind")"))), good);
+}
+
+TEST_F(Files, ANameSavedInAnotherEncodingLosesOnlyItsOddBytes) {
+  EXPECT_EQ(parse_trace(replace_all(good, "\"variant\"", "\"caf\xE9 é\"")).ranges.at(0).name,
+            "caf? é");
+}
+
+TEST_F(Files, GzipIsFoundByContent) {
+  const std::string padded = replace_all(good, "\n", std::string(100'000, '\n'));
+  for (const std::string& packed : {gzipped(good), gzipped("\xEF\xBB\xBF" + padded),
+                                    gzipped(good.substr(0, 99)) + gzipped(good.substr(99))}) {
+    support::write_file(path, packed);
+    EXPECT_EQ(text_of(read_trace(path)), good);
+  }
+  support::write_file(path + ".gz", good);
+  EXPECT_EQ(text_of(read_trace(path + ".gz")), good);
+}
+
+TEST_F(Files, BadGzipIsRefused) {
+  std::string packed = gzipped(good);
+  for (std::size_t size = 2; size < packed.size(); ++size) {
+    ASSERT_THAT(refusal(packed.substr(0, size)), HasSubstr("is truncated")) << size;
+  }
+  EXPECT_THAT(refusal(packed, {good.size() - 1}), HasSubstr("larger than the limit"));
+  EXPECT_THAT(refusal(gzipped("")), HasSubstr("is empty"));
+  EXPECT_THAT(refusal(gzipped("hello")), HasSubstr("is not a streamscope trace"));
+  ++packed[packed.size() - 8];  // Its checksum.
+  EXPECT_THAT(refusal(packed), HasSubstr("gzip data cannot be unpacked"));
+}
+
+TEST_F(Files, DamageIsPlacedExactlyInALongFile) {
+  Trace trace;
+  trace.ranges.assign(10'000, {"step", during(1, 2)});
+  const std::string text = text_of(trace);
+  for (const std::size_t from : {std::size_t{0}, text.size() / 2, text.size() - 200}) {
+    for (const char damage : {'\0', '\n'}) {
+      const std::size_t at = text.find("step", from) + 1;
+      std::string damaged = text;
+      damaged[at] = damage;
+      EXPECT_THAT(refusal(damaged), testing::EndsWith("invalid at byte " + std::to_string(at)));
+    }
+  }
+}
+
+TEST_F(Files, RecordsWithEqualAccessesCanBeChangedApart) {
+  Trace trace = normalized_sample();
+  trace.operations.at(0).accesses = trace.operations.at(1).accesses = {{64, 8}};
+  trace = parse_trace(text_of(trace));
+  ASSERT_EQ(trace.operations[0].accesses.begin(), trace.operations[1].accesses.begin());
+  trace.operations[0].accesses.push_back({128, 8});
+  EXPECT_EQ(trace.operations[0].accesses.size(), 2U);
+  EXPECT_EQ(trace.operations[1].accesses.size(), 1U);
 }
 
 TEST_F(Files, BadFilesGetOneLineThatNamesTheCause) {

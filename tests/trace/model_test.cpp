@@ -40,7 +40,10 @@ TEST(Normalize, RefusesContradictions) {
       {"same id", [](Trace& t) { t.calls[0].id = t.calls[1].id; }},
       {"has no stream", [](Trace& t) { t.calls[1].stream.reset(); }},
       {"impossible times", [](Trace& t) { t.operations[0].time.end = Time(0); }},
-      {"end of memory", [](Trace& t) { t.calls[0].accesses[0].stride = UINT64_MAX / 2; }},
+      {"end of memory",
+       [](Trace& t) {
+         static_cast<std::vector<Access>&>(t.calls[0].accesses)[0].stride = UINT64_MAX / 2;
+       }},
       {"missing node", [](Trace& t) { t.graphs[0].nodes[0].dependencies = {2}; }},
       {"cannot exist", [](Trace& t) { t.calls[0].device = DeviceId{4'000'000'000}; }}};
   for (const auto& [message, spoil] : faults) {

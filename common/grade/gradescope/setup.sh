@@ -4,7 +4,8 @@
 set -euo pipefail
 
 source_folder=${AUTOGRADER:-/autograder}/source
-packages=(g++ make cmake ninja-build nlohmann-json3-dev libcli11-dev libfmt-dev)
+packages=(g++ make cmake ninja-build nlohmann-json3-dev libcli11-dev libfmt-dev libsimdjson-dev
+  zlib1g-dev)
 
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
   apt-get update

@@ -2,27 +2,23 @@
 /// Turns JSON values into records, by the lists in schema.hpp.
 #pragma once
 
+#include <array>
 #include <string>
 #include <unordered_map>
 
+#include "input.hpp"
 #include "json_tree.hpp"
-#include "support/error.hpp"
+#include "refusal.hpp"
 #include "trace/trace.hpp"
 
 namespace streams::trace {
-
-/// The file is no usable trace. The message completes a sentence that begins with the file's name.
-class Refusal : public support::Error {
- public:
-  using support::Error::Error;
-};
 
 /// Adds what a file's values say to a trace. Keys and categories that it does not know are
 /// skipped, so a later release can add some without a new format version.
 class Decoder {
  public:
   /// `input` is only asked how much of it is left.
-  Decoder(Trace& trace, const JsonLexer& input) : trace_(trace), input_(input) {}
+  Decoder(Trace& trace, const Input& input);
 
   /// Reads the value of the `streamscope` key. @throws Refusal
   void header(const JsonTree& tree);
@@ -33,23 +29,32 @@ class Decoder {
  private:
   using Node = JsonTree::Node;
 
+  /// The members of an event that say something, or null.
+  struct Members {
+    const Node* cat = nullptr;
+    const Node* name = nullptr;
+    const Node* ts = nullptr;
+    const Node* dur = nullptr;
+    const Node* args = nullptr;
+  };
+
   template <typename Record>
-  void add_record(std::vector<Record>& records);
+  void add_record(std::vector<Record>& records, const Members& event);
   template <typename Value>
   void decode(const Node& node, Value& value);
   template <typename Integer>
   Integer integer(const Node& node) const;
 
-  [[gnu::always_inline]] const Node& member(std::string_view key) const {
-    const Node* node = tree_->find(tree_->root(), key);
-    if (node == nullptr) refuse_missing(key);
-    return *node;
+  const Node& present(const Node* member, const char* key) const {
+    if (member == nullptr) refuse_missing(key);
+    return *member;
   }
 
   std::size_t room_for(std::size_t records) const;
   std::string_view text(const Node& node) const;
   Time microseconds(const Node& node) const;
   Name shared(std::string_view name);
+  SharedList<Access> shared(const std::vector<Access>& accesses);
   void require(bool holds, const Node& node, const char* expected) const {
     if (!holds) refuse_value(node, expected);
   }
@@ -58,10 +63,13 @@ class Decoder {
   [[noreturn]] void refuse(const std::string& fault) const;
 
   Trace& trace_;
-  const JsonLexer& input_;
-  const JsonTree* tree_ = nullptr;
+  const Input& input_;
   std::size_t events_ = 0;
   std::unordered_map<std::string_view, Name> names_;
+  std::array<Name, 64> recent_names_;  ///< By length, which is quicker than a hash.
+  std::vector<Access> accesses_;
+  /// The latest list with each hash. A loop touches the same bytes again and again.
+  std::vector<SharedList<Access>> recent_accesses_;
 };
 
 }  // namespace streams::trace

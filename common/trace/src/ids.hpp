@@ -64,7 +64,7 @@ void map_ids(Trace& trace, Map map) {
     using Mention = std::decay_t<decltype(mention)>;
     if constexpr (std::is_same_v<Mention, Id>) {
       mention = std::optional<Id>(map(mention)).value_or(mention);
-    } else if constexpr (std::is_same_v<Mention, std::optional<Id>>) {
+    } else if constexpr (std::is_same_v<Mention, Optional<Id>>) {
       if (mention) mention = map(*mention);
     }
   };

@@ -1,81 +1,96 @@
 /// @file
-/// One small JSON value, held flat so that a million of them in turn need no allocations.
+/// One small JSON value, held flat so that a million of them in turn need no allocations. Unlike
+/// simdjson's own tree it keeps numbers as written: a double would lose a time's nanoseconds.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
 #include <vector>
 
-#include "json_lexer.hpp"
+#include "refusal.hpp"
 
 namespace streams::trace {
 
-/// A value and all that it contains, in document order. Its text stays in the lexer's buffer.
+/// Unsigned and Negative are whole numbers that fit in 64 bits; any other number is Real.
+enum class JsonType : std::uint8_t {
+  Unsigned,
+  Negative,
+  Real,
+  Text,
+  True,
+  False,
+  Null,
+  Array,
+  Object
+};
+
+/// A value and all that it contains, in document order. Its text stays with the parser.
 class JsonTree {
  public:
   struct Node {
-    Token token = Token::Null;  ///< Its first, which tells its type.
-    TextSpan key;               ///< Within an object.
-    TextSpan text;              ///< A string, or a number as it was written.
-    std::uint32_t size = 1;     ///< This node and all within it.
+    const char* key_start;
+    const char* text_start;
+    std::uint64_t bits;  ///< Of a number, as its type says.
+    std::uint32_t key_size;
+    std::uint32_t text_size;
+    std::uint32_t size;  ///< This node and all within it.
+    JsonType type;
+
+    /// Within an object.
+    [[nodiscard]] std::string_view key() const { return {key_start, key_size}; }
+    /// A string, or a number as it was written, perhaps with space after it.
+    [[nodiscard]] std::string_view text() const { return {text_start, text_size}; }
+    [[nodiscard]] double real() const {
+      double value = 0;
+      std::memcpy(&value, &bits, sizeof(value));
+      return value;
+    }
+    [[nodiscard]] bool is_number() const { return type <= JsonType::Real; }
   };
 
-  void clear() { size_ = 0; }
+  /// The root does not count among `most_values`.
+  explicit JsonTree(std::size_t most_values) : most_values_(most_values) {}
 
-  [[gnu::always_inline]] void add(Token token, TextSpan key, TextSpan text) {
-    if (size_ == nodes_.size()) grow();
-    nodes_[size_++] = {token, key, text};
+  void clear() { next_ = nodes_.data(); }
+
+  /// A node for the caller to fill in, which the next add() may move. @throws Refusal
+  Node& add() {
+    if (next_ == end_) grow();
+    return *next_++;
   }
 
-  /// Begins an object or an array; close() needs what this returns.
-  [[nodiscard]] std::size_t open(Token token, TextSpan key) {
-    add(token, key, {});
-    return size_ - 1;
-  }
-
+  /// Puts all later nodes within the one that was added at this size().
   void close(std::size_t opened) {
-    nodes_[opened].size = static_cast<std::uint32_t>(size_ - opened);
+    nodes_[opened].size = static_cast<std::uint32_t>(size() - opened);
   }
 
-  /// Must follow the last node: `text` is what the spans are of.
-  void finish(const char* text) { text_ = text; }
-
-  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(next_ - nodes_.data()); }
   [[nodiscard]] const Node& root() const { return nodes_.front(); }
-  [[nodiscard]] std::string_view view(TextSpan span) const {
-    return {text_ + span.start, span.size};
-  }
-
-  /// This runs for every field. Inlined, it compares with a constant.
-  [[nodiscard, gnu::always_inline]] bool has_key(const Node& node, std::string_view key) const {
-    return node.key.size == key.size() &&
-           std::memcmp(text_ + node.key.start, key.data(), key.size()) == 0;
-  }
 
   /// Calls `visit` with each member of an object or element of an array.
   template <typename Visit>
   static void for_each_child(const Node& parent, Visit visit) {
-    for (const Node* child = &parent + 1; child != &parent + parent.size; child += child->size) {
-      visit(*child);
-    }
-  }
-
-  /// An object's member, or null.
-  [[nodiscard, gnu::always_inline]] const Node* find(const Node& object,
-                                                     std::string_view key) const {
-    for (const Node* child = &object + 1; child != &object + object.size; child += child->size) {
-      if (has_key(*child, key)) return child;
-    }
-    return nullptr;
+    const Node* const end = &parent + parent.size;
+    for (const Node* child = &parent + 1; child != end; child += child->size) visit(*child);
   }
 
  private:
-  [[gnu::noinline]] void grow() { nodes_.resize((2 * size_) + 1); }
+  [[gnu::noinline]] void grow() {
+    const std::size_t used = size();
+    if (used > most_values_) {
+      throw Refusal("holds an event of more than " + std::to_string(most_values_) + " values");
+    }
+    nodes_.resize(std::min(2 * used, most_values_) + 1);
+    next_ = nodes_.data() + used;
+    end_ = nodes_.data() + nodes_.size();
+  }
 
-  std::vector<Node> nodes_;  ///< The first `size_` are in use.
-  std::size_t size_ = 0;
-  const char* text_ = nullptr;
+  std::size_t most_values_;
+  std::vector<Node> nodes_;
+  Node* next_ = nullptr;
+  Node* end_ = nullptr;
 };
 
 }  // namespace streams::trace

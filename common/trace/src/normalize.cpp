@@ -86,6 +86,17 @@ void fill_devices(Trace& trace, const Places& used) {
   place_records(trace.devices, count);
 }
 
+/// As in any trace that was normalized before it was saved.
+bool has_numbered_calls(const Trace& trace, const Mentions& mentions) {
+  ProcessId process{};
+  for (std::size_t i = 0; i < trace.calls.size(); ++i) {
+    const Call& call = trace.calls[i];
+    if (index(call.id) != i || trace[call.thread].process < process) return false;
+    process = trace[call.thread].process;
+  }
+  return mentions.calls_end() == trace.calls.size();
+}
+
 /// Mentions of a call that is missing are dropped, since a crashed process may have lost it.
 void renumber_calls(Trace& trace) {
   sort_records(trace.calls, [&](const Call& call) {
@@ -111,12 +122,17 @@ void renumber_calls(Trace& trace) {
   });
 }
 
-void check_accesses(std::vector<Access>& accesses) {
+template <typename List>
+void check_accesses(List& accesses) {
   const auto is_empty = [](const Access& access) { return access.bytes == 0 || access.count == 0; };
-  accesses.erase(std::remove_if(accesses.begin(), accesses.end(), is_empty), accesses.end());
+  if (std::any_of(accesses.begin(), accesses.end(), is_empty)) {
+    std::vector<Access>& own = accesses;
+    own.erase(std::remove_if(own.begin(), own.end(), is_empty), own.end());
+  }
   for (const Access& access : accesses) {
     const std::uint64_t room = std::numeric_limits<std::uint64_t>::max() - access.address;
-    if (access.bytes > room || access.stride > (room - access.bytes) / access.count) {
+    if (access.bytes > room ||
+        (access.stride > 0 && access.stride > (room - access.bytes) / access.count)) {
       contradiction("an access reaches past the end of memory");
     }
   }
@@ -153,7 +169,6 @@ void check_contents(Trace& trace) {
       contradiction(what() + " uses another process's stream");
     }
   }
-  for (Operation& operation : trace.operations) check_accesses(operation.accesses);
   for (HostAction& action : trace.host_actions) check_accesses(action.accesses);
   for (const Allocation& allocation : trace.allocations) {
     if (allocation.address + allocation.bytes < allocation.address) {
@@ -178,6 +193,7 @@ void complete(Transfer& transfer, const Transfer& other) {
 
 void complete_operations(Trace& trace) {
   for (Operation& operation : trace.operations) {
+    check_accesses(operation.accesses);
     if (operation.call) {
       Call& call = trace.calls[index(*operation.call)];
       if (!operation.stream) operation.stream = call.stream;
@@ -240,7 +256,7 @@ void normalize(Trace& trace) {
   for_each_table([&](auto table) { renumber_table(trace, trace.*table, mentions); });
   number_streams(trace);
   fill_devices(trace, mentions.of<DeviceId>());
-  renumber_calls(trace);
+  if (!has_numbered_calls(trace, mentions)) renumber_calls(trace);
   check_contents(trace);
   complete_operations(trace);
 

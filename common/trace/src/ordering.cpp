@@ -266,7 +266,7 @@ class Ordering::Rules {
       add_record(edges, call.event, Reason::EventWait);
     }
     if (call.kind == CallKind::GraphLaunch) {
-      add_edge(edges, latest_of(launches_, call.graph), Reason::GraphOrder);
+      add_edge(edges, latest_of<GraphId>(launches_, call.graph), Reason::GraphOrder);
     }
     if (is_blocking_peer_copy(call)) order_peer_copy(call, edges);
     if (call.loads_module) add_drain(call, edges, Reason::ModuleLoad);

@@ -47,6 +47,9 @@ class Mentions {
  public:
   explicit Mentions(Trace& trace) : trace_(trace) {
     for_each_activity_mention(trace, [&](const auto& mention) { this->add(mention); });
+    for (const Graph& graph : trace.graphs) {
+      for (const GraphNode& node : graph.nodes) add(node.call);
+    }
   }
 
   /// The sorted ids of one kind: from those lists as they were, and from the tables as they are.
@@ -55,13 +58,16 @@ class Mentions {
     Places places = std::get<Seen<Id>>(seen_).places;
     for_each_resource_mention(trace_, [&](auto id) {
       if constexpr (std::is_same_v<decltype(id), Id>) places.add(index(id));
-      if constexpr (std::is_same_v<decltype(id), std::optional<Id>>) {
+      if constexpr (std::is_same_v<decltype(id), Optional<Id>>) {
         if (id) places.add(index(*id));
       }
     });
     places.sort();
     return places;
   }
+
+  /// One more than the highest id of a call.
+  [[nodiscard]] std::size_t calls_end() const { return calls_end_; }
 
  private:
   template <typename Id>
@@ -71,15 +77,20 @@ class Mentions {
 
   template <typename Id>
   void add(Id id) {
-    if constexpr (!std::is_same_v<Id, CallId>) std::get<Seen<Id>>(seen_).places.add(index(id));
+    if constexpr (std::is_same_v<Id, CallId>) {
+      calls_end_ = std::max(calls_end_, index(id) + 1);
+    } else {
+      std::get<Seen<Id>>(seen_).places.add(index(id));
+    }
   }
 
   template <typename Id>
-  void add(const std::optional<Id>& id) {
+  void add(Optional<Id> id) {
     if (id) add(*id);
   }
 
   Trace& trace_;
+  std::size_t calls_end_ = 0;
   std::tuple<Seen<ProcessId>, Seen<ThreadId>, Seen<DeviceId>, Seen<StreamId>, Seen<EventId>,
              Seen<GraphId>, Seen<AllocationId>, Seen<SiteId>>
       seen_;

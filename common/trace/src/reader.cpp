@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "decode.hpp"
-#include "json_lexer.hpp"
+#include "json_stream.hpp"
 #include "support/text.hpp"
 
 namespace streams::trace {
@@ -21,126 +21,43 @@ constexpr std::string_view events_key = "traceEvents";
       "is not a streamscope trace: record one with `streamscope run` or `streamscope sim`");
 }
 
-/// The input ended within the document.
-class EndedEarly : public Refusal {
+/// Decodes the header and the events, in whichever order they come.
+class Document : public JsonVisitor {
  public:
-  using Refusal::Refusal;
-};
+  Document(Trace& trace, Input& input) : decoder_(trace, input), input_(input) {}
 
-/// Parses the file, holding only the header or one event at a time, and decodes each.
-class Document {
- public:
-  Document(Trace& trace, JsonLexer& lexer, const Limits& limits)
-      : decoder_(trace, lexer), lexer_(lexer), limits_(limits) {}
-
-  void read() {
-    const Token first = lexer_.next();
-    if (first == Token::End && !lexer_.was_cut_short()) throw EndedEarly("is empty");
-    if (first != Token::OpenObject) refuse_foreign();
-    for_each_element(Token::CloseObject, [&](Token token) { read_section(token); });
+  void read(const Limits& limits) {
+    try {
+      read_json_object(input_, events_key, limits, *this);
+    } catch (const InvalidJson&) {
+      if (has_header_) throw;
+    }
     if (!has_header_) refuse_foreign();
     if (early_refusal_) throw Refusal(*early_refusal_);
     if (!has_events_) throw Refusal("is damaged: it has no \"traceEvents\" array");
-    if (lexer_.next() != Token::End || lexer_.was_cut_short()) refuse_token(Token::Invalid);
   }
 
  private:
-  [[noreturn]] void refuse_token(Token token) const {
-    const std::string position = std::to_string(lexer_.position());
-    if (token == Token::End) throw EndedEarly("is truncated: it ends after " + position + " bytes");
-    if (!has_header_) refuse_foreign();
-    throw Refusal("is damaged: its JSON is invalid at byte " + position);
+  void on_member(std::string_view key, const JsonTree& value) override {
+    if (key != header_key) return;
+    decoder_.header(value);
+    has_header_ = true;
   }
 
-  [[noreturn]] void refuse_large_event() const {
-    throw Refusal("holds an event of more than " + std::to_string(limits_.event_values) +
-                  " values");
-  }
-
-  void expect(Token found, Token wanted) const {
-    if (found != wanted) refuse_token(found);
-  }
-
-  /// Calls `read` with the first token of each element of an open array or object.
-  template <typename Read>
-  void for_each_element(Token close, Read read) {
-    Token token = lexer_.next();
-    if (token == close) return;
-    for (;; token = lexer_.next()) {
-      read(token);
-      if (lexer_.take(',')) continue;
-      if (close == Token::CloseObject && lexer_.take('}')) return;
-      token = lexer_.next();
-      if (token == close) return;
-      expect(token, Token::Comma);
-    }
-  }
-
-  void read_section(Token key) {
-    expect(key, Token::Text);
-    const bool is_header = lexer_.text() == header_key;
-    const bool is_events = lexer_.text() == events_key;
-    expect(lexer_.next(), Token::Colon);
-    if (!is_events) {
-      read_tree(lexer_.next(), 2);
-      if (is_header) decoder_.header(tree_);
-      has_header_ = has_header_ || is_header;
-      return;
-    }
-    expect(lexer_.next(), Token::OpenArray);
-    has_events_ = true;
-    for_each_element(Token::CloseArray, [&](Token token) {
-      read_tree(token, 3);
-      has_header_ ? decoder_.event(tree_) : decode_before_header();
-    });
-  }
+  void on_list() override { has_events_ = true; }
 
   /// Only the header can tell whether an odd event is damage, or of another format or version.
-  void decode_before_header() {
+  void on_element(const JsonTree& event) override {
     try {
-      if (!early_refusal_) decoder_.event(tree_);
+      if (!early_refusal_) decoder_.event(event);
     } catch (const Refusal& refusal) {
+      if (has_header_) throw;
       early_refusal_ = refusal.what();
     }
   }
 
-  void read_tree(Token token, std::size_t depth) {
-    tree_.clear();
-    lexer_.hold();
-    read_value(token, {}, depth);
-    tree_.finish(lexer_.release());
-  }
-
-  [[gnu::always_inline]] void read_value(Token token, TextSpan key, std::size_t depth) {
-    if (token == Token::Text || token == Token::Number) return tree_.add(token, key, lexer_.span());
-    if (token == Token::True || token == Token::False || token == Token::Null) {
-      return tree_.add(token, key, {});
-    }
-    read_container(token, key, depth);
-  }
-
-  void read_container(Token token, TextSpan key, std::size_t depth) {
-    const bool is_object = token == Token::OpenObject;
-    if (!is_object) expect(token, Token::OpenArray);
-    if (depth > limits_.nesting) {
-      throw Refusal("is nested deeper than the limit of " + std::to_string(limits_.nesting));
-    }
-    const std::size_t opened = tree_.open(token, key);
-    for_each_element(is_object ? Token::CloseObject : Token::CloseArray, [&](Token first) {
-      if (tree_.size() > limits_.event_values) refuse_large_event();
-      if (!is_object) return read_value(first, {}, depth + 1);
-      expect(first, Token::Text);
-      const TextSpan member_key = lexer_.span();
-      if (!lexer_.take(':')) expect(lexer_.next(), Token::Colon);
-      read_value(lexer_.next(), member_key, depth + 1);
-    });
-    tree_.close(opened);
-  }
-
   Decoder decoder_;
-  JsonLexer& lexer_;
-  const Limits& limits_;
-  JsonTree tree_;
+  Input& input_;
   bool has_header_ = false;
   bool has_events_ = false;
   std::optional<std::string> early_refusal_;
@@ -172,10 +89,10 @@ void mark_as_interrupted(Trace& trace) {
       {GapKind::Interrupted, who + " ended before it had written all of its trace"});
 }
 
-Trace parse(JsonLexer& lexer, const Limits& limits, Truncated truncated) {
+Trace parse(Input& input, const Limits& limits, Truncated truncated) {
   Trace trace;
   try {
-    Document(trace, lexer, limits).read();
+    Document(trace, input).read(limits);
   } catch (const EndedEarly&) {
     if (truncated == Truncated::Refuse) throw;
     mark_as_interrupted(trace);
@@ -192,8 +109,8 @@ Trace parse(JsonLexer& lexer, const Limits& limits, Truncated truncated) {
 template <typename Source>
 Trace read(Source source, std::string_view name, const Limits& limits, Truncated truncated) {
   try {
-    JsonLexer lexer(source, limits);
-    return parse(lexer, limits, truncated);
+    Input input(source, limits.file_bytes);
+    return parse(input, limits, truncated);
   } catch (const Refusal& refusal) {
     throw support::UsageError(support::printable(name) + " " + refusal.what());
   }
@@ -232,7 +149,7 @@ std::vector<std::string> parts_of(const std::string& path) {
 }  // namespace
 
 Trace read_trace(const std::string& path, const Limits& limits) {
-  return read(JsonLexer::Path{path}, path, limits, Truncated::Refuse);
+  return read(Input::Path{path}, path, limits, Truncated::Refuse);
 }
 
 Trace parse_trace(std::string_view text, std::string_view name, const Limits& limits) {
@@ -244,7 +161,7 @@ std::optional<Trace> merge_parts(const std::string& path) {
   if (std::filesystem::exists(path)) parts.insert(parts.begin(), path);
   std::optional<Trace> whole;
   for (const std::string& file : parts) {
-    Trace part = read(JsonLexer::Path{file}, file, {}, Truncated::Salvage);
+    Trace part = read(Input::Path{file}, file, {}, Truncated::Salvage);
     if (whole) {
       append(*whole, std::move(part));
     } else {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 #include <optional>
 #include <string_view>
 #include <tuple>
@@ -84,7 +85,7 @@ template <> inline constexpr auto fields<Device> = std::tuple(
     field("threads_per_multiprocessor", &Device::threads_per_multiprocessor),
     field("copy_engines", &Device::copy_engines),
     field("concurrent_managed_access", &Device::concurrent_managed_access),
-    field("link", &Device::link), field("priority_levels", &Device::priority_levels));
+    field("link", &Device::link));
 template <> inline constexpr auto fields<Stream> = std::tuple(
     field("id", &Stream::id), field("process", &Stream::process), field("device", &Stream::device),
     field("kind", &Stream::kind), field("priority", &Stream::priority),
@@ -187,6 +188,32 @@ constexpr void for_each_field(Visit visit) {
   std::apply([&](const auto&... each) { (visit(each), ...); }, fields<Record>);
 }
 
+/// Inlined with a constant, this takes an instruction or two, where `==` calls the C library.
+[[gnu::always_inline]] inline bool is(std::string_view text, std::string_view word) {
+  return text.size() == word.size() && std::memcmp(text.data(), word.data(), word.size()) == 0;
+}
+
+/// The value that a word stands for.
+template <typename Enum, std::size_t First = 0>
+std::optional<Enum> value_of(std::string_view text) {
+  if constexpr (First < words<Enum>.size()) {
+    constexpr std::string_view word = words<Enum>[First];
+    return is(text, word) ? static_cast<Enum>(First) : value_of<Enum, First + 1>(text);
+  } else {
+    return std::nullopt;
+  }
+}
+
+/// Calls `visit` with the member that `key` stands for, if there is one.
+template <typename Record, std::size_t First = 0, typename Visit>
+[[gnu::always_inline]] inline void with_field(std::string_view key, const Visit& visit) {
+  if constexpr (First < std::tuple_size_v<decltype(fields<Record>)>) {
+    constexpr auto each = std::get<First>(fields<Record>);
+    if (is(key, each.key)) return visit(each.member);
+    with_field<Record, First + 1>(key, visit);
+  }
+}
+
 /// The `cat` of a record type's events.
 template <typename Record>
 constexpr std::string_view category() {
@@ -198,11 +225,15 @@ template <typename T>
 inline constexpr bool is_optional = false;
 template <typename T>
 inline constexpr bool is_optional<std::optional<T>> = true;
+template <typename T>
+inline constexpr bool is_optional<Optional<T>> = true;
 
 template <typename T>
 inline constexpr bool is_vector = false;
 template <typename T>
 inline constexpr bool is_vector<std::vector<T>> = true;
+template <typename T>
+inline constexpr bool is_vector<SharedList<T>> = true;
 
 template <typename T>
 inline constexpr bool is_record = std::tuple_size_v<decltype(fields<T>)> > 0;

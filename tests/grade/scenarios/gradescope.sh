@@ -3,7 +3,7 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/common.sh"
 
-if ! dpkg --status ninja-build nlohmann-json3-dev libcli11-dev libfmt-dev \
+if ! dpkg --status ninja-build nlohmann-json3-dev libcli11-dev libfmt-dev libsimdjson-dev zlib1g-dev \
   >/dev/null 2>&1; then
   echo "Skipped: setup.sh would install packages on this machine"
   exit 77

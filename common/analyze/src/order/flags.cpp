@@ -19,7 +19,7 @@ Flags::Flags(const WorkGraph& graph) : graph_(graph) {
       looked_at_.join({access.address, access.end()});
     }
   };
-  for (const Node& node : graph.nodes) node.for_each_access(note);
+  for (const NodeIndex node : graph.signalling) graph.nodes[node].for_each_access(note);
   for (const trace::HostAction& action : graph.trace.host_actions) {
     std::for_each(action.accesses.begin(), action.accesses.end(), note);
   }

@@ -24,8 +24,7 @@ void Footprints::of(NodeIndex node, std::vector<Touch>& touches) const {
   touches.clear();
   const trace::Call& call = *graph_.nodes[node].call;
   if (call.kind == CallKind::Prefetch) return;
-  graph_.nodes[node].for_each_access(
-      [&](const trace::Access& each) { touches.push_back(touch_of(each, node)); });
+  graph_.nodes[node].for_each_access([&](const trace::Access& each) { add(each, node, touches); });
   const bool frees = call.kind == CallKind::FreeAsync;
   if (call.allocation && (frees || call.kind == CallKind::AllocateAsync)) {
     const trace::Allocation& block = graph_.trace[*call.allocation];
@@ -38,7 +37,7 @@ void Footprints::of(NodeIndex node, std::vector<Touch>& touches) const {
 void Footprints::of(NodeIndex node, Span<const trace::Access*> accesses,
                     std::vector<Touch>& touches) const {
   touches.clear();
-  for (const trace::Access* access : accesses) touches.push_back(touch_of(*access, node));
+  for (const trace::Access* access : accesses) add(*access, node, touches);
 }
 
 void Footprints::of(const trace::HostAction& action, std::vector<Touch>& touches) const {
@@ -77,12 +76,15 @@ std::uint64_t Footprints::reach_of(const Pointer& pointer, std::uint64_t end) co
   return step == series[1] - series[2] ? std::min(end, address + step) : end;
 }
 
-Touch Footprints::touch_of(const trace::Access& access, NodeIndex node) const {
-  Touch touch(access, node);
+void Footprints::add(const trace::Access& access, NodeIndex node,
+                     std::vector<Touch>& touches) const {
+  Touch& touch = touches.emplace_back(access, node);
+  const trace::Call& call = *graph_.nodes[node].call;
+  const trace::MemoryKind side = touch.writes() ? call.transfer.to : call.transfer.from;
+  touch.is_pageable_side = call.kind == CallKind::Copy && side == trace::MemoryKind::Pageable;
   if (!touch.exact && touch.count == 1 && !pointers_.empty()) {
     touch.bytes = reach_of(pointer_of(node, touch.begin), touch.hull().end) - touch.begin;
   }
-  return touch;
 }
 
 }  // namespace streams::analyze

@@ -42,7 +42,7 @@ class Footprints {
 
   [[nodiscard]] Pointer pointer_of(NodeIndex node, std::uint64_t address) const;
   [[nodiscard]] std::uint64_t reach_of(const Pointer& pointer, std::uint64_t end) const;
-  [[nodiscard]] Touch touch_of(const trace::Access& access, NodeIndex node) const;
+  void add(const trace::Access& access, NodeIndex node, std::vector<Touch>& touches) const;
 
   const WorkGraph& graph_;
   std::map<Pointer, Arguments> pointers_;

@@ -3,6 +3,7 @@
 #include "order/happens_before.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "analyze/explain.hpp"
@@ -11,7 +12,15 @@ namespace streams::analyze {
 
 void join(Clock& clock, const Clock& other) {
   if (clock.size() < other.size()) clock.resize(other.size());
-  for (std::size_t i = 0; i < other.size(); ++i) clock[i] = std::max(clock[i], other[i]);
+  // At -O2, g++ uses vector instructions only for a loop of a known length.
+  std::array<std::uint32_t, 8> group{};
+  std::size_t at = 0;
+  for (; at + group.size() <= other.size(); at += group.size()) {
+    for (std::size_t i = 0; i < group.size(); ++i)
+      group[i] = std::max(clock[at + i], other[at + i]);
+    std::copy(group.begin(), group.end(), &clock[at]);
+  }
+  for (; at < other.size(); ++at) clock[at] = std::max(clock[at], other[at]);
 }
 
 HappensBefore::HappensBefore(const WorkGraph& graph, Trust trust)
@@ -20,9 +29,9 @@ HappensBefore::HappensBefore(const WorkGraph& graph, Trust trust)
       steps_(graph),
       tracks_host_(graph.trace.origin.ticks &&
                    (steps_.any_ticks() || graph.trace.threads.size() > 1)),
-      places_(graph.nodes.size()),
-      uses_left_(graph.nodes.size()),
-      clocks_(graph.nodes.size()),
+      places_(support::large_table<Place>(graph.nodes.size())),
+      uses_left_(support::large_table<std::uint32_t>(graph.nodes.size())),
+      clocks_(support::large_table<Clock>(graph.nodes.size())),
       threads_(graph.trace.threads.size()) {
   for (const Prerequisite& link : graph.start_after.items()) ++uses_left_[link.from];
   for (const Prerequisite& link : graph.return_after.items()) ++uses_left_[link.from];

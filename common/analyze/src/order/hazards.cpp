@@ -82,7 +82,7 @@ class DataWalk : public HappensBefore::Visitor {
     look(thread, epoch);
     for (const Conflict& conflict : conflicts_) {
       if (conflict.earlier.node == no_node) continue;
-      if (!is_pageable_side(conflict.earlier)) {
+      if (!conflict.earlier.is_pageable_side) {
         dependencies_.add(conflict, action.thread);
         judge(conflict, thread);
       } else if (!conflict.later.writes() &&
@@ -118,7 +118,7 @@ class DataWalk : public HappensBefore::Visitor {
     }
     find_conflicts();
     for (const Conflict& conflict : conflicts_) {
-      if (conflict.earlier.node == no_node || is_pageable_side(conflict.earlier)) continue;
+      if (conflict.earlier.node == no_node || conflict.earlier.is_pageable_side) continue;
       dependencies_.add(conflict, call.thread);
       if (staged) judge(conflict, thread);
     }
@@ -136,8 +136,8 @@ class DataWalk : public HappensBefore::Visitor {
     if (reads_at_call(call)) drop_touches([](const Touch& touch) { return !touch.writes(); });
     look(own, epoch);
     for (const Conflict& conflict : conflicts_) {
-      if (conflict.earlier.node == node || is_pageable_side(conflict.earlier)) continue;
-      if (conflict.earlier.node == no_node && is_pageable_side(conflict.later)) continue;
+      if (conflict.earlier.node == node || conflict.earlier.is_pageable_side) continue;
+      if (conflict.earlier.node == no_node && conflict.later.is_pageable_side) continue;
       if (conflict.earlier.node != no_node && !is_between_host_functions(conflict)) {
         dependencies_.add(conflict);
       }
@@ -146,7 +146,7 @@ class DataWalk : public HappensBefore::Visitor {
     // A copy is done with pageable memory when its call returns. An `Async` download is not
     // promised to be, so it stays for the sake of its own thread's reads.
     drop_touches([&](const Touch& touch) {
-      return is_pageable_side(touch) && (call.synchronous || !touch.writes());
+      return touch.is_pageable_side && (call.synchronous || !touch.writes());
     });
     record_touches(own);
   }
@@ -164,25 +164,18 @@ class DataWalk : public HappensBefore::Visitor {
     give_to(call, touches_.front());
     find_conflicts();
     for (const Conflict& conflict : conflicts_) {
-      if (conflict.earlier.node == no_node || is_pageable_side(conflict.earlier)) continue;
+      if (conflict.earlier.node == no_node || conflict.earlier.is_pageable_side) continue;
       judge(conflict, thread);
     }
     forget(call);
     if (call.name.view().find("Unregister") == std::string_view::npos) record_touches(thread);
   }
 
-  /// Whether a touch is that of a copy, outside a graph, on pageable memory.
-  [[nodiscard]] bool is_pageable_side(const Touch& touch) const {
-    if (touch.node == no_node) return false;
-    const trace::Call& call = *graph_.nodes[touch.node].call;
-    return call.kind == CallKind::Copy &&
-           (touch.writes() ? call.transfer.to : call.transfer.from) == MemoryKind::Pageable;
-  }
-
   static void give_to(const trace::Call& call, Touch& touch) {
     touch.node = no_node;
     touch.host = index(call.id);
     touch.in_call = true;
+    touch.is_pageable_side = false;
   }
 
   /// Finds the conflicts of a step's touches, and orders the step after what its looks saw.
@@ -257,7 +250,7 @@ class DataWalk : public HappensBefore::Visitor {
     const auto is_function = [&](const Touch& touch) {
       return touch.node != no_node && graph_.nodes[touch.node].is(OperationKind::HostFunction);
     };
-    return is_function(conflict.earlier) && is_function(conflict.later) &&
+    return is_function(conflict.later) && is_function(conflict.earlier) &&
            !allocations_.overlaps(conflict.later.hull());
   }
 

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
+#include "support/error.hpp"
 #include "support/memory.hpp"
 
 namespace streams::analyze {
@@ -31,8 +33,15 @@ class Lists {
     support::reserve_large(starts_, lists + 1);
   }
 
-  void add(const T& item) { items_.push_back(item); }
-  void close() { starts_.push_back(items_.size()); }
+  void add(const T& item) {
+    if (items_.size() == items_.capacity()) support::reserve_large(items_, (2 * items_.size()) + 1);
+    items_.push_back(item);
+  }
+  void close() {
+    if (items_.size() > UINT32_MAX)
+      throw support::UsageError("the trace has too much work to analyse");
+    starts_.push_back(static_cast<std::uint32_t>(items_.size()));
+  }
 
   /// How many have been closed.
   [[nodiscard]] std::size_t size() const { return starts_.size() - 1; }
@@ -46,7 +55,7 @@ class Lists {
 
  private:
   std::vector<T> items_;
-  std::vector<std::size_t> starts_{0};
+  std::vector<std::uint32_t> starts_{0};
 };
 
 }  // namespace streams::analyze

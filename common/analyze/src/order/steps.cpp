@@ -5,11 +5,20 @@
 #include <algorithm>
 
 namespace streams::analyze {
+namespace {
+
+trace::Tick last_tick(const Node& node) {
+  trace::Tick tick = 0;
+  node.for_each_access([&](const trace::Access& each) { tick = each.tick; });
+  return tick;
+}
+
+}  // namespace
 
 Steps::Steps(const WorkGraph& graph) : graph_(graph) {
   if (!graph.trace.origin.ticks) return;
-  for (NodeIndex node = 0; node < graph.nodes.size(); ++node) {
-    const trace::Tick first = get(node, 0).tick;
+  for (const NodeIndex node : graph.signalling) {
+    const trace::Tick first = last_tick(graph.nodes[node]);
     bool is_cut = false;
     graph.nodes[node].for_each_access(
         [&](const trace::Access& access) { is_cut = is_cut || access.tick != first; });
@@ -43,13 +52,9 @@ std::uint32_t Steps::count(NodeIndex node) const {
 }
 
 NodeStep Steps::get(NodeIndex node, std::uint32_t number) const {
-  NodeStep step;
-  if (!graph_.trace.origin.ticks) return step;
+  if (!any_ticks_) return {};
   const auto cut = cuts_.find(node);
-  if (cut == cuts_.end()) {
-    graph_.nodes[node].for_each_access([&](const trace::Access& each) { step.tick = each.tick; });
-    return step;
-  }
+  if (cut == cuts_.end()) return {last_tick(graph_.nodes[node])};
   const trace::Tick tick = cut->second.ticks[number];
   const auto* const all = cut->second.accesses.data();
   const auto* const end = all + cut->second.accesses.size();

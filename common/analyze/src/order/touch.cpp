@@ -12,7 +12,8 @@ Touch::Touch(const trace::Access& access, NodeIndex by)
       manner(access.manner),
       synchronizing(access.synchronizing),
       exact(access.certainty == trace::Certainty::Exact),
-      in_call(false) {
+      in_call(false),
+      is_pageable_side(false) {
   if (access.count == 1 || access.stride <= access.bytes) return;
   bytes = access.bytes;
   stride = access.stride;

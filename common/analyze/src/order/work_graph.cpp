@@ -39,8 +39,8 @@ class GraphBuilder {
   explicit GraphBuilder(WorkGraph& graph)
       : graph_(graph),
         trace_(graph.trace),
-        first_operation_(trace_.calls.size(), no_operation),
-        next_operation_(trace_.operations.size(), no_operation) {
+        first_operation_(support::large_table(trace_.calls.size(), no_operation)),
+        next_operation_(support::large_table(trace_.operations.size(), no_operation)) {
     for (const trace::Process& process : trace_.processes) {
       rules_.emplace_back(profile::from_stored(process.profile).link.staging.bytes);
     }
@@ -110,6 +110,13 @@ class GraphBuilder {
       }
     }
     graph_.nodes.back().ends_call = true;
+    for (NodeIndex node = graph_.first_node(call.id); node < graph_.nodes.size(); ++node) {
+      bool signals = false;
+      graph_.nodes[node].for_each_access([&](const trace::Access& access) {
+        signals = signals || access.synchronizing || access.tick != 0;
+      });
+      if (signals) graph_.signalling.push_back(node);
+    }
   }
 
   /// A launch is a marker, the graph's nodes, and a marker that waits for them all.
@@ -182,7 +189,9 @@ class GraphBuilder {
 }  // namespace
 
 WorkGraph::WorkGraph(const trace::Trace& source)
-    : trace(source), call_starts{0}, node_of_operation(source.operations.size(), no_node) {
+    : trace(source),
+      call_starts{0},
+      node_of_operation(support::large_table(source.operations.size(), no_node)) {
   const std::size_t calls = trace.calls.size();
   const std::size_t expected_nodes = calls + trace.operations.size();
   support::reserve_large(nodes, expected_nodes);

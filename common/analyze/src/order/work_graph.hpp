@@ -39,7 +39,7 @@ struct Node {
   /// Calls `visit` with everything that it touches.
   template <typename Visit>
   void for_each_access(Visit visit) const {
-    const auto visit_all = [&](const std::vector<trace::Access>& accesses) {
+    const auto visit_all = [&](const auto& accesses) {
       for (const trace::Access& access : accesses) visit(access);
     };
     if (ends_call) visit_all(call->accesses);
@@ -107,6 +107,8 @@ struct WorkGraph {
   std::vector<std::vector<std::uint32_t>> graph_places;
   std::vector<Stopwatch> stopwatches;
   std::vector<EarlyWait> early_waits;
+  /// The few nodes with a volatile or atomic access, or one whose tick is not 0.
+  std::vector<NodeIndex> signalling;
 };
 
 }  // namespace streams::analyze

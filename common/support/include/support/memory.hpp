@@ -27,4 +27,13 @@ void reserve_large(std::vector<T>& table, std::size_t count) {
   table.swap(larger);
 }
 
+/// `count` copies of `value`, in huge pages.
+template <typename T>
+std::vector<T> large_table(std::size_t count, const T& value = {}) {
+  std::vector<T> table;
+  reserve_large(table, count);
+  table.resize(count, value);
+  return table;
+}
+
 }  // namespace streams::support

@@ -64,24 +64,24 @@ struct Call {
   bool synchronous = false;   ///< A copy or memset without `Async`; `stream` is the default one.
   bool captured = false;      ///< Went into a stream capture, so it ran and ordered nothing.
   bool loads_module = false;  ///< A kernel's first launch, under lazy loading.
+  ThreadId thread{};
   Name name;                  ///< As the user wrote it, such as `cudaMemcpyAsync`.
   Name error;                 ///< Such as `cudaErrorInvalidValue`, unless it succeeded.
   Interval time;              ///< From entry to return.
-  ThreadId thread{};
-  DeviceId device{};               ///< The thread's current device.
-  std::optional<StreamId> stream;  ///< With handle 0 resolved to the stream that it means.
-  std::optional<EventId> event;
-  std::optional<EventId> end_event;
-  std::optional<GraphId> graph;
-  std::optional<AllocationId> allocation;
-  std::optional<SiteId> site;
-  std::optional<CallId> inside;  ///< The HostFunction call whose function made this call.
+  DeviceId device{};          ///< The thread's current device.
+  Optional<StreamId> stream;  ///< With handle 0 resolved to the stream that it means.
+  Optional<EventId> event;
+  Optional<EventId> end_event;
+  Optional<GraphId> graph;
+  Optional<AllocationId> allocation;
+  Optional<SiteId> site;
+  Optional<CallId> inside;  ///< The HostFunction call whose function made this call.
   std::optional<Peers> peers;
-  Transfer transfer;
   /// Of a launch's non-pointer arguments, where accesses are only Possible: launches that share a
   /// pointer and differ here are probably working on different chunks.
   std::uint32_t argument_hash = 0;
-  std::vector<Access> accesses;  ///< What its work touches, if that is known at the call.
+  Transfer transfer;
+  SharedList<Access> accesses;  ///< What its work touches, if that is known at the call.
 };
 
 /// What the device, or the host-function thread, did.
@@ -111,21 +111,21 @@ struct Operation {
   OperationKind kind = OperationKind::Kernel;
   Name name;  ///< A kernel's or host function's demangled name; others need none. See label().
   Interval time;
-  std::optional<CallId> call;            ///< The call that issued it.
-  std::optional<StreamId> stream;        ///< normalize() fills this in from the call.
-  std::optional<std::uint32_t> node;     ///< Index into Graph::nodes, within a graph launch.
-  std::optional<std::uint32_t> channel;  ///< The hardware queue (connection) that it came through.
-  std::optional<std::uint32_t> engine;   ///< The copy engine that ran it.
-  Transfer transfer;  ///< normalize() completes this and the call's from each other.
+  Optional<CallId> call;            ///< The call that issued it.
+  Optional<StreamId> stream;        ///< normalize() fills this in from the call.
+  Optional<std::uint32_t> node;     ///< Index into Graph::nodes, within a graph launch.
+  Optional<std::uint32_t> channel;  ///< The hardware queue (connection) that it came through.
+  Optional<std::uint32_t> engine;   ///< The copy engine that ran it.
   KernelShape shape;
-  std::vector<Access> accesses;  ///< What it touched, besides the accesses of its call and node.
+  Transfer transfer;            ///< normalize() completes this and the call's from each other.
+  SharedList<Access> accesses;  ///< What it touched, besides the accesses of its call and node.
 };
 
 /// `count` equal groups of a simulated kernel's blocks, each of which started together, and what
 /// each asked of the device. A kernel that has none takes as long whatever runs beside it.
 struct Waves {
-  std::optional<CallId> call;
-  std::optional<std::uint32_t> node;
+  Optional<CallId> call;
+  Optional<std::uint32_t> node;
   std::uint64_t count = 1;
   std::uint64_t blocks = 0;
   Time wait{};                       ///< Spent looking at a clock or a flag.
@@ -148,11 +148,11 @@ enum class HostActionKind : std::uint8_t {
 struct HostAction {
   HostActionKind kind = HostActionKind::Access;
   ThreadId thread{};
-  std::optional<CallId> after;   ///< The newest call that any thread of the process had entered.
-  std::optional<CallId> inside;  ///< For a release or acquire in a host function: its call.
+  Optional<CallId> after;   ///< The newest call that any thread of the process had entered.
+  Optional<CallId> inside;  ///< For a release or acquire in a host function: its call.
   Time time{};
   std::uint64_t object = 0;
-  std::optional<SiteId> site;
+  Optional<SiteId> site;
   std::vector<Access> accesses;
   Tick tick = 0;
 };
@@ -175,10 +175,10 @@ enum class FaultKind : std::uint8_t {
 struct Fault {
   FaultKind kind = FaultKind::Call;
   std::string detail;  ///< For the user, such as "the source is null".
-  std::optional<CallId> call;
-  std::optional<std::uint32_t> node;  ///< Which of the call's work, if it launched a graph.
-  std::optional<SiteId> site;
-  std::optional<CallId> related;
+  Optional<CallId> call;
+  Optional<std::uint32_t> node;  ///< Which of the call's work, if it launched a graph.
+  Optional<SiteId> site;
+  Optional<CallId> related;
   ThreadId thread{};
   Name error;
   std::uint64_t address = 0;  ///< Of an UnwrittenRead.
@@ -208,8 +208,8 @@ struct PageFaults {
   ProcessId process{};
   DeviceId device{};
   std::uint64_t bytes = 0;
-  bool to_device = true;       ///< Otherwise the host faulted.
-  std::optional<CallId> call;  ///< The launch that faulted; normalize() finds it by time if absent.
+  bool to_device = true;  ///< Otherwise the host faulted.
+  Optional<CallId> call;  ///< The launch that faulted; normalize() finds it by time if absent.
 };
 
 }  // namespace streams::trace

@@ -5,11 +5,13 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+
+#include "trace/optional.hpp"
+#include "trace/shared.hpp"
 
 namespace streams::trace {
 
@@ -45,27 +47,29 @@ template <typename Id, typename = std::enable_if_t<std::is_enum_v<Id>>>
   return static_cast<std::size_t>(id);
 }
 
-/// Immutable text whose copies share one buffer, since a million records have a handful of names.
+/// Immutable text whose copies share one buffer.
 class Name {
  public:
   Name() = default;
   // NOLINTBEGIN(google-explicit-constructor): a Name stands in for a string.
-  Name(std::string text) : text_(std::make_shared<const std::string>(std::move(text))) {}
+  Name(std::string text) : text_(std::move(text)) {}
   Name(std::string_view text) : Name(std::string(text)) {}
   Name(const char* text) : Name(std::string(text)) {}
   // NOLINTEND(google-explicit-constructor)
 
-  [[nodiscard]] std::string_view view() const { return text_ ? *text_ : std::string_view(); }
+  [[nodiscard]] std::string_view view() const {
+    return text_.get() != nullptr ? *text_.get() : std::string_view();
+  }
   [[nodiscard]] std::string str() const { return std::string(view()); }
   [[nodiscard]] bool empty() const { return view().empty(); }
 
   friend bool operator==(const Name& a, const Name& b) {
-    return a.text_ == b.text_ || a.view() == b.view();
+    return a.text_.get() == b.text_.get() || a.view() == b.view();
   }
   friend bool operator!=(const Name& a, const Name& b) { return !(a == b); }
 
  private:
-  std::shared_ptr<const std::string> text_;
+  Shared<std::string> text_;
 };
 
 /// Where bytes live. Registered host memory is Pinned; arrays and symbols are Device.

@@ -13,12 +13,12 @@
 
 namespace streams::trace {
 
-/// Reads and normalizes the trace at `path`.
+/// Reads and normalizes the trace at `path`, unpacking it if it holds gzip data.
 /// @throws support::UsageError with one line that names the file and the cause: missing, empty,
 /// truncated, damaged, not a streamscope trace, of a newer version, or past a limit.
 [[nodiscard]] Trace read_trace(const std::string& path, const Limits& limits = {});
 
-/// The same for a trace in memory; `name` stands for it in errors.
+/// The same for a trace's text in memory; `name` stands for it in errors.
 [[nodiscard]] Trace parse_trace(std::string_view text, std::string_view name = "the trace",
                                 const Limits& limits = {});
 

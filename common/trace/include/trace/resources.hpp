@@ -43,7 +43,6 @@ struct Device {
   std::uint32_t copy_engines = 0;  ///< `asyncEngineCount`.
   bool concurrent_managed_access = true;
   LinkSpeed link;
-  std::uint32_t priority_levels = 0;  ///< 6 gives the range 0 to -5.
 };
 
 /// How a stream relates to its device's legacy default stream.
@@ -90,9 +89,9 @@ struct Allocation {
 struct GraphNode {
   std::vector<std::uint32_t> dependencies;  ///< Indices into Graph::nodes, in any order.
   std::vector<Access> accesses;             ///< What it touches on every launch.
-  std::optional<CallId> call;               ///< The captured call that made it.
-  std::optional<EventId> records;           ///< From `cudaEventRecordExternal`.
-  std::optional<EventId> awaits;            ///< From `cudaEventWaitExternal`.
+  Optional<CallId> call;                    ///< The captured call that made it.
+  Optional<EventId> records;                ///< From `cudaEventRecordExternal`.
+  Optional<EventId> awaits;                 ///< From `cudaEventWaitExternal`.
 };
 
 /// One executable graph, with its child graphs flattened. Declaring it is optional: without the
