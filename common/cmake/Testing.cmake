@@ -1,5 +1,6 @@
 # CTest helpers. Tests labelled `slow` run only under `make test FULL=1`.
 
+include(Bats)
 include(GoogleTest)
 
 if(googletest_DIRECTORY)

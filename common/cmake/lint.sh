@@ -65,17 +65,20 @@ fi
 files=("$@")
 ((${#files[@]})) || mapfile -t files < <(find .ci common docs lessons tests -type f | sort)
 
-code=() sources=() scripts=()
+code=() sources=() scripts=() tests=()
 for file in "${files[@]}"; do
   case $file in
     *.cpp | *.cu) code+=("$file") sources+=("$file") ;;
     *.hpp | *.h | *.cuh) code+=("$file") ;;
-    *.sh | .ci/*) scripts+=("$file") ;;
+    *.sh | *.bash | .ci/*) scripts+=("$file") ;;
+    *.bats) tests+=("$file") ;;
   esac
 done
 
 status=0
 ((${#scripts[@]} == 0)) || shellcheck --external-sources "${scripts[@]}" || status=1
+# The variables that `load` brings would look unset; the tests run under `set -u` instead.
+((${#tests[@]} == 0)) || shellcheck --exclude=SC2154 "${tests[@]}" || status=1
 clang_format=$(clang_tool clang-format)
 ((${#code[@]} == 0)) || "$clang_format" "${format_options[@]}" "${code[@]}" || status=1
 ((${#sources[@]})) || exit $status

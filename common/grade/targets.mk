@@ -39,4 +39,5 @@ gradescope: grader ## write Gradescope autograders: [LESSON=06] [OUT=folder]
 	@$(GRADER) gradescope --out $(call text,OUT) $(call text,LESSON)
 
 bench-grade: whole-course class-grader ## time a made-up class of 200, as Canvas and as Moodle deliver it
-	@tests/grade/scenarios/downloads.sh $(GRADER) 200 06_copy_compute_overlap
+	@STREAMS_BUILD=$(BUILD) STUDENTS=200 STREAMS_LESSON=06_copy_compute_overlap \
+	  $(BUILD)/test-bin/bats tests/grade/scenarios/downloads.bats

@@ -6,8 +6,7 @@ streams_add_unit_test(analyze_test SOURCES costs_test.cpp flags_test.cpp propert
                       LIBRARIES streams::analyze)
 target_include_directories(analyze_test PRIVATE "${PROJECT_SOURCE_DIR}/common/analyze/src")
 
-streams_add_test(analyze.commands LABELS unit
-                 COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/commands.sh" "$<TARGET_FILE:streamscope>")
+streams_add_bats_test(analyze.commands commands.bats LABELS unit)
 
 streams_add_tool(fuzz_trace SOURCES fuzz_trace.cpp LIBRARIES streams::analyze streams::trace_reader)
 file(GLOB fuzzed CONFIGURE_DEPENDS fuzzed/*)

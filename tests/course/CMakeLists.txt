@@ -1,4 +1,4 @@
-streams_add_test(course.runner COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/runner.sh")
+streams_add_bats_test(course.runner runner.bats)
 if(NOT STREAMS_TOOLS)
   return()
 endif()
@@ -9,10 +9,8 @@ streams_add_unit_test(course_test SOURCES blocks_test.cpp pages_test.cpp store_t
 target_include_directories(course_test PRIVATE ..)
 
 streams_add_test(course.pages_are_current COMMAND streams-course pages --check "${PROJECT_SOURCE_DIR}")
-streams_add_test(course.stored_results COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/stored-results.sh"
-                 $<TARGET_FILE:streamscope>)
+streams_add_bats_test(course.stored_results stored-results.bats)
 
 if(TARGET 02_default_stream)
-  streams_add_test(course.lesson_to_page COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/lesson-to-page.sh"
-                   $<TARGET_FILE:streams-course> $<TARGET_FILE:02_default_stream> DEVICE)
+  streams_add_bats_test(course.lesson_to_page lesson-to-page.bats DEVICE)
 endif()

@@ -13,8 +13,7 @@ set(arguments "${PROJECT_SOURCE_DIR}/docs/results/gpu" "${PROJECT_BINARY_DIR}"
               "${PROJECT_SOURCE_DIR}/docs/fidelity.md" -- ${lessons})
 
 streams_add_test(fidelity COMMAND fidelity check ${arguments} LABELS fidelity)
-streams_add_test(fidelity_can_fail COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/made_up.sh" $<TARGET_FILE:fidelity>
-                 LABELS fidelity)
+streams_add_bats_test(fidelity_can_fail made_up.bats LABELS fidelity)
 
 add_custom_target(fidelity_page COMMAND fidelity update ${arguments} USES_TERMINAL VERBATIM)
 add_dependencies(fidelity_page ${lessons} random_streams)

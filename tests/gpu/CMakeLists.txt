@@ -1,6 +1,6 @@
 # What only a real GPU can show. verify.sh runs these and every other test that needs one.
 
-streams_add_test(verify_script COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/verify_test.sh")
+streams_add_bats_test(verify_script verify_test.bats)
 
 # That it gets this far shows that it can still read the lesson's results.
 find_program(STREAMS_PYTHON python3)

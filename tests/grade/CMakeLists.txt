@@ -54,8 +54,8 @@ foreach(lesson IN LISTS lessons)
     add_grading(${name} ${lesson} "${solutions}/${other}" MATCHES "^score: (9[0-9]|100)/100$" LABELS grade)
   endforeach()
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/slips/${lesson}.txt")
-    streams_add_test(grade.${lesson}.slips LABELS grade
-                     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/scenarios/slips.sh" $<TARGET_FILE:streams-grade> ${lesson})
+    streams_add_bats_test(grade.${lesson}.slips scenarios/slips.bats LABELS grade
+                          ENVIRONMENT STREAMS_LESSON=${lesson})
   endif()
 
   foreach(cheat IN LISTS cheats)
@@ -84,8 +84,7 @@ target_compile_definitions(grade_tests PRIVATE "COURSE_FOLDER=\"${PROJECT_SOURCE
 
 # Each script uses the grader as a student or an instructor would.
 function(add_scenario name)
-  streams_add_test(grade.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/scenarios/${name}.sh"
-                   "$<TARGET_FILE:streams-grade>" LABELS grade ${ARGN})
+  streams_add_bats_test(grade.${name} scenarios/${name}.bats LABELS grade ${ARGN})
 endfunction()
 
 foreach(name IN ITEMS student class sandbox downloads submit handout paired_rounds)

@@ -1,5 +1,5 @@
 // Drives the page of write_sample_trace.cpp's trace with real events, and judges it by its pixels
-// and its text. browse.sh reads the report that this adds to the page.
+// and its text. browse.bats reads the report that this adds to the page.
 
 const tests = new Map();
 const test = (name, body) => tests.set(name, body);

@@ -1,5 +1,5 @@
 /// @file
-/// The SVG image, and the web page as text. browse.sh tries the page in a browser.
+/// The SVG image, and the web page as text. browse.bats tries the page in a browser.
 #include <gmock/gmock.h>
 
 #include "render/html.hpp"

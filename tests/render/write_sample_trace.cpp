@@ -1,5 +1,5 @@
 /// @file
-/// Writes the trace that show.sh and browse.sh draw. Usage: write_sample_trace FILE
+/// Writes the trace that show.bats and browse.bats draw. Usage: write_sample_trace FILE
 #include "sketch.hpp"
 #include "trace/writer.hpp"
 

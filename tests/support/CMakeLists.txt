@@ -14,6 +14,7 @@ add_test(NAME judge.missing_line COMMAND "${judge}" --matches=^b$ -- echo a)
 add_test(NAME judge.unwanted_line COMMAND "${judge}" --lacks=^a$ -- echo a)
 set_tests_properties(judge.wrong_status judge.missing_line judge.unwanted_line
                      PROPERTIES WILL_FAIL ON)
+streams_add_bats_test(judge.shell_helpers helpers.bats)
 streams_add_test(judge.skips_without_gpu COMMAND "${judge}" --needs-gpu -- true
                  ENVIRONMENT CUDA_VISIBLE_DEVICES=-1 STREAMS_REQUIRE_GPU=
                  STATUS 77 MATCHES "Skipped: CUDA_VISIBLE_DEVICES")

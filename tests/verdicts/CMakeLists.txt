@@ -20,8 +20,4 @@ foreach(source IN LISTS sources)
   endforeach()
 endforeach()
 
-foreach(case IN ITEMS other_files no_cuda_call interrupted_compile interrupted_run reordered_keys
-                      stream_in_third_place short_traces)
-  streams_add_test(kept.${case} LABELS findings
-                   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/kept.sh" $<TARGET_FILE:streamscope> ${case})
-endforeach()
+streams_add_bats_cases(kept kept.bats LABELS findings)
