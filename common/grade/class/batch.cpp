@@ -35,24 +35,24 @@ fs::path page_path(const Entry& entry) {
 }
 
 /// The stored report, if grading the submission now would start from the same facts.
-std::optional<Report> current_report(const Grader& grader, const Submission& submission,
-                                     const fs::path& out, const Entry& entry) {
+std::optional<Report> current_report(const Grader& grader, const PickedEntry& entry,
+                                     const fs::path& out) {
   if (!exists(report_path(out, entry)) || !exists(out / page_path(entry))) return std::nullopt;
   Report report = read_report(report_path(out, entry));
-  if (report.fingerprint != grader.fingerprint_of(submission)) return std::nullopt;
+  if (report.fingerprint != grader.fingerprint_of(entry.submission)) return std::nullopt;
   return report;
 }
 
 /// A folder for each student, as JPlag and MOSS read it, and the list that Dolos reads. They know
 /// C++ but not CUDA, so every source is named `.cpp`.
-void export_for_comparison(const std::vector<Entry>& entries, const Assignment& assignment,
+void export_for_comparison(const std::vector<PickedEntry>& entries, const Assignment& assignment,
                            const fs::path& to) {
   remove_all(to / "students");
   support::write_file(to / "base" / "starter.cpp", support::read_text(assignment.starter()));
   std::string list = csv_line({"filename", "full_name", "id"}, ',');
   std::set<std::string> taken;
-  for (const Entry& entry : entries) {
-    const Submission submission = submission_of(entry, assignment);
+  for (const PickedEntry& entry : entries) {
+    const Submission& submission = entry.submission;
     if (!submission.problem.empty()) continue;
     // These names end up on command lines.
     std::string name = file_stem_for(entry);
@@ -69,7 +69,8 @@ void export_for_comparison(const std::vector<Entry>& entries, const Assignment& 
 }
 
 /// Gives the rows the roster's names, adds those who handed in nothing, and returns the upload.
-std::string apply_roster(const Roster& roster, const std::vector<Entry>& entries, Gradebook& book) {
+std::string apply_roster(const Roster& roster, const std::vector<PickedEntry>& entries,
+                         Gradebook& book) {
   std::vector<std::vector<std::size_t>> owners;
   std::map<std::size_t, int> claims;
   for (const Entry& entry : entries) {
@@ -109,15 +110,22 @@ std::string apply_roster(const Roster& roster, const std::vector<Entry>& entries
 
 }  // namespace
 
-void grade_entries(const Grader& grader, const std::vector<Entry>& entries, const fs::path& out,
-                   std::size_t jobs, const ReportListener& listener) {
+std::vector<PickedEntry> pick_submissions(const std::vector<Entry>& entries,
+                                          const Assignment& assignment) {
+  std::vector<PickedEntry> picked;
+  picked.reserve(entries.size());
+  for (const Entry& entry : entries) picked.push_back({entry, submission_of(entry, assignment)});
+  return picked;
+}
+
+void grade_entries(const Grader& grader, const std::vector<PickedEntry>& entries,
+                   const fs::path& out, std::size_t jobs, const ReportListener& listener) {
   std::mutex telling;
   for_each_in_parallel(entries.size(), jobs, [&](std::size_t i) {
-    const Submission submission = submission_of(entries[i], grader.assignment());
-    std::optional<Report> report = current_report(grader, submission, out, entries[i]);
+    std::optional<Report> report = current_report(grader, entries[i], out);
     const bool kept = report && !report->inconclusive();
     if (!kept) {
-      report = grader.grade(submission);
+      report = grader.grade(entries[i].submission);
       // The report comes last: once it is there, so is everything else.
       support::write_file(out / page_path(entries[i]), to_html(*report));
       support::write_file(report_path(out, entries[i]), to_json(*report));
@@ -127,13 +135,12 @@ void grade_entries(const Grader& grader, const std::vector<Entry>& entries, cons
   });
 }
 
-Gradebook write_gradebook(const Grader& grader, const std::vector<Entry>& entries,
+Gradebook write_gradebook(const Grader& grader, const std::vector<PickedEntry>& entries,
                           const std::optional<Roster>& roster, const fs::path& out) {
   Gradebook book;
-  for (const Entry& entry : entries) {
-    const Submission submission = submission_of(entry, grader.assignment());
-    book.rows.push_back({submission.student, page_path(entry),
-                         current_report(grader, submission, out, entry), entry.id, entry.late});
+  for (const PickedEntry& entry : entries) {
+    book.rows.push_back({entry.submission.student, page_path(entry),
+                         current_report(grader, entry, out), entry.id, entry.late});
   }
   // One that is left from an earlier run would no longer agree with the gradebook.
   remove(out / "upload.csv");

@@ -99,8 +99,9 @@ void list(const char* heading, const std::vector<std::string>& lines) {
   for (const std::string& line : lines) fmt::print("  {}\n", support::printable(line));
 }
 
-int publish_gradebook(const Grader& grader, const Class& students) {
-  const Gradebook book = write_gradebook(grader, students.entries, students.roster, students.out);
+int publish_gradebook(const Grader& grader, const Class& students,
+                      const std::vector<PickedEntry>& entries) {
+  const Gradebook book = write_gradebook(grader, entries, students.roster, students.out);
   std::map<std::string, std::vector<std::string>> by_status;
   for (const GradebookRow& row : book.rows) {
     by_status[row.status()].push_back(
@@ -133,8 +134,9 @@ int publish_gradebook(const Grader& grader, const Class& students) {
 
 int grade_class(const Options& options) {
   const Class students(options);
-  const Entries entries =
-      options.shard.empty() ? students.entries : select_shard(students.entries, options.shard);
+  const std::vector<PickedEntry> entries = pick_submissions(
+      options.shard.empty() ? students.entries : select_shard(students.entries, options.shard),
+      students.assignment);
   Settings settings = options.settings();
   if (!options.no_sandbox) {
     settings.sandbox =
@@ -148,7 +150,7 @@ int grade_class(const Options& options) {
   ProgressBar bar(entries.size());
   grade_entries(grader, entries, students.out, jobs,
                 [&](const Report& report, bool kept) { bar.add(report, kept); });
-  return options.shard.empty() ? publish_gradebook(grader, students) : 0;
+  return options.shard.empty() ? publish_gradebook(grader, students, entries) : 0;
 }
 
 std::vector<cli::Parameter> class_parameters(Options& options) {
@@ -179,7 +181,8 @@ cli::Command gradebook_command() {
             const Class students(*options);
             Settings settings = options->settings();
             settings.only_reads = true;
-            return publish_gradebook(Grader(students.assignment, settings), students);
+            return publish_gradebook(Grader(students.assignment, settings), students,
+                                     pick_submissions(students.entries, students.assignment));
           }};
 }
 

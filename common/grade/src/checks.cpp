@@ -81,12 +81,12 @@ void mark_results(Check& check, const Rubric& rubric, const RunPlan& plan, const
   constexpr std::size_t most_notes = 2;
   check.notes.clear();
   check.transcript = excerpt(run.output);
-  std::vector<std::string> right;
+  std::size_t right = 0;
   std::uint64_t last_noted = 0;
   for (std::size_t i = 0; i < run.trials.size(); ++i) {
     const std::vector<std::string>& faults = run.trials[i].faults;
     if (faults.empty()) {
-      right.push_back(std::to_string(plan.trials[i].size));
+      ++right;
     } else if (check.notes.size() < most_notes && plan.trials[i].size != last_noted) {
       last_noted = plan.trials[i].size;
       check.notes.push_back(fmt::format("With {}{}: {}", describe_input(rubric, plan.trials[i]),
@@ -100,14 +100,18 @@ void mark_results(Check& check, const Rubric& rubric, const RunPlan& plan, const
     refuse(check, in_trial ? fmt::format("With {}{}: {}", input, where, run.failure) : run.failure);
     return;
   }
-  award(check, static_cast<int>(check.out_of * right.size() / plan.trials.size()));
-  if (right.size() == plan.trials.size()) return;
+  award(check, static_cast<int>(check.out_of * right / plan.trials.size()));
+  if (right == plan.trials.size()) return;
   check.verdict = check.marks > 0 ? Verdict::partial : Verdict::failed;
-  if (!right.empty() && !plan.trials.back().race) {
-    check.notes.push_back(fmt::format("Right on {} of {} inputs, with {} = {}.", right.size(),
-                                      plan.trials.size(), rubric.inputs.unit,
-                                      support::join(right, ", ")));
+}
+
+std::string describe_right_inputs(const Rubric& rubric, const RunPlan& plan, const RunResult& run) {
+  std::vector<std::string> right;
+  for (std::size_t i = 0; i < run.trials.size(); ++i) {
+    if (run.trials[i].faults.empty()) right.push_back(std::to_string(plan.trials[i].size));
   }
+  return fmt::format("Right on {} of {} inputs, with {} = {}.", right.size(), plan.trials.size(),
+                     rubric.inputs.unit, support::join(right, ", "));
 }
 
 bool meets(const Bound& bound, const Evidence& evidence) {

@@ -27,6 +27,9 @@ void refuse(Check& check, const std::string& reason);
 void mark_results(Check& check, const Rubric& rubric, const RunPlan& plan, const RunResult& run,
                   const std::string& where = {});
 
+/// The note that accounts for partial marks for results.
+std::string describe_right_inputs(const Rubric& rubric, const RunPlan& plan, const RunResult& run);
+
 /// Why results do not count, however they look: work not done on the GPU, or a rule of the rubric.
 std::optional<std::string> broken_rule(const Rubric& rubric, const Evidence& evidence,
                                        const Measures& target);

@@ -68,6 +68,7 @@ Grader::Grader(Assignment assignment, Settings settings)
   identity_ = fingerprint(
       {simulator_.identity(), support::read_file(assignment_.folder() / "rubric.json"),
        support::read_file(has_reference ? assignment_.reference() : assignment_.target())});
+  if (settings_.only_reads) return;
   target_ = load_target();
   answers_ = load_answers();
   if (graded_windows(target_).size() != 1) {

@@ -87,11 +87,9 @@ Report Grader::Grading::run() {
   if (evidence_ && !broke_a_rule_) mark_overlap();
   if (is_right() && grader_.gpu_) try_on_gpu();
   mark_progress();
-  if (Check& results = check(Stage::results);
-      results.marks == 0 && !results.notes.empty() &&
-      support::starts_with(results.notes.back(), "Right on")) {
-    results.notes.pop_back();
-  }
+  // Only now is it known whether the right inputs have kept their marks.
+  if (Check& results = check(Stage::results); results.marks > 0 && !passed(Stage::results))
+    results.notes.push_back(right_inputs_);
   if (evidence_) illustrate();
   return report_;
 }
@@ -146,6 +144,7 @@ void Grader::Grading::simulate() {
   compare_answers(run);
   Check& results = check(Stage::results);
   mark_results(results, rubric_, plan, run);
+  right_inputs_ = describe_right_inputs(rubric_, plan, run);
   if (!no_evidence_.empty())
     refuse(results, fmt::format("Your program could not be checked: {}.", no_evidence_));
   if (!evidence_) return;

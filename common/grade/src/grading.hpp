@@ -44,7 +44,8 @@ class Grader::Grading {
   const support::TemporaryFolder folder_;
   Report report_;
   std::optional<Evidence> evidence_;
-  std::string no_evidence_;  ///< Why there is none, if the run ended well.
+  std::string no_evidence_;   ///< Why there is none, if the run ended well.
+  std::string right_inputs_;  ///< Names those that the simulated run got right.
   bool broke_a_rule_ = false;
 };
 

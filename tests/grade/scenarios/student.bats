@@ -61,3 +61,12 @@ own=(--course "$repository" --progress progress)
   echo '{"version": 2}' >progress/02_default_stream.json
   refused 'format version 2' progress
 }
+
+@test "the inputs that were right are named only if they earn marks" {
+  give_up='/::solve/a if (job.districts == 11) return (void)cudaDeviceSynchronize();'
+  sed "$give_up" "$reference" >partly.cu
+  expect 0 'Right on 4 of 5 inputs, with districts = 1, 3, 3, 6\.' "$grader" grade 02 partly.cu "${own[@]}"
+  sed "$give_up" "$starter" >no_progress.cu
+  expect 0 'districts = 11' "$grader" grade 02 no_progress.cu "${own[@]}"
+  lacks 'Right on'
+}

@@ -39,7 +39,9 @@ submit() {
   file_lacks gradebook 'a100|per-gpu|environment'
   file_has gradebook '--partition=fast --mem=1G'
 
-  # That job then needs no GPU and no nvcc.
-  run -1 env CUDACXX=/bin/false "$grader" gradebook class --course "$repository" --out grades --backend gpu
+  # That job then needs no GPU and no nvcc, and runs neither the reference nor the driver.
+  run -1 env CUDACXX=/bin/false "$grader" gradebook class --course "$repository" --out grades --backend gpu \
+    --cache cache
   has '0 of 1 graded'
+  [[ -d cache && -z $(find cache -type f -not -name '*.o') ]] || fail "it ran a program"
 }

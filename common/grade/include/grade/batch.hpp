@@ -16,11 +16,20 @@
 
 namespace streams::grade {
 
+/// An entry, and the solution that was picked from its files.
+struct PickedEntry : Entry {
+  Submission submission;  ///< As submission_of() gives it.
+};
+
+/// Picks the solution to `assignment` in each of `entries`.
+std::vector<PickedEntry> pick_submissions(const std::vector<Entry>& entries,
+                                          const Assignment& assignment);
+
 /// Told of each report, one at a time; `kept` if it was there already.
 using ReportListener = std::function<void(const Report& report, bool kept)>;
 
 /// Writes a report and a feedback page under `out` for each entry that has no current one.
-void grade_entries(const Grader& grader, const std::vector<Entry>& entries,
+void grade_entries(const Grader& grader, const std::vector<PickedEntry>& entries,
                    const std::filesystem::path& out, std::size_t jobs,
                    const ReportListener& listener);
 
@@ -31,7 +40,7 @@ struct Gradebook {
 };
 
 /// Writes the files about the whole class under `out`, from the current reports there.
-Gradebook write_gradebook(const Grader& grader, const std::vector<Entry>& entries,
+Gradebook write_gradebook(const Grader& grader, const std::vector<PickedEntry>& entries,
                           const std::optional<Roster>& roster, const std::filesystem::path& out);
 
 }  // namespace streams::grade

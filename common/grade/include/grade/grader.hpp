@@ -24,8 +24,8 @@ struct Settings {
   std::chrono::seconds cpu_time{10};  ///< For one run on the simulator.
   std::size_t memory_bytes = std::size_t{512} << 20U;  ///< Likewise.
   Sandbox sandbox;  ///< For submissions. The course's own code needs none.
-  bool only_reads =
-      false;  ///< Whether it only tells which reports are current, and so needs no GPU.
+  /// Whether only Grader::fingerprint_of() will be asked, which runs nothing and needs no GPU.
+  bool only_reads = false;
 };
 
 /// Everything for one assignment that does not depend on the student.
