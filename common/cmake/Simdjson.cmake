@@ -3,13 +3,13 @@
 function(_streams_fetch_simdjson)
   # The distribution's build comes first, since a newcomer's first timeline would wait for ours.
   streams_fetch(simdjson FOLDER usr
-    PACKAGE "?and(?name(\"^libsimdjson(-dev|[0-9]+)$\"),?version(\"^[3-9]\"),?architecture(native))")
+    PACKAGE "?and(?name(\"^libsimdjson(-dev|[0-9]+)$\"),?version(\"^[3-9]\"))")
   streams_fetch(simdjson URL https://github.com/simdjson/simdjson/archive/refs/tags/v3.10.0.tar.gz
     SHA256 9c30552f1dd0ee3d0832bb1c6b7b97d813b18d5ef294c10dcb6fc242e5947de8)
   if(NOT simdjson_DIRECTORY)
     return()
   endif()
-  file(GLOB built "${simdjson_DIRECTORY}/lib/*/libsimdjson.so.*")
+  file(GLOB built "${simdjson_DIRECTORY}/lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu/libsimdjson.so.*")
   if(built)
     list(GET built 0 by_soname)
     cmake_path(GET by_soname FILENAME soname)

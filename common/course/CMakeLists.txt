@@ -33,6 +33,9 @@ streams_add_tool(streams-sketch SOURCES ${sketch}
                  LIBRARIES streams::trace_core streams::fmt streams::json streams::simdjson streams::z)
 target_include_directories(streams-sketch PRIVATE include ../render/include)
 target_compile_options(streams-sketch PRIVATE -Og)
+# simdjson's headers then leave out the vector intrinsics, which only its library needs.
+target_compile_definitions(streams-sketch PRIVATE SIMDJSON_IMPLEMENTATION_ICELAKE=0
+                           SIMDJSON_IMPLEMENTATION_HASWELL=0 SIMDJSON_IMPLEMENTATION_WESTMERE=0)
 set_target_properties(streams-sketch PROPERTIES EXCLUDE_FROM_ALL ON UNITY_BUILD_BATCH_SIZE 0
                       RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")
 

@@ -54,7 +54,7 @@ class ObjectReader {
     window_.finish_before(location());
   }
 
-  [[gnu::flatten]] void read_list(ondemand::value list, bool skips_element) {
+  void read_list(ondemand::value list, bool skips_element) {
     ondemand::array elements = checked(list.get_array());
     visitor_.on_list();
     for (auto element : elements) {
@@ -66,7 +66,7 @@ class ObjectReader {
     }
   }
 
-  const JsonTree& read_tree(ondemand::value value, std::size_t depth) {
+  [[gnu::noinline]] const JsonTree& read_tree(ondemand::value value, std::size_t depth) {
     tree_.clear();
     add(value, {}, depth);
     // The rest of a number may lie beyond the window.
