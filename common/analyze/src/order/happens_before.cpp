@@ -30,11 +30,10 @@ HappensBefore::HappensBefore(const WorkGraph& graph, Trust trust)
       tracks_host_(graph.trace.origin.ticks &&
                    (steps_.any_ticks() || graph.trace.threads.size() > 1)),
       places_(support::large_table<Place>(graph.nodes.size())),
-      uses_left_(support::large_table<std::uint32_t>(graph.nodes.size())),
-      clocks_(support::large_table<Clock>(graph.nodes.size())),
+      kept_(support::large_table<Kept>(graph.nodes.size())),
       threads_(graph.trace.threads.size()) {
-  for (const Prerequisite& link : graph.start_after.items()) ++uses_left_[link.from];
-  for (const Prerequisite& link : graph.return_after.items()) ++uses_left_[link.from];
+  for (const Prerequisite& link : graph.start_after.items()) ++kept_[link.from].uses_left;
+  for (const Prerequisite& link : graph.return_after.items()) ++kept_[link.from].uses_left;
 }
 
 bool HappensBefore::run(Visitor& visitor) {
@@ -86,8 +85,20 @@ HappensBefore::HostThread& HappensBefore::resume(trace::ThreadId id, Time now) {
 }
 
 void HappensBefore::take(Clock& clock, const Prerequisite& link, bool trusted) {
-  if (trusted) join(clock, clocks_[link.from]);
-  if (--uses_left_[link.from] == 0) spare_ = std::exchange(clocks_[link.from], {});
+  Kept& kept = kept_[link.from];
+  if (trusted) join(clock, clocks_[kept.clock]);
+  if (--kept.uses_left == 0 && kept.clock != 0) spare_clocks_.push_back(kept.clock);
+}
+
+/// Leaves something else in `clock`.
+void HappensBefore::keep(NodeIndex node, Clock& clock) {
+  if (spare_clocks_.empty()) {
+    spare_clocks_.push_back(static_cast<std::uint32_t>(clocks_.size()));
+    clocks_.emplace_back();
+  }
+  kept_[node].clock = spare_clocks_.back();
+  spare_clocks_.pop_back();
+  clocks_[kept_[node].clock].swap(clock);
 }
 
 void HappensBefore::visit(const trace::Call& call) {
@@ -119,10 +130,9 @@ void HappensBefore::return_from(HostThread& thread) {
 }
 
 void HappensBefore::issue(NodeIndex node, const Clock& thread) {
-  Clock clock = std::exchange(spare_, {});
-  clock = thread;
+  issued_ = thread;
+  if (!steps_.any_ticks()) return visit_step(node, 0, issued_);
   const std::uint32_t steps = steps_.count(node);
-  if (!steps_.any_ticks()) return visit_step(node, 0, clock);
   trace::Tick tick = now_;
   for (const Prerequisite& link : graph_.start_after[node]) {
     const auto earlier = pending_.find(link.from);
@@ -132,7 +142,7 @@ void HappensBefore::issue(NodeIndex node, const Clock& thread) {
     tick = std::max(tick, steps_.get(node, number).tick);
     turns_.emplace(tick, node, number);
   }
-  pending_[node] = {std::move(clock), tick};
+  pending_[node] = {std::move(issued_), tick};
   advance_to(now_);
 }
 
@@ -167,7 +177,7 @@ void HappensBefore::visit_step(NodeIndex node, std::uint32_t number, Clock& cloc
   visitor_->on_step(node, steps_.get(node, number), clock, epoch);
   if (number + 1 < steps) return;
   visitor_->on_end(node);
-  if (uses_left_[node] > 0) clocks_[node] = std::move(clock);
+  if (kept_[node].uses_left > 0) keep(node, clock);
   // A host function may wake a thread as soon as it starts.
   if (!graph_.trace.origin.thread_sync && graph_.nodes[node].is(OperationKind::HostFunction)) {
     news_.emplace(graph_.nodes[node].operation->time.start, node);

@@ -78,6 +78,12 @@ class HappensBefore {
     NodeIndex previous = no_node;  ///< In its chain.
   };
 
+  /// Where a node's clock is, from its end until its last use.
+  struct Kept {
+    std::uint32_t clock = 0;
+    std::uint32_t uses_left = 0;
+  };
+
   struct Chain {
     std::uint32_t length = 0;
     NodeIndex last_node = no_node;
@@ -104,6 +110,7 @@ class HappensBefore {
   [[nodiscard]] bool trusts(const Prerequisite& link, const trace::Call& call) const;
   HostThread& resume(trace::ThreadId id, Time now);
   void take(Clock& clock, const Prerequisite& link, bool trusted);
+  void keep(NodeIndex node, Clock& clock);
   void visit(const trace::Call& call);
   void visit(const trace::HostAction& action);
   void issue(NodeIndex node, const Clock& thread);
@@ -121,9 +128,10 @@ class HappensBefore {
   Visitor* visitor_ = nullptr;
   bool has_stopped_ = false;
   std::vector<Place> places_;
-  std::vector<std::uint32_t> uses_left_;  ///< A node's clock is dropped after its last use.
-  std::vector<Clock> clocks_;
-  Clock spare_;  ///< The last one dropped, whose memory the next node uses.
+  std::vector<Kept> kept_;
+  std::vector<Clock> clocks_{Clock()};       ///< The first stays empty.
+  std::vector<std::uint32_t> spare_clocks_;  ///< Past their last use; their memory is used again.
+  Clock issued_;                             ///< Of the node that is being issued.
   std::vector<Chain> chains_;
   std::vector<HostThread> threads_;
   std::unordered_map<std::uint64_t, Clock> released_;
