@@ -53,3 +53,13 @@ setup() {
   expect 0 '"id":"race","before":null,"after":\{"severity":"error"' "$streamscope" compare slow.json racy.json --json
   expect 0 '^operations +2 +1$' "$streamscope" compare slow.json slow.json --after-range first
 }
+
+@test "every command takes gzip, whatever the file is called" {
+  gzip -c racy.json >packed.json
+  expect 0 '^error: race' "$streamscope" explain packed.json
+  expect 1 '^error: race' "$streamscope" check packed.json
+  expect 0 '^ +stream 2 ' "$streamscope" show packed.json
+  expect 0 '^host-sync .* gone' "$streamscope" compare <(gzip -c slow.json) packed.json
+  head -c 100 packed.json >cut.json.gz
+  expect 2 'cut.json.gz is truncated: its gzip data ends early' "$streamscope" check cut.json.gz
+}
