@@ -150,9 +150,13 @@ bool Report::has(Severity at_least) const {
 }
 
 const Finding* Report::find(FindingId id) const {
-  const auto found = std::find_if(findings.begin(), findings.end(),
-                                  [&](const Finding& finding) { return finding.id == id; });
-  return found == findings.end() ? nullptr : &*found;
+  const Finding* with_step = nullptr;
+  for (const Finding& finding : findings) {
+    if (finding.id == id) return &finding;
+    const std::vector<FindingId>& steps = finding.costed_with;
+    if (with_step == nullptr && std::count(steps.begin(), steps.end(), id) > 0) with_step = &finding;
+  }
+  return with_step;
 }
 
 }  // namespace streams::analyze

@@ -8,12 +8,12 @@
 namespace streams::analyze {
 namespace {
 
-constexpr std::array<std::string_view, 23> finding_names{
+constexpr std::array<std::string_view, 27> finding_names{
     "race",           "host-race",      "wait-before-record", "call-in-callback", "api-error",
     "unwritten-read", "stale-pointer",  "capture-escape",     "deadlock",         "bad-timing",
     "pageable-copy",  "default-stream", "host-sync",          "implicit-sync",    "same-stream",
     "event-wait",     "shared-queue",   "lazy-load",          "host-function",    "launch-bound",
-    "page-faults",    "device-full",    "link-bound"};
+    "page-faults", "small-copies", "graph-rebuilt", "pool-trim", "peer-staged",    "device-full",    "link-bound"};
 
 constexpr std::array<std::string_view, 3> severity_names{"note", "warning", "error"};
 

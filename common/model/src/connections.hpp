@@ -30,7 +30,7 @@ class Connections {
   /// Puts a stream's work into a queue, unless it is of a kind that needs none.
   /// An idle stream takes the connection that the fewest busy streams use.
   void enqueue(Work& work, Stream& stream) {
-    if (work.job.kind == Kind::HostFunction || work.job.kind == Kind::Marker) return;
+    if (work.engine == Engine::Host || work.job.kind == Kind::Marker) return;
     if (stream.unfinished++ == 0) {
       stream.connection = least_used();
       stream.queue = Engine::Compute;

@@ -18,7 +18,7 @@ constexpr std::uint32_t channels_per_device = 10000;
 Engine engine_of(const Job& job) {
   if (job.is_marker()) return Engine::None;
   if (job.kind == Kind::Kernel) return Engine::Compute;
-  return job.kind == Kind::HostFunction ? Engine::Host : job.route.engine;
+  return job.kind >= Kind::HostFunction ? Engine::Host : job.route.engine;
 }
 
 Time handover_delay(const profile::Latency& latency, const Work& from, const Work& to) {
@@ -71,6 +71,7 @@ class Machine::Parts {
   }
 
   void end_function(Work& work) {
+    if (work.job.kind == Kind::HostThread) return finish(work);
     functions_.pop_front();
     functions_idle_since_ = agenda.now();
     if (!functions_.empty()) after<&Parts::begin_function>({}, *functions_.front());
@@ -98,6 +99,7 @@ class Machine::Parts {
       return after<&Parts::finish>(profile.latency.event, work);
     }
     if (work.job.kind == Kind::HostFunction) return queue_function(work);
+    if (work.job.kind == Kind::HostThread) return begin_function(work);
     work.skipped = driver_.skips(work);
     if (work.skipped) return finish(work);
     if (work.job.kind == Kind::Kernel) return device(work.job.device).multiprocessors.start(work);

@@ -29,6 +29,7 @@ struct ShowOptions {
   std::string svg;
   std::string html;
   bool engines = false;
+  bool fixed = false;
   std::int64_t rows = static_cast<std::int64_t>(render::TerminalStyle{}.stream_rows);
 };
 
@@ -43,6 +44,7 @@ void check_usage(const ShowOptions& options) {
   if (!options.html.empty() && (options.traces.size() > 1 || options.ranges.size() > 1)) {
     throw UsageError("--html draws one trace, and at most one --range of it");
   }
+  if (!options.html.empty() && options.fixed) throw UsageError("--fixed draws in the terminal or with --svg, not with --html");
   if (same_file(options.svg, options.html)) throw UsageError("--svg and --html name the same file");
   for (const std::string& path : options.traces) {
     if (same_file(options.svg, path) || same_file(options.html, path)) {
@@ -95,10 +97,21 @@ std::vector<render::Timeline> timelines_of(const trace::Trace& trace, const std:
   const bool several = options.traces.size() > 1;
   const std::string name = several ? path : std::filesystem::path(path).filename().string();
   std::vector<render::Timeline> timelines;
-  if (options.ranges.empty()) timelines.push_back(render::make_timeline(trace, name));
+  const auto add = [&](const std::string& title, std::optional<trace::Window> window) {
+    timelines.push_back(render::make_timeline(trace, title, window));
+    if (!options.fixed) return;
+    const std::optional<trace::Trace> predicted = analyze::predict_fixed(trace, window);
+    if (!predicted) {
+      timelines.back().note = "No performance warning, so there is no fix to draw.";
+      return;
+    }
+    if (window) window->time.end = trace::Time::max();
+    timelines.push_back(render::make_timeline(*predicted, title + ", with every fix", window));
+    timelines.back().source = "predicted";
+  };
+  if (options.ranges.empty()) add(name, std::nullopt);
   for (const std::string& range : options.ranges) {
-    timelines.push_back(render::make_timeline(trace, several ? name + ", " + range : range,
-                                              render::require_window(trace, range)));
+    add(several ? name + ", " + range : range, render::require_window(trace, range));
   }
   return timelines;
 }
@@ -146,6 +159,7 @@ cli::Command show_command() {
                        "draw only the last NVTX range of this name; may be repeated"),
            cli::flag("--engines", options->engines,
                      "a row each for uploads, kernels and downloads, not for each stream"),
+           cli::flag("--fixed", options->fixed, "below each, the timeline predicted with every fix applied"),
            cli::option("--svg", "FILE", &options->svg, "write an image instead"),
            cli::option("--html", "FILE", &options->html,
                        "write an interactive page instead, with the findings"),

@@ -71,13 +71,18 @@ struct Report {
   /// Whether there is a finding of this severity or worse.
   [[nodiscard]] bool has(Severity at_least) const;
 
-  /// The first finding with this id, or null.
+  /// The first finding with this id, or else with a step of that id, or null.
   [[nodiscard]] const Finding* find(FindingId id) const;
 };
 
 /// Explains a normalized trace, or the work issued within a window of it.
 [[nodiscard]] Report explain(const trace::Trace& trace,
                              const std::optional<trace::Window>& window = std::nullopt);
+
+/// The calls and operations of the same run, or window, as the model predicts them with every
+/// performance warning fixed. Nothing if there is no such warning.
+[[nodiscard]] std::optional<trace::Trace> predict_fixed(
+    const trace::Trace& trace, const std::optional<trace::Window>& window = std::nullopt);
 
 /// Whether CUDA guarantees that `first` has finished before `second` starts. Takes linear time.
 [[nodiscard]] bool ordered(const trace::Trace& trace, OperationIndex first, OperationIndex second);

@@ -39,6 +39,10 @@ enum class FindingId : std::uint8_t {
   HostFunction,
   LaunchBound,
   PageFaults,
+  SmallCopies,
+  GraphRebuilt,
+  PoolTrim,
+  PeerStaged,
   DeviceFull,
   LinkBound,
 };
@@ -52,7 +56,7 @@ struct Finding {
   Severity severity = Severity::Note;
   /// What removing the cause would save; for a saturated resource, how long work waited for it.
   trace::Time cost{};
-  /// The causes that hide this one and are included in `cost`: it saves that much only with them.
+  /// The later steps of the fix, which pay only after the first. `cost` includes them.
   std::vector<FindingId> costed_with;
   std::size_t count = 1;  ///< How often it happened.
   bool verified = true;   ///< False for a race that is only possible.

@@ -20,7 +20,7 @@ void add_unwritten_reads(const Analysis& analysis, Report& report);
 /// The warnings about calls that succeeded: `api-error` for undefined copies, and `bad-timing`.
 void add_mistakes(const Analysis& analysis, Report& report);
 
-/// The performance warnings, from `pageable-copy` to `page-faults`.
+/// The performance warnings, from `pageable-copy` to `peer-staged`.
 void add_slowdowns(const Analysis& analysis, Report& report);
 
 /// `device-full` and `link-bound`.

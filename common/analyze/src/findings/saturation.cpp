@@ -67,12 +67,30 @@ bool is_small_behind_large(const Analysis& analysis, const Queueing& queueing) {
   return 10 * analysis.usage_of(queueing.worst).work < analysis.usage_of(blocker).work;
 }
 
+/// What would let a small kernel in `urgent` start sooner beside a large one in `bulk`.
+std::string advice_on_priority(const Analysis& analysis, const trace::Stream& urgent,
+                               const trace::Stream& bulk, bool has_short_blocks) {
+  constexpr const char* no_interrupts = "Priority does not interrupt running blocks.";
+  if (urgent.priority < bulk.priority) {
+    return fmt::format("{} The small kernel's is the more urgent already, so only shorter blocks in the large one can start it sooner.", no_interrupts);
+  }
+  std::string fix = "Lower numbers are more urgent";
+  if (urgent.asked_priority) {
+    fix += fmt::format(": {} asked for priority {}, which was clamped to {}", stream_text(urgent), *urgent.asked_priority, urgent.priority);
+  }
+  const bool is_highest = bulk.priority <= 1 - analysis.hardware.profile.device.priority_levels;
+  fix += is_highest ? ". If the small kernel is urgent, give the large one's stream a less urgent priority"
+                    : ". If the small kernel is urgent, create its stream with cudaStreamCreateWithPriority and the greatest priority from cudaDeviceGetStreamPriorityRange";
+  return fix + (has_short_blocks ? ": it then starts as soon as a block ends."
+                                 : fmt::format(". {} So give the large kernel shorter blocks too.", no_interrupts));
+}
+
 void add_device_full(const Analysis& analysis, Report& report) {
   const Queueing queueing = find_queueing(analysis, WaitCause::DeviceFull);
   if (queueing.total < analysis.threshold()) return;
   const WorkGraph& graph = analysis.graph;
   const NodeIndex blocker = analysis.observed.nodes[queueing.worst].blocker;
-  const double blocker_waves = waves(analysis.trace, *graph.nodes[blocker].operation);
+  const double blocker_waves = analysis.hardware.waves(*graph.nodes[blocker].operation);
   Finding finding = queueing_note(analysis, FindingId::DeviceFull, queueing);
   finding.message +=
       blocker_waves < 1.5
@@ -81,14 +99,8 @@ void add_device_full(const Analysis& analysis, Report& report) {
   finding.fix = "The streams are fine, and more cannot help: only less work or faster kernels can.";
   finding.lesson = "07_concurrent_kernels";
   if (is_small_behind_large(analysis, queueing)) {
-    const bool has_priority =
-        graph.stream_of(queueing.worst).priority < graph.stream_of(blocker).priority;
-    finding.fix =
-        !has_priority && blocker_waves > 2
-            ? "If the small kernel is urgent, give its stream a higher priority with "
-              "cudaStreamCreateWithPriority: it then starts as soon as a block ends."
-            : "Priority does not interrupt running blocks. If the small kernel is urgent, "
-              "give the large one shorter blocks, and the small one a higher priority.";
+    finding.fix = advice_on_priority(analysis, graph.stream_of(queueing.worst),
+ graph.stream_of(blocker), blocker_waves > 2);
     finding.lesson = "13_priorities";
   }
   report.findings.push_back(std::move(finding));

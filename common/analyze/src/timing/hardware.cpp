@@ -10,10 +10,6 @@
 namespace streams::analyze {
 namespace {
 
-/// Assumed where neither the device's facts nor the trace's own copies tell.
-constexpr double assumed_duplex = 0.85;
-constexpr std::uint64_t smallest_measurable_copy = std::uint64_t{1} << 20U;
-
 Engine engine_of(const trace::Operation& operation, const trace::Device& device) {
   if (operation.kind == OperationKind::Kernel) return Engine::Compute;
   if (operation.kind == OperationKind::HostFunction) return Engine::HostFunctions;
@@ -36,14 +32,11 @@ void assign_resources(const trace::Trace& trace, Hardware& hardware) {
     Usage& usage = hardware.usage.emplace_back();
     usage.resource = entry->second;
     if (engine == Engine::Compute)
-      usage.share = static_cast<float>(std::min(1.0, waves(trace, operation)));
+      usage.share = static_cast<float>(std::min(1.0, hardware.waves(operation)));
     if (!is_new) continue;
     Resource& resource = hardware.resources.emplace_back(Resource{engine});
     if (engine != Engine::Upload && engine != Engine::Download) continue;
     const bool up = engine == Engine::Upload;
-    const auto speed = static_cast<double>(up ? device.link.upload : device.link.download);
-    resource.pinned_speed = speed / 1e9;
-    resource.duplex = speed > 0 ? static_cast<double>(device.link.duplex) / speed : 0;
     const auto other = known.find({stream.process, owner, up ? Engine::Download : Engine::Upload});
     if (other == known.end()) continue;
     resource.opposite = other->second;
@@ -157,63 +150,79 @@ class Sweep {
   std::vector<Progress> progress_;
 };
 
-/// Fills in the link's speeds from the trace's own large pinned copies, where they are not known.
-void measure_links(const trace::Trace& trace, const std::vector<Progress>& progress,
-                   Hardware& hardware) {
-  struct Sample {
-    double bytes = 0;
-    Nanos time = 0;
-    [[nodiscard]] double speed() const { return time > 0 ? bytes / time : 0; }
+void take_facts(const trace::Device& device, profile::Profile& profile) {
+  const auto take = [](auto& assumed, auto known) {
+    if (known > 0) assumed = static_cast<std::decay_t<decltype(assumed)>>(known);
   };
-  std::vector<Sample> one_way(hardware.resources.size());
-  std::vector<Sample> both_ways(hardware.resources.size());
+  constexpr std::uint32_t most = 1U << 16U;
+  take(profile.device.multiprocessors, std::min(most, device.multiprocessors));
+  take(profile.device.threads_per_multiprocessor,
+       std::min(most, device.threads_per_multiprocessor));
+  take(profile.device.copy_engines, std::min(most, device.copy_engines));
+  take(profile.link.upload.bytes_per_second, device.link.upload);
+  take(profile.link.download.bytes_per_second, device.link.download);
+  take(profile.link.duplex.bytes_per_second, device.link.duplex);
+  // A recorded kernel's duration holds these already.
+  profile.kernel.overhead = profile.kernel.block_interval = {};
+}
+
+double duplex_share(const profile::Transfers& link, const profile::Bandwidth& alone) {
+  return std::min(1.0, link.duplex.bytes_per_second / alone.bytes_per_second);
+}
+
+/// Takes the link's speeds from the trace's own large copies, where it has any.
+void measure_link(const trace::Trace& trace, const std::vector<Progress>& progress,
+                  profile::Transfers& link) {
+  std::map<profile::Bandwidth*, std::pair<double, Nanos>> samples;
   for (std::size_t i = 0; i < trace.operations.size(); ++i) {
-    const trace::Operation& copy = trace.operations[i];
+    const trace::Transfer& copy = trace.operations[i].transfer;
+    if (trace.operations[i].kind != OperationKind::Copy || copy.bytes < link.staging.bytes) continue;
+    const bool up = direction(copy) == trace::Direction::Upload;
+    if (!up && direction(copy) != trace::Direction::Download) continue;
     const Nanos time = progress[i].one_way + progress[i].both_ways;
-    const bool steady = std::max(progress[i].one_way, progress[i].both_ways) > 0.9 * time;
-    if (copy.kind != OperationKind::Copy || is_pageable(copy.transfer) || !steady ||
-        copy.transfer.bytes < smallest_measurable_copy) {
-      continue;
-    }
-    Sample& sample =
-        (progress[i].one_way > progress[i].both_ways ? one_way
-                                                     : both_ways)[hardware.usage[i].resource];
-    sample.bytes += static_cast<double>(copy.transfer.bytes);
-    sample.time += time;
+    profile::Bandwidth* speed = up ? &link.upload : &link.download;
+    if (progress[i].both_ways > progress[i].one_way) speed = &link.duplex;
+    if (is_pageable(copy)) speed = up ? &link.pageable_upload : &link.pageable_download;
+    if (std::max(progress[i].one_way, progress[i].both_ways) <= 0.9 * time) continue;
+    samples[speed].first += static_cast<double>(copy.bytes);
+    samples[speed].second += time;
   }
-  for (std::size_t i = 0; i < hardware.resources.size(); ++i) {
-    Resource& link = hardware.resources[i];
-    if (link.duplex == 0 && one_way[i].speed() > 0) {
-      link.duplex = both_ways[i].speed() / one_way[i].speed();
-    }
-    link.duplex = link.duplex == 0 ? assumed_duplex : std::clamp(link.duplex, 0.5, 1.0);
-    if (one_way[i].speed() > 0) link.pinned_speed = one_way[i].speed();
-  }
+  const double share = duplex_share(link, link.upload);
+  for (const auto& [speed, sample] : samples) *speed = {1e9 * sample.first / sample.second};
+  // A direction that was not used is taken to be as fast as the other.
+  if (samples.count(&link.download) < samples.count(&link.upload)) link.download = link.upload;
+  if (samples.count(&link.upload) < samples.count(&link.download)) link.upload = link.download;
+  const double alone = std::min(link.upload.bytes_per_second, link.download.bytes_per_second);
+  double& duplex = link.duplex.bytes_per_second;
+  duplex = std::clamp(samples.count(&link.duplex) > 0 ? duplex : share * alone, alone / 2, alone);
 }
 
 }  // namespace
 
-Hardware::Hardware(const trace::Trace& trace) {
-  usage.reserve(trace.operations.size());
+Hardware::Hardware(const trace::Trace& trace)
+    : is_modelled(!trace.processes.empty() && !trace.processes.front().profile.empty()),
+      profile(profile::from_stored(is_modelled ? trace.processes.front().profile : "")) {
+  if (!is_modelled && !trace.devices.empty()) take_facts(trace.devices.front(), profile);
+  support::reserve_large(usage, trace.operations.size());
   assign_resources(trace, *this);
   const std::vector<Progress> progress = Sweep(trace, *this).run();
-  measure_links(trace, progress, *this);
+  if (!is_modelled) measure_link(trace, progress, profile.link);
+  const profile::Transfers& link = profile.link;
   for (std::size_t i = 0; i < usage.size(); ++i) {
-    usage[i].work = progress[i].one_way + (progress[i].both_ways * resource_of(i).duplex);
+    const bool up = resource_of(i).engine == Engine::Upload;
+    usage[i].work = progress[i].one_way +
+                    (progress[i].both_ways * duplex_share(link, up ? link.upload : link.download));
     usage[i].alone = progress[i].crowded <= 0.1 * nanos(trace.operations[i].time.duration());
   }
 }
 
-double waves(const trace::Trace& trace, const trace::Operation& kernel) {
-  constexpr double most_blocks_per_multiprocessor = 32;
-  const auto known_or = [](double value, double assumed) { return value > 0 ? value : assumed; };
-  const trace::Device& device = trace[trace[*kernel.stream].device];
-  const double fit = known_or(device.threads_per_multiprocessor, 2048) /
-                     known_or(static_cast<double>(kernel.shape.block.volume()), 1);
-  const double estimate =
-      known_or(device.multiprocessors, 64) * std::clamp(fit, 1.0, most_blocks_per_multiprocessor);
-  return static_cast<double>(kernel.shape.grid.volume()) /
-         known_or(kernel.shape.resident_blocks, estimate);
+double Hardware::room_for(const trace::Operation& kernel) const {
+  if (kernel.shape.resident_blocks > 0) return kernel.shape.resident_blocks;
+  const profile::Hardware& device = profile.device;
+  const std::uint64_t fit = static_cast<std::uint64_t>(device.threads_per_multiprocessor) /
+                            std::max<std::uint64_t>(1, kernel.shape.block.volume());
+  return static_cast<double>(device.multiprocessors) *
+         std::clamp(static_cast<int>(fit), 1, device.blocks_per_multiprocessor);
 }
 
 }  // namespace streams::analyze

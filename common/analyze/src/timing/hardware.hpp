@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "order/work_graph.hpp"
+#include "profile/profile.hpp"
 
 namespace streams::analyze {
 
@@ -26,8 +27,6 @@ enum class Engine : std::uint8_t { Upload, Download, DeviceCopy, Compute, HostFu
 struct Resource {
   Engine engine = Engine::Compute;
   std::optional<std::uint32_t> opposite;  ///< The link's other direction.
-  double duplex = 1;                      ///< Its speed while the opposite one is busy, out of 1.
-  double pinned_speed = 0;                ///< Bytes a nanosecond; 0 where unknown.
 };
 
 /// How one operation used its resource.
@@ -41,19 +40,28 @@ struct Usage {
   std::optional<std::uint32_t> filled_by;
 };
 
-/// The resources of a trace, and their use.
+/// The machine of a trace, its resources, and their use.
 struct Hardware {
   explicit Hardware(const trace::Trace& trace);
+
+  /// How many blocks of a kernel the device holds at once.
+  [[nodiscard]] double room_for(const trace::Operation& kernel) const;
+
+  /// How many times over its grid fills the device.
+  [[nodiscard]] double waves(const trace::Operation& kernel) const {
+    return static_cast<double>(kernel.shape.grid.volume()) / room_for(kernel);
+  }
 
   [[nodiscard]] const Resource& resource_of(OperationIndex operation) const {
     return resources[usage[operation].resource];
   }
 
+  /// Whether the model itself made the trace, with this profile. If not, the profile is the
+  /// reference's, refined by the device's facts and the trace's own timings.
+  bool is_modelled = false;
+  profile::Profile profile;
   std::vector<Resource> resources;
   std::vector<Usage> usage;  ///< By operation.
 };
-
-/// How many times over a kernel's grid fills its device.
-[[nodiscard]] double waves(const trace::Trace& trace, const trace::Operation& kernel);
 
 }  // namespace streams::analyze

@@ -7,6 +7,8 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "model/wave_cost.hpp"
+
 namespace streams::analyze {
 namespace {
 
@@ -15,8 +17,8 @@ using namespace std::chrono_literals;
 /// Host and device timestamps disagree by about this much, and engines hand over within it.
 constexpr Time slack = 10us;
 
-Time median_or(std::vector<Time>& samples, Time assumed) {
-  if (samples.empty()) return assumed;
+Time median_or(std::vector<Time>& samples, profile::Duration assumed) {
+  if (samples.empty()) return model::ticks(assumed);
   const auto middle = samples.begin() + static_cast<std::ptrdiff_t>((samples.size() - 1) / 2);
   std::nth_element(samples.begin(), middle, samples.end());
   return *middle;
@@ -57,7 +59,7 @@ bool has_backlog(const WorkGraph& graph, const trace::Call& call) {
   return std::any_of(first, first + 4, is_unfinished);
 }
 
-Time usual_call(const WorkGraph& graph) {
+Time median_call(const WorkGraph& graph, const profile::Calls& assumed) {
   std::vector<Time> samples;
   for (const Node& node : graph.nodes) {
     const trace::Call& call = *node.call;
@@ -66,7 +68,7 @@ Time usual_call(const WorkGraph& graph) {
       samples.push_back(call.time.duration());
     }
   }
-  return median_or(samples, 4us);
+  return median_or(samples, assumed.launch);
 }
 
 /// Calls that threads make at once may enter a stream in any order. By operation: the node that
@@ -102,7 +104,7 @@ class Observer {
     const bool may_wait = !graph_.return_after[index(call.id)].empty() && !call.loads_module;
     const bool held = first != end && holds_host(graph_.nodes[first]);
     Time issued = call.time.end;
-    if (may_wait || held) issued = std::min(issued, call.time.start + observed_.usual.call);
+    if (may_wait || held) issued = std::min(issued, call.time.start + observed_.usual_call);
     for (NodeIndex node = first; node != end; ++node) {
       if (const trace::Operation* operation = graph_.nodes[node].operation) {
         issued = std::clamp(operation->time.start, call.time.start, issued);
@@ -113,10 +115,14 @@ class Observer {
     if (!call.loads_module) time_call(call, issued);
   }
 
-  void finish() {
-    observed_.usual.submit = median_or(submits_, 3us);
-    observed_.usual.dependency = median_or(dependencies_, 1us);
-    observed_.usual.engine = median_or(engine_gaps_, 0us);
+  /// Recording slows a graph's nodes down to the pace of a stream's kernels.
+  void refine(profile::Profile& profile) {
+    profile::Latency& latency = profile.latency;
+    profile.call.launch = profile.call.copy = observed_.usual_call;
+    latency.submit = latency.submit_copy = median_or(submits_, latency.submit);
+    latency.graph_edge = latency.same_engine = median_or(same_engine_, latency.same_engine);
+    latency.cross_engine = median_or(cross_engine_, latency.cross_engine);
+    observed_.engine_gap = median_or(engine_gaps_, {});
   }
 
  private:
@@ -148,9 +154,8 @@ class Observer {
     if (own < observed_.nodes.size() && holds_host(graph_.nodes[own])) wait_for(own);
     timing.blocked = waited_until - waits_from;
     timing.cost = std::max(Time{}, issued - (call.loads_module ? waited_until : call.time.start));
-    timing.tail = call.time.end - std::max(waited_until, issued);
     if (enqueues(call) && !call.loads_module && has_backlog(graph_, call)) {
-      timing.cost = std::min(timing.cost, observed_.usual.call);
+      timing.cost = std::min(timing.cost, observed_.usual_call);
     }
     observed_.calls.push_back(timing);
     if (timing.waited_for == no_node) return;
@@ -241,7 +246,14 @@ class Observer {
       timing.blocker = graph_.node_of_operation[*usage.filled_by];
       if (timing.cause == WaitCause::CopyEngine) engine_gaps_.push_back(start - full.end);
     } else if (engine != Engine::HostFunctions && !holds_host(graph_.nodes[node])) {
-      (timing.ready <= timing.issued ? submits_ : dependencies_).push_back(start - timing.ready);
+      const bool after_kernel =
+          timing.blocker != no_node && graph_.nodes[timing.blocker].is(OperationKind::Kernel);
+      if (timing.ready <= timing.issued) {
+        submits_.push_back(start - timing.ready);
+      } else if (after_kernel || engine == Engine::Compute) {
+        const bool is_same = after_kernel && engine == Engine::Compute;
+        (is_same ? same_engine_ : cross_engine_).push_back(start - timing.ready);
+      }
     }
   }
 
@@ -253,19 +265,20 @@ class Observer {
   std::vector<NodeIndex*> stream_queues_;  ///< The queue that each stream used last.
   std::unordered_map<OperationIndex, NodeIndex> ran_before_;
   std::vector<Time> submits_;
-  std::vector<Time> dependencies_;
+  std::vector<Time> same_engine_;
+  std::vector<Time> cross_engine_;
   std::vector<Time> engine_gaps_;
 };
 
 }  // namespace
 
-Observed::Observed(const WorkGraph& graph, const Hardware& hardware) {
+Observed::Observed(const WorkGraph& graph, Hardware& hardware) {
   calls.reserve(graph.trace.calls.size());
   nodes.reserve(graph.nodes.size());
-  usual.call = usual_call(graph);
+  usual_call = median_call(graph, hardware.profile.call);
   Observer observer(graph, hardware, *this);
   for (const trace::Call& call : graph.trace.calls) observer.add(call);
-  observer.finish();
+  if (!hardware.is_modelled) observer.refine(hardware.profile);
 }
 
 bool Observed::held(const Prerequisite& link, const trace::Call& call) const {

@@ -9,11 +9,10 @@
 
 namespace streams::analyze {
 
-/// How a call's duration divides: it works, issues, may wait, and then takes a while to return.
+/// How a call's duration divides: it works, issues, and may wait.
 struct CallTiming {
   Time cost{};     ///< Before it issues its work.
   Time blocked{};  ///< Waiting for the device.
-  Time tail{};     ///< After both.
   NodeIndex waited_for = no_node;
 };
 
@@ -27,24 +26,18 @@ struct NodeTiming {
   NodeIndex queued_behind = no_node;  ///< Another stream's node, just ahead in its hardware queue.
 };
 
-/// The usual delays of this run, for where a replay puts an operation in a new position.
-struct Latencies {
-  Time call{};        ///< Of a call that issues work and does not wait.
-  Time submit{};      ///< From there to the start of the work.
-  Time dependency{};  ///< From the end of an operation to the start of one that waits for it.
-  Time engine{};      ///< Between two copies on one engine.
-};
-
 /// The run as it happened.
 struct Observed {
-  Observed(const WorkGraph& graph, const Hardware& hardware);
+  /// Refines the hardware's profile with the run's usual delays.
+  Observed(const WorkGraph& graph, Hardware& hardware);
 
   /// Whether the host really waited at a link. One that is only Seen may not hold on every GPU.
   [[nodiscard]] bool held(const Prerequisite& link, const trace::Call& call) const;
 
   std::vector<CallTiming> calls;
   std::vector<NodeTiming> nodes;
-  Latencies usual;
+  Time usual_call{};  ///< Of one that issues work and does not wait.
+  Time engine_gap{};  ///< The usual one between two copies on one engine.
 };
 
 /// Whether a node really started after one of its links. One that is only Seen may not have held.

@@ -1,223 +1,226 @@
 /// @file
-/// The host's half of a replay, and the choice of what to play.
+/// Drives the model with a work list, as the simulator does with a program's calls.
 #include "timing/replay.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
+#include <unordered_map>
 
-#include "timing/device_replay.hpp"
+#include "model/machine.hpp"
 
 namespace streams::analyze {
 namespace {
 
-/// A process with more calls than the product of these is costed on a sample.
-constexpr std::size_t stretch_steps = 4096;
-constexpr std::size_t most_stretches = 12;
+using model::ticks;
 
-/// Where the host's accesses are unknown, a download this small is a result that it reads at once.
-constexpr std::uint64_t largest_result = std::uint64_t{4} << 10U;
-
-bool drains_device(const trace::Call& call) {
-  return call.kind == CallKind::DeviceSync || call.kind == CallKind::Free || call.loads_module;
-}
-
-class HostReplay {
+class Player final : model::Driver {
  public:
-  HostReplay(const Script& script, std::size_t first, Causes removed)
-      : script_(script),
-        analysis_(script.analysis),
-        first_(first),
-        removed_(removed),
-        schedule_(analysis_.hardware.resources),
-        device_(script, removed, schedule_,
-                analysis_.graph.first_node(script.steps[first].call->id),
-                script.steps[first].call->time.start) {}
+  /// If `to_fit` is given, it is `list`, and its lags are cut to what makes each call end on time.
+  Player(const WorkList& list, WorkList* to_fit)
+      : list_(list),
+        to_fit_(to_fit),
+        orders_(arrange(list)),
+        machine_(list.profile, list.connections, agenda_, *this),
+        states_(list.steps.size()) {
+    std::size_t count = 0;
+    for (StepIndex i = 0; i < states_.size(); ++i) {
+      states_[i].first_work = std::exchange(count, count + list.steps[i].tasks.size());
+      if (orders_[i].previous != no_step) states_[orders_[i].previous].next = i;
+      threads_.try_emplace(list.steps[i].call.thread, Thread{i});
+    }
+    works_.resize(count);
+    result_.calls.resize(states_.size());
+  }
 
-  Nanos play(std::size_t end) {
-    for (std::size_t i = first_; i < end; ++i) add(script_.steps[i]);
-    return schedule_.run();
+  Replay play() {
+    for (auto& [id, thread] : threads_) resume_at({}, thread);
+    while (agenda_.next() != Time::max()) agenda_.run_next();
+    for (const Played& work : works_) {
+      result_.tasks.push_back({work.start, work.end});
+      if (!work.job.is_marker()) result_.end = std::max(result_.end, work.end);
+    }
+    result_.end -= list_.saved_afterwards;
+    return std::move(result_);
   }
 
  private:
+  enum class Phase : std::uint8_t { Gap, Enter, Earlier, HandOver, Own, Return };
+
   struct Thread {
-    Moment free;     ///< Its last call has returned.
-    Moment skipped;  ///< The end of all that its removed waits were for.
-    std::vector<NodeIndex> results;
+    StepIndex step = no_step;
+    Phase phase = Phase::Gap;
+    bool has_waited = false;
+    std::vector<Point> own;  ///< What it waits for once its work is handed over.
   };
 
-  void add(const Step& step) {
-    const trace::Call& call = *step.call;
-    const NodeIndex first = analysis_.graph.first_node(call.id);
-    const NodeIndex end = analysis_.graph.end_node(call.id);
-    const bool has_work = first != end;
-    const bool pinned = has_work && device_.is_pinned(first);
-    Thread& thread = threads_[call.thread];
-    const auto [cost, tail] = cost_and_tail(step, pinned);
+  struct State {
+    std::size_t first_work = 0;
+    StepIndex next = no_step;
+    std::optional<Stage> stage;
+    std::vector<Thread*> watchers;
+  };
 
-    Moment now = entry(step, thread);
-    if (call.loads_module) now = after_waits(call, now, thread);
-    now = now + cost;
-    for (NodeIndex node = first; node != end; ++node) device_.add(node, now);
-    if (!call.loads_module) now = after_waits(call, now, thread);
-    if (has_work && !pinned && holds_host(analysis_.graph.nodes[first])) {
-      now = schedule_.later(now, device_.end(end - 1));
-    }
-    if (has_work && !analysis_.trace.origin.host_accesses && call.kind == CallKind::Copy &&
-        direction(call.transfer) == trace::Direction::Download &&
-        call.transfer.bytes <= largest_result) {
-      thread.results.push_back(end - 1);
-    }
-    thread.free = read_results(call, now + tail, thread);
-    returns_.push_back(thread.free);
+  struct Played : model::Work {
+    StepIndex step = no_step;
+    const Task* task = nullptr;
+  };
+
+  Played& work_at(const Point& point) {
+    const std::size_t last = list_.steps[point.step].tasks.size() - 1;
+    return works_[states_[point.step].first_work + (point.task ? *point.task : last)];
   }
 
-  /// When the thread gets to the call: it needs its data, and then does its own work.
-  Moment entry(const Step& step, const Thread& thread) {
-    Moment now = thread.free;
-    for (const NodeIndex node : analysis_.hazards.host_needs[index(step.call->id)]) {
-      if (analysis_.observed.nodes[node].end > step.call->time.start) continue;
-      now = schedule_.later(now, device_.end(node));
-    }
-    if (step.woken_by_step && *step.woken_by_step >= first_) {
-      now = schedule_.later(now, returns_[*step.woken_by_step - first_]);
-    }
-    if (step.woken_by_node != no_node) now = schedule_.later(now, device_.end(step.woken_by_node));
-    if (!step.in_main_part || removed_.has_instant_host()) return now;
-    Nanos gap = step.gap;
-    if (removed_.has(FindingId::LaunchBound)) gap -= step.launch_time;
-    if (removed_.has(FindingId::PageFaults)) gap -= step.fault_stall;
-    return now + std::max(0.0, gap);
+  /// If the point has not been reached, the thread is resumed when its step has got further.
+  bool reached(const Point& point, Thread& thread) {
+    State& state = states_[point.step];
+    const bool is_work = point.stage == Stage::Finished && !list_.steps[point.step].tasks.empty();
+    if (is_work ? work_at(point).finished : state.stage >= std::min(point.stage, Stage::Returned)) return true;
+    state.watchers.push_back(&thread);
+    thread.has_waited = true;
+    return false;
   }
 
-  [[nodiscard]] std::pair<Nanos, Nanos> cost_and_tail(const Step& step, bool pinned) const {
-    const trace::Call& call = *step.call;
-    const CallTiming& timing = analysis_.observed.calls[index(call.id)];
-    const bool hoisted = removed_.has(FindingId::ImplicitSync) && call.allocation &&
-                         !enqueues(call) && script_.freed_early.count(*call.allocation) > 0;
-    const bool waits = !analysis_.graph.return_after[index(call.id)].empty();
-    const bool is_overhead = !enqueues(call) && (call.kind == CallKind::Free || !waits);
-    if (hoisted || removed_.has_instant_host() || call.outcome == trace::Outcome::NotReady ||
-        (is_overhead && !step.in_main_part)) {
-      return {0, 0};
-    }
-    if (pinned) return {nanos(std::min(timing.cost, analysis_.observed.usual.call)), 0};
-    Nanos cost = nanos(timing.cost);
-    if (removed_.has(FindingId::LaunchBound)) {
-      cost -= std::clamp(step.launch_time - step.gap, 0.0, cost);
-    }
-    const bool sync_removed = waits && !enqueues(call) && removed_.has(FindingId::HostSync) &&
-                              call.kind != CallKind::Free;
-    return sync_removed ? std::pair(0.0, 0.0) : std::pair(cost, nanos(timing.tail));
+  bool reached(const std::vector<Point>& points, Thread& thread, std::optional<Stage> only = {}) {
+    return std::all_of(points.begin(), points.end(), [&](const Point& point) {
+      return reached({point.step, only.value_or(point.stage), point.task}, thread);
+    });
   }
 
-  [[nodiscard]] bool is_removed(const Prerequisite& link, const trace::Call& call) const {
-    const NodeIndex own = analysis_.graph.first_node(call.id);
-    switch (link.reason) {
-      case Reason::HostSync:  // Reading a stopwatch is a reason to wait.
-        return removed_.has(FindingId::HostSync) && call.kind != CallKind::ElapsedTime;
-      case Reason::BlockingCopy:
-        return removed_.has(FindingId::HostSync) || device_.is_chunked(own);
-      case Reason::PageableCopy:
-        return device_.is_pinned(own);
-      case Reason::ImplicitSync:
-        return removed_.has(FindingId::ImplicitSync);
+  void notify(StepIndex step) {
+    for (Thread* thread : std::exchange(states_[step].watchers, {})) resume_at({}, *thread);
+  }
+
+  void resume_at(Time time, Thread& thread) {
+    agenda_.at<&Player::resume>(time, *this, thread, model::Agenda::first_late_ticket + turns_++);
+  }
+
+  void resume(Thread& thread) {
+    while (thread.step != no_step) {
+      const std::optional<Time> pause = advance(thread);
+      if (!pause) return;
+      thread.has_waited = false;
+      thread.phase = thread.phase == Phase::Return ? Phase::Gap : static_cast<Phase>(index(thread.phase) + 1);
+      const Time until = agenda_.now() + *pause;
+      if (agenda_.next() <= until) return resume_at(until, thread);
+      agenda_.skip_to(until);
+    }
+  }
+
+  /// Does the thread's next phase and returns how long that takes, unless it has to wait first.
+  std::optional<Time> advance(Thread& thread) {
+    const StepIndex i = thread.step;
+    const Step& step = list_.steps[i];
+    const Order& order = orders_[i];
+    switch (thread.phase) {
+      case Phase::Gap:
+        if (step.woken_by && !reached(*step.woken_by, thread)) return {};
+        if (!reached(order.added_syncs, thread)) return {};
+        return step.gap + (order.added_syncs.empty() ? Time{} : length(order.after_added_syncs, thread));
+      case Phase::Enter:
+        if (!reached(step.awaits, thread) || !reached(order.start_after, thread, Stage::Entered)) return {};
+        enter(i);
+        return step.cost + ticks((list_.profile.call.event_record + list_.profile.call.stream_wait) *
+                                 order.added_waits.size());
+      case Phase::Earlier:
+        if (!reached(order.return_after, thread)) return {};
+        return fitted(&Step::after_earlier, step.handed_over, thread);
+      case Phase::HandOver:
+        hand_over(thread);
+        return Time{};
+      case Phase::Own:
+        if (!reached(thread.own, thread)) return {};
+        return fitted(&Step::after_own, step.source->time.end, thread);
       default:
-        return removed_.has(FindingId::LazyLoad) && loads_out_of_turn(analysis_, call);
+        result_.calls[i].end = agenda_.now();
+        states_[i].stage = Stage::Returned;
+        notify(i);
+        thread.step = states_[i].next;
+        return Time{};
     }
   }
 
-  Moment after_waits(const trace::Call& call, Moment now, Thread& thread) {
-    for (const Prerequisite& link : analysis_.graph.return_after[index(call.id)]) {
-      if (!analysis_.observed.held(link, call)) continue;
-      Moment& waiter = is_removed(link, call) ? thread.skipped : now;
-      waiter = schedule_.later(waiter, device_.settled(link.from));
+  static Time length(const Lag& lag, const Thread& thread) {
+    return lag.then + (thread.has_waited ? lag.wake : Time{});
+  }
+
+  Time fitted(Lag Step::* which, Time due, const Thread& thread) {
+    if (to_fit_ != nullptr) {
+      Lag& lag = to_fit_->steps[thread.step].*which;
+      const Time now = list_.steps[0].source->time.start + agenda_.now();
+      const Time left = std::clamp(due - now, Time{}, lag.wake + lag.then);
+      if (thread.has_waited) lag.wake = std::min(lag.wake, left);
+      lag.then = std::min(lag.then, left - (thread.has_waited ? lag.wake : Time{}));
     }
-    // The graph leaves out what a thread has waited for before, which here it may not have.
-    Prerequisite drain{no_node,
-                       call.kind == CallKind::Free ? Reason::ImplicitSync : Reason::HostSync};
-    if (call.loads_module) drain.reason = Reason::ModuleLoad;
-    const bool pooled = call.allocation && analysis_.trace[*call.allocation].pooled;
-    if (!drains_device(call) || pooled || is_removed(drain, call)) return now;
-    return schedule_.later(now, thread.skipped);
+    return length(list_.steps[thread.step].*which, thread);
   }
 
-  Moment read_results(const trace::Call& call, Moment now, Thread& thread) {
-    if (analysis_.graph.return_after[index(call.id)].empty()) return now;
-    const auto arrived = std::partition(
-        thread.results.begin(), thread.results.end(),
-        [&](NodeIndex node) { return analysis_.observed.nodes[node].end > call.time.end; });
-    std::for_each(arrived, thread.results.end(),
-                  [&](NodeIndex node) { now = schedule_.later(now, device_.end(node)); });
-    thread.results.erase(arrived, thread.results.end());
-    return now;
+  void enter(StepIndex i) {
+    const Step& step = list_.steps[i];
+    const Order& order = orders_[i];
+    Played* const works = works_.data() + states_[i].first_work;
+    for (std::size_t k = 0; k < step.tasks.size(); ++k) {
+      Played& work = works[k];
+      work.step = i;
+      work.task = &step.tasks[k];
+      work.job = work.task->job;
+      work.order = entries_;
+      const bool is_graph = step.call.kind == CallKind::GraphLaunch;
+      machine_.issue(work, is_graph ? nullptr : &streams_[*step.call.stream]);
+      for (const std::uint32_t earlier : work.task->after) model::Machine::follow(work, works[earlier]);
+    }
+    for (const Point& point : order.start_after) model::Machine::follow(works[0], work_at(point));
+    for (const StepIndex added : order.added_waits) model::Machine::follow(works[0], work_at({added}));
+    for (const auto& [task, point] : order.tasks_after) model::Machine::follow(works[task], work_at(point));
+    ++entries_;
+    result_.calls[i].start = agenda_.now();
+    states_[i].stage = Stage::Entered;
+    notify(i);
   }
 
-  const Script& script_;
-  const Analysis& analysis_;
-  std::size_t first_;
-  Causes removed_;
-  Schedule schedule_;
-  DeviceReplay device_;
-  std::unordered_map<trace::ThreadId, Thread> threads_;
-  std::vector<Moment> returns_;  ///< By step, from `first_` on.
+  void hand_over(Thread& thread) {
+    const StepIndex i = thread.step;
+    thread.own.clear();
+    for (std::uint32_t k = 0; k < list_.steps[i].tasks.size(); ++k) {
+      Played& work = work_at({i, Stage::Finished, k});
+      machine_.release(work);
+      const auto* const ahead = static_cast<const Played*>(machine_.room_after(work));
+      if (ahead != nullptr && ahead->step != i) thread.own.push_back({ahead->step});
+    }
+    if (orders_[i].awaits_own) thread.own.push_back({i});
+  }
+
+  void run_wave(model::Wave& wave) override {
+    const std::vector<Blocks>& all = static_cast<Played&>(*wave.kernel).task->blocks;
+    const Blocks& blocks = *std::partition_point(
+        all.begin(), all.end() - 1, [&](const Blocks& each) { return each.end <= wave.first_block; });
+    const double part = static_cast<double>(wave.blocks) / static_cast<double>(blocks.count);
+    machine_.has_run(wave, blocks.cost.scaled(part));
+  }
+
+  void run_function(model::Work& work) override {
+    machine_.has_returned(work, agenda_.now() + static_cast<Played&>(work).task->length);
+  }
+
+  void on_end(model::Work& work) override { notify(static_cast<Played&>(work).step); }
+
+  const WorkList& list_;
+  WorkList* to_fit_;
+  std::vector<Order> orders_;
+  model::Agenda agenda_;
+  model::Machine machine_;
+  std::vector<State> states_;  ///< By step.
+  std::vector<Played> works_;
+  std::map<trace::ThreadId, Thread> threads_;
+  std::unordered_map<trace::StreamId, model::Stream> streams_;
+  std::uint64_t entries_ = 0;
+  std::uint64_t turns_ = 0;
+  Replay result_;
 };
 
 }  // namespace
 
-Replay::Replay(const Analysis& analysis) {
-  const trace::Call* const* const end = analysis.calls.data() + analysis.calls.size();
-  for (const trace::Call* const* first = analysis.calls.data(); first != end;) {
-    const trace::ProcessId process = analysis.trace[(*first)->thread].process;
-    const auto* const last = std::partition_point(first, end, [&](const trace::Call* call) {
-      return analysis.trace[call->thread].process == process;
-    });
-    choose_stretches(scripts_.emplace_back(analysis, Span<const trace::Call*>{first, last}));
-    first = last;
-  }
-}
+Replay replay(const WorkList& list) { return Player(list, nullptr).play(); }
 
-/// Samples at even steps of time, so that one long delay is as likely to be met as many short ones.
-void Replay::choose_stretches(const Script& script) {
-  const std::size_t count = script.steps.size();
-  if (count <= stretch_steps * most_stretches) {
-    if (count > 0) stretches_.push_back({&script, 0, count, 1});
-    return;
-  }
-  const Analysis& analysis = script.analysis;
-  std::vector<Nanos> ends;  // Of each stretch's work, in the main part's own time.
-  Time reached = script.steps.front().call->time.start;
-  Nanos total = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const trace::Call& call = *script.steps[i].call;
-    Time end = call.time.end;
-    if (enqueues(call))
-      end = std::max(end, analysis.observed.nodes[analysis.graph.end_node(call.id) - 1].end);
-    const Nanos passed = nanos(std::max(end, reached) - reached);
-    reached = std::max(end, reached);
-    total += 1 + (script.steps[i].in_main_part ? passed : 0);
-    if ((i + 1) % stretch_steps == 0 || i + 1 == count) ends.push_back(total);
-  }
-  const Nanos spacing = total / most_stretches;
-  for (std::size_t i = 0; i < ends.size(); ++i) {
-    const Nanos start = i == 0 ? 0 : ends[i - 1];
-    const double hits = std::floor((ends[i] / spacing) + 0.5) - std::floor((start / spacing) + 0.5);
-    if (hits == 0) continue;
-    stretches_.push_back({&script, i * stretch_steps, std::min(count, (i + 1) * stretch_steps),
-                          hits * spacing / (ends[i] - start)});
-  }
-}
-
-Nanos Replay::duration(Causes removed) {
-  const auto [known, is_new] = durations_.try_emplace(removed, 0);
-  if (!is_new) return known->second;
-  for (const Stretch& stretch : stretches_) {
-    known->second +=
-        stretch.weight * HostReplay(*stretch.script, stretch.first, removed).play(stretch.end);
-  }
-  for (const Script& script : scripts_) {
-    if (!removed.has(FindingId::PageFaults)) known->second += script.late_fault_stall;
-  }
-  return known->second;
-}
+void fit_lags(WorkList& list) { static_cast<void>(Player(list, &list).play()); }
 
 }  // namespace streams::analyze

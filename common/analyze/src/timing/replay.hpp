@@ -1,42 +1,42 @@
 /// @file
-/// Predicts how long the same work would take without some causes of delay.
+/// Plays a work list on the model.
 #pragma once
 
-#include <deque>
-#include <map>
-#include <vector>
-
-#include "timing/causes.hpp"
-#include "timing/script.hpp"
+#include "timing/work_list.hpp"
 
 namespace streams::analyze {
 
-/// Plays the window's calls again on a model of the host threads, the engines and the link. Only
-/// differences between replays are reported, so that the model's own error cancels.
-class Replay {
- public:
-  explicit Replay(const Analysis& analysis);
-
-  /// Until the last operation ends, added up over the processes.
-  [[nodiscard]] Nanos duration(Causes removed);
-
-  /// One for each process in the window.
-  [[nodiscard]] const std::deque<Script>& scripts() const { return scripts_; }
-
- private:
-  /// Consecutive steps, which stand for `weight` times as many.
-  struct Stretch {
-    const Script* script;
-    std::size_t first;
-    std::size_t end;
-    double weight;
-  };
-
-  void choose_stretches(const Script& script);
-
-  std::deque<Script> scripts_;
-  std::vector<Stretch> stretches_;
-  std::map<Causes, Nanos> durations_;
+/// What one step waits for.
+struct Order {
+  StepIndex previous = no_step;  ///< Of its thread.
+  std::vector<Point> start_after;
+  std::vector<Point> return_after;
+  std::vector<std::pair<std::uint32_t, Point>> tasks_after;  ///< Within a graph, by task.
+  bool awaits_own = false;
+  /// Waits that the edited program needs to be free of races: in its stream, and before its gap.
+  std::vector<StepIndex> added_waits;
+  std::vector<Point> added_syncs;
+  Lag after_added_syncs;
 };
+
+/// Applies CUDA's rules to a list, and adds a wait for each need that they leave open.
+[[nodiscard]] std::vector<Order> arrange(const WorkList& list);
+
+/// Takes from an unedited list the needs that CUDA's rules do not meet. Those that threads met
+/// among themselves become Step::awaits.
+void set_unordered_needs_aside(WorkList& list);
+
+/// When everything happened, counted from the first call's entry.
+struct Replay {
+  std::vector<trace::Interval> calls;  ///< By step.
+  std::vector<trace::Interval> tasks;  ///< Those of all steps, in order.
+  Time end{};                          ///< Of the last operation, less what is saved afterwards.
+};
+
+[[nodiscard]] Replay replay(const WorkList& list);
+
+/// A trace does not say when its event records and waits were reached, so neither how long a sync
+/// took to return after them. This finds out, on the model that made the trace.
+void fit_lags(WorkList& list);
 
 }  // namespace streams::analyze

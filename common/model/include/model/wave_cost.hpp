@@ -30,6 +30,14 @@ struct WaveCost {
   std::uint64_t pinned_read = 0;     ///< Bytes that come over the link.
   std::uint64_t pinned_written = 0;  ///< Bytes that go over it.
   std::uint64_t faulted = 0;         ///< Managed bytes that must migrate first.
+
+  /// The cost of `part` times as many blocks.
+  [[nodiscard]] WaveCost scaled(double part) const {
+    const auto of = [&](auto whole) {
+      return static_cast<decltype(whole)>(static_cast<double>(whole) * part);
+    };
+    return {wait, floor, Picoseconds(of(work.count())), of(pinned_read), of(pinned_written), of(faulted)};
+  }
 };
 
 /// How long `blocks` blocks that start together hold their places, apart from the link.

@@ -19,6 +19,7 @@ enum class Kind : std::uint8_t {
   Copy,
   Fill,  ///< A memset or a prefetch.
   HostFunction,
+  HostThread,  ///< Host work in a stream that has a thread to itself.
 };
 
 /// The most that `CUDA_DEVICE_MAX_CONNECTIONS` gives.

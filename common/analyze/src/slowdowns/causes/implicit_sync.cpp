@@ -1,0 +1,52 @@
+/// @file
+/// `implicit-sync`: free after the work.
+#include <fmt/format.h>
+
+#include <set>
+
+#include "slowdowns/edits.hpp"
+
+namespace streams::analyze {
+namespace implicit_sync_parts {
+namespace {
+
+std::vector<Suspect> find(const WorkList& list) {
+  const Analysis& analysis = *list.analysis;
+  std::vector<Suspect> suspects;
+  for (const Step& step : list.steps) {
+    if (step.call.kind != CallKind::Free || !step.work_follows) continue;
+    suspects.emplace_back(step, analysis.observed.calls[index(step.call.id)].blocked,
+                          awaited_by(analysis, step.call));
+  }
+  return suspects;
+}
+
+/// A free that found the device idle keeps its own time, so it matters only once a sync has gone.
+void edit(WorkList& list, const Chosen& chosen) {
+  std::set<trace::AllocationId> hoisted;
+  for (auto step = list.steps.rbegin(); step != list.steps.rend(); ++step) {
+    const auto allocation = step->call.allocation;
+    if (step->call.kind == CallKind::Allocate && allocation && hoisted.count(*allocation) > 0) drop(*step);
+    if (chosen(*step) == nullptr) continue;
+    step->call.kind = CallKind::Other;
+    if (chosen(*step)->delay == Time{}) continue;
+    if (allocation) hoisted.insert(*allocation);
+    drop(*step);
+  }
+}
+
+Advice advise(const Example& it) {
+  return {it.suspect.other == no_node
+              ? fmt::format("{} would then wait for the whole device.", it.call())
+              : fmt::format("{} waits for the whole device, here for {}, before the host can issue more.",
+                            it.call(), it.other()),
+          "Allocate before the work and free after it, or use cudaMallocAsync and cudaFreeAsync.",
+          "14_hidden_syncs"};
+}
+
+}  // namespace
+}  // namespace implicit_sync_parts
+
+const Cause implicit_sync{FindingId::ImplicitSync, implicit_sync_parts::find, implicit_sync_parts::edit, implicit_sync_parts::advise};
+
+}  // namespace streams::analyze

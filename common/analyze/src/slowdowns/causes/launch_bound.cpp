@@ -1,0 +1,132 @@
+/// @file
+/// `launch-bound`: take the host out from between the launches.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "support/text.hpp"
+#include "slowdowns/edits.hpp"
+
+namespace streams::analyze {
+namespace launch_bound_parts {
+namespace {
+
+/// What a thread does from one call that issues an operation to the next, that one included.
+struct Pause {
+  Time length{};
+  bool loads_code = false;
+};
+
+/// A library that loads its kernels is setting itself up, and does so once.
+bool loads_code(const trace::Call& call) {
+  return call.loads_module || support::starts_with(call.name.view(), "cuModuleLoad") ||
+         support::starts_with(call.name.view(), "cuLibraryLoad");
+}
+
+/// The call's own time, unless it is slow for a reason with a finding of its own, or moves pages.
+Time own_time(const Step& step, const std::set<trace::AllocationId>& scratch) {
+  const trace::Call& call = step.call;
+  if (call.kind == CallKind::Allocate || call.kind == CallKind::Free) {
+    const bool is_scratch = call.allocation && scratch.count(*call.allocation) > 0;
+    return is_scratch ? step.cost + step.after_earlier.then : Time{};
+  }
+  const bool is_slow = call.loads_module || is_pageable(call.transfer) || call.kind == CallKind::Prefetch;
+  return is_slow ? Time{} : step.cost;
+}
+
+/// The longest pause that is not a rare one.
+Time longest_repeated(const std::vector<Pause>& pauses) {
+  constexpr std::size_t least_repeats = 3;
+  std::vector<Time> lengths;
+  for (const Pause& pause : pauses) {
+    if (!pause.loads_code) lengths.push_back(pause.length);
+  }
+  if (lengths.size() < least_repeats) return {};
+  std::nth_element(lengths.begin(), lengths.begin() + (least_repeats - 1), lengths.end(), std::greater<>());
+  return lengths[least_repeats - 1];
+}
+
+/// A long pause that happens only once or twice, with the device drained, separates two phases of
+/// the program and is no cost of launching, however many calls it holds. Nor is starting a thread.
+std::vector<Suspect> find(const WorkList& list) {
+  std::set<trace::AllocationId> scratch;  // Freed between launches, with nothing to wait for.
+  for (const Step& step : list.steps) {
+    if (step.call.kind == CallKind::Free && step.call.allocation && step.in_main_part &&
+        awaited_by(*list.analysis, step.call) == no_node) {
+      scratch.insert(*step.call.allocation);
+    }
+  }
+  std::vector<Suspect> all;
+  std::vector<Pause> pauses;
+  std::vector<std::size_t> pause_of;
+  std::map<trace::ThreadId, std::optional<std::size_t>> open;
+  for (const Step& step : list.steps) {
+    const auto [thread, starts] = open.try_emplace(step.call.thread);
+    if (!step.in_main_part || starts) continue;
+    Pause& pause = thread->second ? pauses[*thread->second] : pauses.emplace_back();
+    thread->second = pause_of.emplace_back(thread->second.value_or(pauses.size() - 1));
+    pause.length += all.emplace_back(step, step.gap + own_time(step, scratch)).delay;
+    pause.loads_code = pause.loads_code || loads_code(*step.source);
+    const auto is_operation = [](const Task& task) { return !task.job.is_marker(); };
+    if (std::any_of(step.tasks.begin(), step.tasks.end(), is_operation)) thread->second.reset();
+  }
+  const Time most = longest_repeated(pauses);
+  std::vector<Suspect> suspects;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Pause& pause = pauses[pause_of[i]];
+    const Step& step = list.steps[all[i].step];
+    Time& delay = all[i].delay;
+    if (pause.length > most) delay = to_time(nanos(delay) * nanos(most) / nanos(pause.length));
+    if (step.gap_overlaps_work) delay = std::max(delay, step.gap);
+    if (delay > Time{} && !pause.loads_code) suspects.push_back(all[i]);
+  }
+  return suspects;
+}
+
+void edit(WorkList& list, const Chosen& chosen) {
+  for (Step& step : list.steps) {
+    if (chosen(step) == nullptr) continue;
+    Time left = chosen(step)->delay;
+    for (Time* time : {&step.gap, &step.cost, &step.after_earlier.then}) {
+      const Time cut = std::min(left, *time);
+      *time -= cut;
+      left -= cut;
+    }
+    for (Task& task : step.tasks) task.job.in_graph = true;
+  }
+}
+
+Advice advise(const Example& it) {
+  const trace::Call& call = *it.suspect.call;
+  const Analysis& analysis = it.analysis;
+  if (it.suspect.node == no_node && 2 * call.time.duration() > it.suspect.delay &&
+      (call.kind == CallKind::Other || call.kind == CallKind::Allocate || call.kind == CallKind::Free)) {
+    return {fmt::format("Work is issued late, because the host spends {} in {} between launches.",
+                        duration_text(call.time.duration()), it.call()),
+            "Keep such calls out of the launch loop: create buffers, streams and events "
+            "beforehand, and reuse them.",
+            "07_concurrent_kernels"};
+  }
+  const bool idles = nanos(analysis.device_busy) < (1 - least_saving) * nanos(analysis.summary.span);
+  if (it.suspect.delay > 10 * analysis.observed.usual_call) {
+    return {fmt::format("{} while the host works: the host takes {} to get to {}.",
+                        idles ? "The GPU waits" : "Work that could overlap is not yet issued",
+                        it.delay(), it.call()),
+            "Do that work ahead of time, while the GPU is busy, or on several threads.",
+            "09_openmp_launch"};
+  }
+  return {fmt::format("{}: the host needs {} for each {}, and the work is short.{}",
+                      idles ? "The GPU idles between launches" : "Launches come too slowly to fill the GPU",
+                      it.delay(), it.call(),
+                      analysis.trace.origin.simulated ? "" : " Recording adds to that time."),
+          "Capture the launches in a CUDA graph, or give each launch more work.", "19_graphs"};
+}
+
+}  // namespace
+}  // namespace launch_bound_parts
+
+const Cause launch_bound{FindingId::LaunchBound, launch_bound_parts::find, launch_bound_parts::edit, launch_bound_parts::advise};
+
+}  // namespace streams::analyze

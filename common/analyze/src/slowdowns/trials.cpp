@@ -1,0 +1,139 @@
+/// @file
+/// Tries edits on a run, or on a sample of a long one.
+#include "slowdowns/trials.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "timing/replay.hpp"
+
+namespace streams::analyze {
+namespace {
+
+/// A process with more calls than this is costed on a sample.
+constexpr std::size_t most_calls = 16384;
+constexpr std::size_t sample_passages = 6;
+constexpr std::size_t passage_calls = 1024;
+
+/// Times beyond this do not fit the model's picoseconds.
+constexpr Time longest_run = std::chrono::hours(24 * 30);
+
+/// A loop of queries lasts as long as the work does, so only its last query counts, as a wait.
+void forget_polling(WorkList& list) {
+  std::map<trace::ThreadId, const trace::Call*> previous;
+  for (Step& step : list.steps) {
+    const trace::Call* const before = std::exchange(previous[step.call.thread], step.source);
+    if (step.call.outcome == trace::Outcome::NotReady) step.cost = {};
+    if (before != nullptr && before->outcome == trace::Outcome::NotReady && before->kind == step.call.kind) {
+      step.gap = {};
+    }
+  }
+}
+
+void forget_set_up(WorkList& list) {
+  for (Step& step : list.steps) {
+    if (step.in_main_part) continue;
+    step.gap = {};
+    if (step.tasks.empty()) step.cost = step.after_earlier.then = {};
+  }
+}
+
+void make_host_instant(WorkList& list) {
+  list.profile.call = {};
+  list.profile.latency = {};
+  for (Step& step : list.steps) {
+    step.gap = step.cost = {};
+    step.after_earlier = step.after_own = {};
+    step.dropped_sync.reset();
+  }
+}
+
+}  // namespace
+
+Passage::Passage(const Script& script, Span<const trace::Call*> calls, SetUp set_up, double stands_for)
+    : list(script.read(calls)), weight(stands_for) {
+  if (list.steps.empty()) return;
+  forget_polling(list);
+  if (set_up == SetUp::Free) forget_set_up(list);
+  for (std::size_t i = 0; i < causes.size(); ++i) suspects.at(i) = causes.at(i)->find(list);
+}
+
+WorkList Passage::edited(const Plan& plan) const {
+  WorkList copy = list;
+  for (const auto& [cause, places] : plan) {
+    Chosen chosen{std::vector<const Suspect*>(list.steps.size())};
+    bool any = false;
+    for (const Suspect& suspect : suspects.at(cause)) {
+      if (places.count(place_of(suspect)) == 0) continue;
+      chosen.by_origin[suspect.step] = &suspect;
+      any = true;
+    }
+    if (any) causes.at(cause)->edit(copy, chosen);
+  }
+  return copy;
+}
+
+std::vector<Script> scripts_of(const Analysis& analysis) {
+  std::vector<Script> scripts;
+  if (analysis.operations.empty() || analysis.summary.span > longest_run) return scripts;
+  const trace::Call* const* const end = analysis.calls.data() + analysis.calls.size();
+  for (const trace::Call* const* first = analysis.calls.data(); first != end;) {
+    const trace::ProcessId process = analysis.trace[(*first)->thread].process;
+    const auto* const last = std::partition_point(first, end, [&](const trace::Call* call) {
+      return analysis.trace[call->thread].process == process;
+    });
+    scripts.emplace_back(analysis, Span<const trace::Call*>{first, last});
+    first = last;
+  }
+  return scripts;
+}
+
+Trials::Trials(const Analysis& analysis) {
+  for (const Script& script : scripts_of(analysis)) {
+    if (script.calls.size() > most_calls) {
+      add_sample(script);
+    } else {
+      passages.emplace_back(script, script.calls, Passage::SetUp::Free);
+    }
+  }
+}
+
+/// Samples at even steps of time, so that one long delay is as likely to be met as many short ones.
+void Trials::add_sample(const Script& script) {
+  is_sample = true;
+  const Analysis& analysis = script.analysis;
+  const trace::Call* const* const calls = script.calls.begin();
+  const std::size_t count = script.calls.size();
+  std::vector<Nanos> ends;  // Of each passage's work, in the main part's own time.
+  Time reached = calls[0]->time.start;
+  Nanos total = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const trace::Call& call = *calls[i];
+    Time end = std::max(reached, call.time.end);
+    if (enqueues(call)) end = std::max(end, analysis.observed.nodes[analysis.graph.end_node(call.id) - 1].end);
+    total += 1 + (script.in_main_part(call) ? nanos(end - reached) : 0);
+    reached = end;
+    if ((i + 1) % passage_calls == 0 || i + 1 == count) ends.push_back(total);
+  }
+  const Nanos spacing = total / sample_passages;
+  for (std::size_t i = 0; i < ends.size(); ++i) {
+    const Nanos start = i == 0 ? 0 : ends[i - 1];
+    const double hits = std::floor((ends[i] / spacing) + 0.5) - std::floor((start / spacing) + 0.5);
+    if (hits == 0) continue;
+    const Span<const trace::Call*> part{calls + (i * passage_calls), calls + std::min(count, (i + 1) * passage_calls)};
+    passages.emplace_back(script, part, Passage::SetUp::Free, hits * spacing / (ends[i] - start));
+  }
+}
+
+Nanos Trials::duration(const Plan& plan, Host host) {
+  const auto [known, is_new] = durations_.try_emplace({plan, host}, 0);
+  if (!is_new) return known->second;
+  for (const Passage& passage : passages) {
+    WorkList list = passage.edited(plan);
+    if (host == Host::Instant) make_host_instant(list);
+    known->second += passage.weight * nanos(replay(list).end);
+  }
+  return known->second;
+}
+
+}  // namespace streams::analyze

@@ -1,0 +1,60 @@
+/// @file
+/// Tries edits on a run, or on a sample of a long one.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "slowdowns/cause.hpp"
+
+namespace streams::analyze {
+
+/// Where in the source a suspect's leader stands.
+using Place = std::pair<trace::Optional<trace::SiteId>, CallKind>;
+
+[[nodiscard]] inline Place place_of(const Suspect& suspect) {
+  return {suspect.leader->site, suspect.leader->kind};
+}
+
+/// The edits to make: by index into `causes`, the places at which to make each.
+using Plan = std::map<std::size_t, std::set<Place>>;
+
+/// Consecutive calls, which stand for `weight` times as many, and their suspects.
+struct Passage {
+  enum class SetUp : std::uint8_t { Free, Kept };
+
+  Passage(const Script& script, Span<const trace::Call*> calls, SetUp set_up, double stands_for = 1);
+
+  [[nodiscard]] WorkList edited(const Plan& plan) const;
+
+  WorkList list;
+  double weight;
+  std::array<std::vector<Suspect>, causes.size()> suspects;
+};
+
+/// One for each process in the window.
+[[nodiscard]] std::vector<Script> scripts_of(const Analysis& analysis);
+
+/// Only differences between two trials are reported, so that the model's own error cancels.
+class Trials {
+ public:
+  enum class Host : std::uint8_t { AsItWas, Instant };
+
+  explicit Trials(const Analysis& analysis);
+
+  /// Until the last operation ends, added up over the processes.
+  [[nodiscard]] Nanos duration(const Plan& plan, Host host = Host::AsItWas);
+
+  [[nodiscard]] Nanos saving(const Plan& plan) { return duration({}) - duration(plan); }
+
+  std::vector<Passage> passages;
+  bool is_sample = false;
+
+ private:
+  void add_sample(const Script& script);
+
+  std::map<std::pair<Plan, Host>, Nanos> durations_;
+};
+
+}  // namespace streams::analyze

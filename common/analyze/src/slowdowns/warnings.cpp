@@ -1,0 +1,169 @@
+/// @file
+/// Turns each remedy into a finding.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "findings/findings.hpp"
+#include "slowdowns/costing.hpp"
+#include "support/text.hpp"
+#include "timing/replay.hpp"
+
+namespace streams::analyze {
+namespace {
+
+constexpr std::size_t most_listed = 6;
+
+/// The longest delay from the place in the source that adds up to the most.
+const Suspect& worst_of(const std::vector<const Suspect*>& suspects) {
+  std::map<Place, std::pair<Time, const Suspect*>> totals;
+  const std::pair<Time, const Suspect*>* largest = nullptr;
+  for (const Suspect* suspect : suspects) {
+    auto& total = totals[{suspect->call->site, suspect->call->kind}];
+    total.first += suspect->delay;
+    if (total.second == nullptr || suspect->delay > total.second->delay) total.second = suspect;
+    if (largest == nullptr || total.first > largest->first) largest = &total;
+  }
+  return *largest->second;
+}
+
+/// The median, weighted by delay: one slow launch says little about a thousand.
+const Suspect& typical_of(std::vector<const Suspect*> suspects) {
+  std::stable_sort(suspects.begin(), suspects.end(),
+                   [](const Suspect* a, const Suspect* b) { return a->delay > b->delay; });
+  Time left{};
+  for (const Suspect* suspect : suspects) left += suspect->delay;
+  for (const Suspect* suspect : suspects) {
+    left -= 2 * suspect->delay;
+    if (left <= Time{}) return *suspect;
+  }
+  return *suspects.back();
+}
+
+/// "a, b and c", or "a, b and 3 more".
+std::string listed(std::vector<std::string> items, std::size_t most = most_listed) {
+  if (items.size() > most) {
+    const std::size_t more = items.size() - most + 1;
+    items.resize(most - 1);
+    items.push_back(fmt::format("{} more", more));
+  }
+  const std::string last = items.back();
+  items.pop_back();
+  return items.empty() ? last : support::join(items, ", ") + " and " + last;
+}
+
+void add_once(std::vector<std::string>& items, const std::string& item) {
+  if (!item.empty() && std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
+}
+
+/// One edit in words. Adds the calls that it changes to the finding.
+Advice describe_edit(const Analysis& analysis, const Trials& trials, const Plan::value_type& edit, Finding& finding) {
+  const Cause& cause = *causes.at(edit.first);
+  std::vector<const Suspect*> suspects;
+  double count = 0;
+  for (const Passage& passage : trials.passages) {
+    for (const Suspect& suspect : passage.suspects.at(edit.first)) {
+      if (edit.second.count(place_of(suspect)) == 0) continue;
+      suspects.push_back(&suspect);
+      if (suspect.delay > Time{}) count += passage.weight;
+    }
+  }
+  const Suspect& worst = &cause == &launch_bound ? typical_of(suspects) : worst_of(suspects);
+  if (finding.calls.empty()) finding.count = std::max<std::size_t>(1, std::llround(count));
+  involve(finding, worst.call->site);
+  involve(finding, analysis.graph, worst.node);
+  involve(finding, analysis.graph, worst.other);
+  std::set<trace::Optional<trace::SiteId>> sites;
+  std::vector<std::string> lines;
+  for (const Suspect* suspect : suspects) {
+    involve(finding, *suspect->call);
+    involve(finding, analysis.graph, suspect->node != no_node ? suspect->node : suspect->other);
+    const bool is_changed = suspect->call == suspect->leader || &cause == &whole_job || &cause == &small_copies;
+    if (is_changed && sites.insert(suspect->call->site).second) {
+      add_once(lines, location(analysis.trace, suspect->call->site));
+    }
+  }
+  Advice advice = cause.advise({analysis, worst});
+  advice.message = sentence(advice.message);
+  if (lines.size() > 1) advice.fix += fmt::format(" This concerns {}.", listed(lines));
+  return advice;
+}
+
+/// The waits without which the edited program would race.
+std::string needed_waits(const Trials& trials, const Plan& plan) {
+  constexpr std::size_t most_waits = 3;
+  std::vector<std::string> on_device;
+  std::vector<std::string> on_host;
+  std::set<std::tuple<bool, trace::Optional<trace::SiteId>, trace::Optional<trace::SiteId>>> seen;
+  for (const Passage& passage : trials.passages) {
+    const WorkList list = passage.edited(plan);
+    const trace::Trace& trace = list.analysis->trace;
+    const std::vector<Order> orders = arrange(list);
+    for (StepIndex i = 0; i < orders.size(); ++i) {
+      const trace::Call& call = *list.steps[i].source;
+      const auto add = [&](bool by_host, StepIndex need) {
+        const trace::Call& earlier = *list.steps[need].source;
+        if (!enqueues(earlier) || !seen.emplace(by_host, call.site, earlier.site).second) return;
+        const std::string first = call_text(trace, earlier);
+        const std::string then = call_text(trace, call);
+        if (by_host) add_once(on_host, fmt::format("{} before it uses that data ahead of {}", first, then));
+        if (!by_host) add_once(on_device, fmt::format("{} for {}", then, first));
+      };
+      for (const StepIndex need : orders[i].added_waits) add(false, need);
+      for (const Point& need : orders[i].added_syncs) add(true, need.step);
+    }
+  }
+  std::string text;
+  if (!on_device.empty()) {
+    text += fmt::format(" To avoid a race, make these wait with cudaStreamWaitEvent: {}.", listed(on_device, most_waits));
+  }
+  if (!on_host.empty()) text += fmt::format(" The host must still wait for {}.", listed(on_host, most_waits));
+  return text;
+}
+
+Finding warning_for(const Analysis& analysis, Trials& trials, const Remedy& remedy) {
+  Finding finding{causes.at(remedy.leader)->id, Severity::Warning, to_time(trials.saving(remedy.plan))};
+  const Plan::value_type& first = *remedy.plan.find(remedy.leader);
+  Advice advice = describe_edit(analysis, trials, first, finding);
+  finding.message = std::move(advice.message);
+  finding.fix = (remedy.plan.size() > 1 ? "Step 1: " : "") + advice.fix;
+  finding.lesson = std::move(advice.lesson);
+  for (const auto& edit : remedy.plan) {
+    if (edit.first == remedy.leader) continue;
+    advice = describe_edit(analysis, trials, edit, finding);
+    const FindingId id = finding.costed_with.emplace_back(causes.at(edit.first)->id);
+    finding.fix += fmt::format(" Step {} ({}): {} {}", finding.costed_with.size() + 1, name(id), advice.message, advice.fix);
+  }
+  finding.fix += needed_waits(trials, remedy.plan);
+  if (remedy.plan.size() > 1) {
+    const Nanos alone = trials.saving({first});
+    finding.message += alone < nanos(least_cost)
+                           ? " The steps of the fix pay only together."
+                           : fmt::format(" The first step of the fix saves {} by itself.", duration_text(to_time(alone)));
+  }
+  return finding;
+}
+
+}  // namespace
+
+void add_slowdowns(const Analysis& analysis, Report& report) {
+  Trials trials(analysis);
+  const Plan plan = best_plan(analysis, trials);
+  const std::vector<Remedy> remedies = remedies_of(analysis, trials, plan);
+  for (const Remedy& remedy : remedies) {
+    Finding& finding = report.findings.emplace_back(warning_for(analysis, trials, remedy));
+    std::vector<std::string> others;
+    for (const Remedy& other : remedies) {
+      if (&other != &remedy) add_once(others, std::string(name(causes.at(other.leader)->id)));
+    }
+    if (!others.empty()) {
+      finding.message += fmt::format(" Fixed together with {}, it saves {}.", listed(others),
+                                     duration_text(to_time(trials.saving(plan))));
+    }
+    if (trials.is_sample) finding.message += " The figures are estimated from a sample of the run.";
+  }
+  note_blocking_pageable_copies(analysis, report);
+}
+
+}  // namespace streams::analyze

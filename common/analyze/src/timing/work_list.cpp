@@ -1,0 +1,127 @@
+/// @file
+/// Reads a work list from a trace.
+#include "timing/work_list.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "timing/replay.hpp"
+
+namespace streams::analyze {
+namespace {
+
+/// Where the host's accesses are unknown, a download this small is a result.
+constexpr std::uint64_t largest_result = std::uint64_t{4} << 10U;
+
+void add_needs(const WorkList& list, Span<NodeIndex> nodes, std::vector<StepIndex>& needs) {
+  for (const NodeIndex node : nodes) {
+    if (list.step_of(node) != no_step) needs.push_back(list.step_of(node));
+  }
+}
+
+/// A sync goes on covering the work that it did, wherever that is moved to.
+void add_coverage(const WorkList& list, Step& sync) {
+  constexpr std::size_t most_markers = 32;
+  const WorkGraph& graph = list.analysis->graph;
+  const Span<Prerequisite> direct = graph.return_after[index(sync.call.id)];
+  std::vector<Prerequisite> links(direct.begin(), direct.end());
+  for (std::size_t i = 0; i < links.size() && i < direct.size() + most_markers; ++i) {
+    const StepIndex step = list.step_of(links[i].from);
+    if (step == no_step) continue;
+    const std::vector<Task>& tasks = list.steps[step].tasks;
+    if (tasks.size() > 1 || !tasks[0].job.is_marker()) {
+      sync.needs.push_back(step);
+      continue;
+    }
+    for (const Prerequisite& link : graph.start_after[links[i].from]) {
+      if (link.reason != Reason::DefaultStream) links.push_back(link);
+    }
+  }
+}
+
+/// No trace shows the host reading pageable memory, so every download into it is one too.
+bool is_result(const trace::Trace& trace, const trace::Call& call) {
+  return call.kind == CallKind::Copy && enqueues(call) &&
+         direction(call.transfer) == trace::Direction::Download &&
+         (is_pageable(call.transfer) ||
+          (!trace.origin.host_accesses && call.transfer.bytes <= largest_result));
+}
+
+/// The host reads a result as soon as it has waited for it.
+void assume_results_are_read(WorkList& list) {
+  const Analysis& analysis = *list.analysis;
+  std::map<trace::ThreadId, std::multimap<Time, StepIndex>> unread;  // By their ends.
+  std::map<trace::ThreadId, std::vector<StepIndex>> arrived;
+  for (Step& step : list.steps) {
+    const trace::Call& call = step.call;
+    std::vector<StepIndex>& read = arrived[call.thread];
+    step.host_needs.insert(step.host_needs.end(), read.begin(), read.end());
+    read.clear();
+    std::multimap<Time, StepIndex>& results = unread[call.thread];
+    if (is_result(analysis.trace, call)) {
+      results.emplace(analysis.observed.nodes[step.tasks.back().node].end, step.origin);
+    }
+    const Span<Prerequisite> waits = analysis.graph.return_after[index(call.id)];
+    if (waits.empty() || waits.begin()->reason == Reason::PageableCopy) continue;
+    while (!results.empty() && results.begin()->first <= call.time.end) {
+      read.push_back(results.extract(results.begin()).mapped());
+    }
+  }
+}
+
+}  // namespace
+
+Script::Script(const Analysis& source, Span<const trace::Call*> all)
+    : analysis(source), calls(all) {
+  const WorkGraph& graph = analysis.graph;
+  std::vector<bool> used(analysis.trace.streams.size());
+  bool any_kernel = false;
+  for (const trace::Call* call : calls) {
+    for (NodeIndex at = graph.first_node(call->id); at != graph.end_node(call->id); ++at) {
+      if (graph.nodes[at].operation == nullptr) continue;
+      const bool is_kernel = graph.nodes[at].is(OperationKind::Kernel);
+      // Without kernels, all the work is the main part.
+      if (stream_count == 0 || (is_kernel && !any_kernel)) first_launch = call->id;
+      if (is_kernel || !any_kernel) last_launch = call->id;
+      any_kernel = any_kernel || is_kernel;
+      last_work = call->id;
+      if (!used[index(*call->stream)]) ++stream_count;
+      used[index(*call->stream)] = true;
+    }
+  }
+}
+
+WorkList Script::read(Span<const trace::Call*> part) const {
+  WorkList list{&analysis, analysis.hardware.profile};
+  const trace::Trace& trace = analysis.trace;
+  list.connections = std::clamp(trace[trace[(*part.begin())->thread].process].connections, 1U,
+                                model::most_connections);
+  list.stream_count = stream_count;
+  list.steps.reserve(part.size());
+  for (const trace::Call* call : part) {
+    if (call->inside) continue;
+    Step& step = list.steps.emplace_back(Step{call, *call, static_cast<StepIndex>(list.steps.size())});
+    step.in_main_part = in_main_part(*call);
+    step.work_follows = call->id < last_work;
+    list.step_of_call.resize(index(call->id) - index(list.steps[0].call.id), no_step);
+    list.step_of_call.push_back(step.origin);
+  }
+  if (list.steps.empty()) return list;
+  read_tasks(list);
+  read_host_times(list);
+  for (Step& step : list.steps) {
+    for (const Task& task : step.tasks) {
+      add_needs(list, analysis.hazards.depends_on[task.node], step.needs);
+    }
+    add_needs(list, analysis.hazards.host_needs[index(step.call.id)], step.host_needs);
+    if (step.call.kind >= CallKind::StreamSync && step.call.kind <= CallKind::EventQuery) {
+      add_coverage(list, step);
+    }
+  }
+  assume_results_are_read(list);
+  set_unordered_needs_aside(list);
+  if (analysis.hardware.is_modelled) fit_lags(list);
+  return list;
+}
+
+}  // namespace streams::analyze
