@@ -29,7 +29,7 @@ class ObjectReader {
     const std::string up_to_an_element = "{\"" + std::string(list_key_) + "\":[0 ";
     for (;;) {
       document_ = &window_.open(is_within_list_ ? up_to_an_element : "");
-      find_escape(window_.text().data());
+      find_escape(&window_.text().front());
       try {
         return read_members();
       } catch (const Stop& stop) {
@@ -43,7 +43,7 @@ class ObjectReader {
   void read_members() {
     bool skips_element = is_within_list_;
     for (auto member : checked(document_->get_object())) {
-      ondemand::field field = checked(std::move(member));
+      ondemand::field field = checked(member);
       const std::string_view key = key_of(field);
       if (key == list_key_) {
         read_list(field.value(), std::exchange(skips_element, false));
@@ -58,7 +58,7 @@ class ObjectReader {
     ondemand::array elements = checked(list.get_array());
     visitor_.on_list();
     for (auto element : elements) {
-      const ondemand::value value = checked(std::move(element));
+      const ondemand::value value = checked(element);
       if (std::exchange(skips_element, false)) continue;
       visitor_.on_element(read_tree(value, 3));
       window_.finish_before(location());
@@ -109,12 +109,11 @@ class ObjectReader {
     const std::size_t opened = tree_.size() - 1;
     if (type == JsonType::Object) {
       for (auto member : checked(container.get_object())) {
-        ondemand::field field = checked(std::move(member));
+        ondemand::field field = checked(member);
         add(field.value(), key_of(field), depth + 1);
       }
     } else {
-      for (auto element : checked(container.get_array()))
-        add(checked(std::move(element)), {}, depth + 1);
+      for (auto element : checked(container.get_array())) add(checked(element), {}, depth + 1);
     }
     tree_.close(opened);
   }
@@ -138,7 +137,7 @@ class ObjectReader {
         return JsonType::Real;
       }
     } else {
-      throw Stop{token.data()};
+      throw Stop{&token.front()};
     }
     const char* const last = &token[token.find_last_not_of(" \t\r\n")];
     throw Stop{last + 1 == end() ? end() : token.data()};
@@ -187,7 +186,7 @@ class ObjectReader {
   }
 
   template <typename Value>
-  [[gnu::always_inline]] Value checked(simdjson::simdjson_result<Value>&& result) const {
+  [[gnu::always_inline]] Value checked(simdjson::simdjson_result<Value> result) const {
     if (result.error() != simdjson::SUCCESS) stop();
     return std::move(result).value_unsafe();
   }
