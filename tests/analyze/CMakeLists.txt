@@ -9,6 +9,10 @@ target_include_directories(analyze_test PRIVATE "${PROJECT_SOURCE_DIR}/common/an
 streams_add_bats_test(analyze.commands commands.bats LABELS unit)
 
 streams_add_tool(fuzz_trace SOURCES fuzz_trace.cpp LIBRARIES streams::analyze streams::trace_reader)
+if(STREAMS_LIBFUZZER) # fuzz.sh sets it.
+  target_compile_definitions(fuzz_trace PRIVATE STREAMS_LIBFUZZER)
+  target_link_options(fuzz_trace PRIVATE -fsanitize=fuzzer)
+endif()
 file(GLOB fuzzed CONFIGURE_DEPENDS fuzzed/*)
 streams_add_test(analyze.fuzzed LABELS unit COMMAND fuzz_trace ${fuzzed})
 
