@@ -95,23 +95,25 @@ std::string needed_waits(const Trials& trials, const Plan& plan) {
   constexpr std::size_t most_waits = 3;
   std::vector<std::string> on_device;
   std::vector<std::string> on_host;
-  std::set<std::tuple<bool, trace::Optional<trace::SiteId>, trace::Optional<trace::SiteId>>> seen;
+  std::set<std::tuple<std::string_view, trace::Optional<trace::SiteId>, trace::Optional<trace::SiteId>>> seen;
   for (const Passage& passage : trials.passages) {
     const WorkList list = passage.edited(plan);
     const trace::Trace& trace = list.analysis->trace;
     const std::vector<Order> orders = arrange(list);
     for (StepIndex i = 0; i < orders.size(); ++i) {
       const trace::Call& call = *list.steps[i].source;
-      const auto add = [&](bool by_host, StepIndex need) {
+      const auto add = [&](std::vector<std::string>& waits, const char* form, StepIndex need) {
         const trace::Call& earlier = *list.steps[need].source;
-        if (!enqueues(earlier) || !seen.emplace(by_host, call.site, earlier.site).second) return;
-        const std::string first = call_text(trace, earlier);
-        const std::string then = call_text(trace, call);
-        if (by_host) add_once(on_host, fmt::format("{} before it uses that data ahead of {}", first, then));
-        if (!by_host) add_once(on_device, fmt::format("{} for {}", then, first));
+        if (!seen.emplace(form, call.site, earlier.site).second) return;
+        add_once(waits, fmt::format(fmt::runtime(form), call_text(trace, call), call_text(trace, earlier)));
       };
-      for (const StepIndex need : orders[i].added_waits) add(false, need);
-      for (const Point& need : orders[i].added_syncs) add(true, need.step);
+      for (const StepIndex need : orders[i].added_waits) {
+        if (!list.steps[i].tasks.empty()) add(on_device, "{0} for {1}", need);
+        if (list.steps[i].tasks.empty() && !enqueues(call)) add(on_host, "{1} at {0}", need);
+      }
+      for (const Point& need : orders[i].added_syncs) {
+        add(on_host, "{1} before it uses that data ahead of {0}", need.step);
+      }
     }
   }
   std::string text;

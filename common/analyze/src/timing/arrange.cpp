@@ -163,7 +163,8 @@ std::vector<Order> arrange(const WorkList& list) {
     arranger.check(i, step.host_needs, Stage::Entered,
                    [&](StepIndex need) { order.added_syncs.push_back({need}); });
     arranger.check(i, step.needs, who_needs(step), [&](StepIndex need) {
-      step.tasks.empty() ? order.return_after.push_back({need}) : order.added_waits.push_back(need);
+      order.added_waits.push_back(need);
+      if (step.tasks.empty()) order.return_after.push_back({need});
     });
     if (step.dropped_sync) lag = *step.dropped_sync;
   }

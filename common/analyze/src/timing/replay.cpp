@@ -169,7 +169,9 @@ class Player final : model::Driver {
       for (const std::uint32_t earlier : work.task->after) model::Machine::follow(work, works[earlier]);
     }
     for (const Point& point : order.start_after) model::Machine::follow(works[0], work_at(point));
-    for (const StepIndex added : order.added_waits) model::Machine::follow(works[0], work_at({added}));
+    for (const StepIndex added : order.added_waits) {
+      if (!step.tasks.empty()) model::Machine::follow(works[0], work_at({added}));
+    }
     for (const auto& [task, point] : order.tasks_after) model::Machine::follow(works[task], work_at(point));
     ++entries_;
     result_.calls[i].start = agenda_.now();

@@ -13,7 +13,8 @@ struct Order {
   std::vector<Point> return_after;
   std::vector<std::pair<std::uint32_t, Point>> tasks_after;  ///< Within a graph, by task.
   bool awaits_own = false;
-  /// Waits that the edited program needs to be free of races: in its stream, and before its gap.
+  /// Waits that the edited program needs to be free of races: for its work, or else before
+  /// it returns; and before its gap.
   std::vector<StepIndex> added_waits;
   std::vector<Point> added_syncs;
   Lag after_added_syncs;
