@@ -12,7 +12,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
-using testing::UnorderedElementsAre;
 
 constexpr std::uint64_t large = 50'000'000;  // A millisecond, pinned.
 
@@ -65,14 +64,78 @@ TEST(Costs, ChunkingIsNotAdvisedWhereItCannotHelp) {
   EXPECT_THAT(headings(one_engine.explain(), Severity::Warning), IsEmpty());
 }
 
-TEST(Costs, CausesThatHideEachOtherAreAllReported) {
+TEST(Costs, CausesThatPayOnlyTogetherAreOneFindingWithSteps) {
   const Report report = whole_job(true, MemoryKind::Pageable).explain();
-  ASSERT_THAT(headings(report),
-              UnorderedElementsAre("warning pageable-copy", "warning default-stream",
-                                   "warning same-stream"));
-  EXPECT_EQ(report.findings[0].id, FindingId::PageableCopy);
-  EXPECT_THAT(report.find(FindingId::SameStream)->costed_with,
-              UnorderedElementsAre(FindingId::PageableCopy, FindingId::DefaultStream));
+  ASSERT_THAT(headings(report), ElementsAre("warning pageable-copy"));
+  EXPECT_THAT(report.findings[0].costed_with, ElementsAre(FindingId::SameStream));
+  EXPECT_THAT(report.findings[0].fix,
+              testing::ContainsRegex("Step 1: Pin.*Step 2 .same-stream.*chunks"));
+  EXPECT_LT(report.findings[0].cost, report.summary.span);
+}
+
+TEST(Costs, OnlyThePartOfTheProgramThatGainsIsNamed) {
+  Program program;
+  const StreamId own = program.stream();
+  program.line = 1;
+  for (std::uint64_t i = 0; i < 4; ++i) program.kernel(own, {writes(64 * i)});
+  program.host_work(4ms);
+  program.line = 2;
+  program.sync();
+  program.line = 3;
+  program.kernel(own, {writes(0, 512)});
+  for (std::uint64_t i = 0; i < 4; ++i) program.kernel(own, {reads(0), writes(64 * (i + 1))}, 1us);
+  const trace::Trace trace = program.finish();
+  const Report report = explain(trace);
+  const Finding* finding = report.find(FindingId::SameStream);
+  ASSERT_NE(finding, nullptr);
+  for (const trace::CallId call : finding->calls)
+    EXPECT_NE(location(trace, trace[call].site), "test.cu:3");
+}
+
+TEST(Costs, TheWaitsThatAnEditNeedsAreNamed) {
+  Program program;
+  const std::array three{program.stream(), program.stream(), program.stream()};
+  program.kernel(three[0], {writes(0)}, 10us);
+  program.kernel(three[1], {writes(64)});
+  program.sync();
+  program.kernel(three[2], {reads(0)});
+  const Report report = program.explain();
+  ASSERT_THAT(headings(report), ElementsAre("warning host-sync"));
+  EXPECT_THAT(report.findings[0].fix, HasSubstr("cudaCall (test.cu:4) for cudaCall (test.cu:1)"));
+}
+
+TEST(Costs, AFreeAfterADeviceSyncIsNotBlamedForTheWait) {
+  Program program;
+  for (std::uint64_t i = 0; i < 4; ++i) {
+    program.kernel(program.stream(), {writes(64 * i)});
+    program.sync();
+    program.make(program.draft(CallKind::Free));
+  }
+  const Report report = program.explain();
+  ASSERT_THAT(headings(report), ElementsAre("warning host-sync"));
+  EXPECT_THAT(report.findings[0].costed_with, ElementsAre(FindingId::ImplicitSync));
+}
+
+TEST(Costs, AGpuThatIsAlwaysBusyIsNotSaidToIdle) {
+  Program program;
+  for (int i = 0; i < 8; ++i) {
+    program.kernel(program.stream(), {}, 2ms);
+    program.host_work(1ms);
+  }
+  const Report report = program.explain();
+  ASSERT_THAT(headings(report), ElementsAre("warning launch-bound"));
+  EXPECT_THAT(report.findings[0].message, testing::StartsWith("Work that could overlap"));
+}
+
+TEST(Costs, TheFixedRunIsPredicted) {
+  const trace::Trace trace = whole_job(false, MemoryKind::Pinned).finish();
+  const Report report = explain(trace);
+  const std::optional<trace::Trace> fixed = predict_fixed(trace);
+  ASSERT_TRUE(fixed);
+  const Summary after = explain(*fixed).summary;
+  EXPECT_GT(after.streams, 1U);
+  EXPECT_NEAR(in_ms(report.summary.span - after.span), in_ms(report.findings.at(0).cost), 0.02);
+  EXPECT_FALSE(predict_fixed(whole_job(false, MemoryKind::Pinned, 1).finish()));
 }
 
 TEST(Costs, AWarningNeedsFivePercentOfTheBusyTime) {

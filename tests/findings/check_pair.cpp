@@ -6,16 +6,14 @@
 /// The faulty one must get FINDING at SEVERITY, with each TEXT in its message or fix; SEVERITY
 /// `unseen` means that this kind of trace cannot show it. The fixed one must get no warning and no
 /// error. A warning's predicted saving must be within 20% of what the range `job` really gains.
-#include <cmath>
 #include <cstdio>
 
 #include "analyze/print.hpp"
+#include "prediction.hpp"
 #include "traced_run.hpp"
 
 namespace streams::tests {
 namespace {
-
-constexpr double largest_prediction_error = 0.2;
 
 struct Run {
   trace::Trace trace;
@@ -25,26 +23,11 @@ struct Run {
       : trace(traced_run({program, name, version})), report(analyze::explain(trace)) {
     std::printf("--- %s\n%s\n", version.c_str(), to_text(trace, report).c_str());
   }
-
-  [[nodiscard]] double job_milliseconds() const {
-    const std::optional<trace::Window> job = find_window(trace, "job");
-    if (!job) throw support::Error("the trace has no range called 'job'");
-    return std::chrono::duration<double, std::milli>(job->time.duration()).count();
-  }
 };
 
 bool require(bool holds, const std::string& what) {
   if (!holds) std::printf("FAILED: %s\n", what.c_str());
   return holds;
-}
-
-bool predicts_saving(const analyze::Finding& finding, const Run& faulty, const Run& fixed) {
-  const double predicted = std::chrono::duration<double, std::milli>(finding.cost).count();
-  const double measured = faulty.job_milliseconds() - fixed.job_milliseconds();
-  const double error = (predicted - measured) / measured;
-  std::printf("saving: predicted %.3f ms, %s %.3f ms, off by %+.1f%%\n", predicted,
-              faulty.report.simulated ? "simulated" : "measured", measured, 100 * error);
-  return require(std::abs(error) <= largest_prediction_error, "the prediction is within 20%");
 }
 
 bool check_pair(const std::vector<std::string>& arguments) {
@@ -67,7 +50,10 @@ bool check_pair(const std::vector<std::string>& arguments) {
     good = require(says, "the finding says '" + *text + "'") && good;
   }
   const bool is_slowdown = *id >= analyze::FindingId::PageableCopy && severity == "warning";
-  return (!is_slowdown || predicts_saving(*finding, faulty, fixed)) && good;
+  if (!is_slowdown) return good;
+  good = require(finding == &faulty.report.findings.front(), "it comes first") && good;
+  const trace::Time saved = length_of(faulty.trace, "job") - length_of(fixed.trace, "job");
+  return require(predicts(*finding, saved), "the prediction is within 20%") && good;
 }
 
 }  // namespace

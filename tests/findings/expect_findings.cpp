@@ -6,12 +6,14 @@
 ///     streams_expect_findings FILE -- PROGRAM ARGUMENT...
 ///
 /// A line of FILE is `RANGE: finding, finding` (each must be reported) or `RANGE: clean` (no
-/// warning and no error). `#` starts a comment line. A stored trace may lack some of the
-/// ranges; if it lacks them all, or does not exist, the check is skipped.
+/// warning and no error). `reaches OTHER` among the findings says that the first one's saving must
+/// be within 20% of how much shorter the range OTHER is. `#` starts a comment line. A stored trace
+/// may lack some of the ranges; if it lacks them all, or does not exist, the check is skipped.
 #include <cstdio>
 #include <filesystem>
 
 #include "analyze/print.hpp"
+#include "prediction.hpp"
 #include "support/text.hpp"
 #include "traced_run.hpp"
 
@@ -41,7 +43,15 @@ bool check_line(const trace::Trace& trace, const std::string& line) {
   const analyze::Report report = analyze::explain(trace, window);
   bool all_met = true;
   for (const std::string& expected : support::split(line.substr(line.rfind(':') + 1), ',')) {
-    all_met = meets(report, support::trim(expected)) && all_met;
+    const std::string_view wanted = support::trim(expected);
+    constexpr std::string_view reaches = "reaches ";
+    if (support::starts_with(wanted, reaches)) {
+      const trace::Time other = length_of(trace, std::string(wanted.substr(reaches.size())));
+      all_met = !report.findings.empty() &&
+                predicts(report.findings[0], window->time.duration() - other) && all_met;
+    } else {
+      all_met = meets(report, wanted) && all_met;
+    }
   }
   std::string found;
   for (const analyze::Finding& finding : report.findings)

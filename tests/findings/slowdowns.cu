@@ -1,7 +1,12 @@
 /// @file
 /// Programs that lose time for one reason, each with its fixed twin.
 #include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <optional>
 #include <thread>
+#include <utility>
 
 #include "cases.hpp"
 
@@ -52,6 +57,19 @@ void pageable_download(bool fixed) {
   for (std::size_t i = 0; i < two.size(); ++i) {
     spin_and_write<<<1, 1, 0, two[i]>>>(long_time, data + (i * count));
     download(host + (i * count), data + (i * count), mebibyte, two[i]);
+  }
+  finish();
+}
+
+void download_into_local_variable(bool fixed) {
+  const auto four = streams(4);
+  int* out = on_device(4 * sizeof(int));
+  std::array<int, 4> local{};
+  int* results = fixed ? pinned(sizeof local) : local.data();
+  const Job job;
+  for (std::size_t i = 0; i < four.size(); ++i) {
+    spin_and_write<<<1, 1, 0, four[i]>>>(long_time, out + i);
+    download(results + i, out + i, sizeof(int), four[i]);
   }
   finish();
 }
@@ -237,19 +255,109 @@ void on_demand_migration(bool fixed) {
   finish();
 }
 
+void page_by_page(bool fixed) {
+  constexpr std::size_t page = 2048;
+  constexpr std::size_t bytes = 8000 * page;
+  cudaStream_t own = stream();
+  int* host = pinned(bytes);
+  int* data = on_device(bytes);
+  const std::size_t each = fixed ? bytes : page;
+  const Job job;
+  spin<<<1, 1, 0, own>>>(0us);
+  for (std::size_t at = 0; at < bytes / sizeof(int); at += each / sizeof(int)) {
+    upload(data + at, host + at, each, own);
+  }
+  copy_one<<<1, 1, 0, own>>>(data, data + 1);
+  finish();
+}
+
+cudaGraphExec_t capture_steps(cudaStream_t in, int* out) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  CUDA_CHECK(cudaStreamBeginCapture(in, cudaStreamCaptureModeGlobal));
+  for (int i = 0; i < 100; ++i) spin_and_write<<<1, 1, 0, in>>>(10us, out);
+  CUDA_CHECK(cudaStreamEndCapture(in, &graph));
+  CUDA_CHECK(cudaGraphInstantiate(&executable, graph, 0));
+  CUDA_CHECK(cudaGraphDestroy(graph));
+  return executable;
+}
+
+void capture_in_loop(bool fixed) {
+  cudaStream_t own = stream();
+  int* out = on_device(sizeof(int));
+  int* result = pinned(sizeof(int));
+  cudaGraphExec_t steps = nullptr;
+  std::optional<Job> job;
+  for (int round = 0; round < 60; ++round) {
+    if (steps != nullptr && !fixed) CUDA_CHECK(cudaGraphExecDestroy(std::exchange(steps, nullptr)));
+    if (steps == nullptr) steps = capture_steps(own, out);
+    CUDA_CHECK(cudaGraphLaunch(steps, own));
+    download(result, out, sizeof(int), own);
+    CUDA_CHECK(cudaStreamSynchronize(own));
+    if (*result != 1) throw lab::Stop(lab::Status::error, "the graph did not run");
+    if (!job) job.emplace();  // A process's first graph takes many times as long as the rest.
+  }
+}
+
+void pool_emptied_by_syncs(bool fixed) {
+  cudaStream_t own = stream();
+  int* result = pinned(sizeof(int));
+  cudaMemPool_t pool = nullptr;
+  std::uint64_t keep = fixed ? UINT64_MAX : 0;
+  CUDA_CHECK(cudaDeviceGetDefaultMemPool(&pool, 0));
+  CUDA_CHECK(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep));
+  std::optional<Job> job;
+  for (int round = 0; round < 100; ++round) {
+    int* scratch = nullptr;
+    CUDA_CHECK(cudaMallocAsync(&scratch, 32 * mebibyte, own));
+    spin_and_write<<<1, 1, 0, own>>>(500us, scratch);
+    download(result, scratch, sizeof(int), own);
+    CUDA_CHECK(cudaFreeAsync(scratch, own));
+    CUDA_CHECK(cudaStreamSynchronize(own));
+    if (*result != 1) throw lab::Stop(lab::Status::error, "the kernel did not run");
+    if (!job) job.emplace();  // So does a pool's first block.
+  }
+}
+
+void no_peer_access(bool fixed) {
+  constexpr std::size_t bytes = 64 * mebibyte;
+  int devices = 0;
+  int can_access = 0;
+  CUDA_CHECK(cudaGetDeviceCount(&devices));
+  if (devices > 1) CUDA_CHECK(cudaDeviceCanAccessPeer(&can_access, 0, 1));
+  if (can_access == 0) {
+    std::puts("Skipped: this needs two devices that can reach each other");
+    std::exit(77);
+  }
+  std::array<int*, 2> data{};
+  for (const int device : {1, 0}) {
+    CUDA_CHECK(cudaSetDevice(device));
+    data.at(device) = on_device(bytes);
+    if (fixed) CUDA_CHECK(cudaDeviceEnablePeerAccess(1 - device, 0));
+  }
+  cudaStream_t own = stream();
+  const Job job;
+  for (int round = 0; round < 8; ++round) {
+    spin_and_write<<<1, 1, 0, own>>>(1ms, data[0]);
+    CUDA_CHECK(cudaMemcpyPeerAsync(data[1], 1, data[0], 0, bytes, own));
+  }
+  finish();
+}
+
 void filling_grids(bool fixed) {
   const unsigned blocks = fixed ? 1 : 20 * one_wave();
   for (cudaStream_t each : streams(2)) spin<<<blocks, 1, 0, each>>>(200us);
 }
 
+template <int slow_priority>
 void urgent_kernel(bool fixed) {
   int least = 0;
   int greatest = 0;
   CUDA_CHECK(cudaDeviceGetStreamPriorityRange(&least, &greatest));
   cudaStream_t bulk = stream();
   cudaStream_t urgent = nullptr;
-  CUDA_CHECK(
-      cudaStreamCreateWithPriority(&urgent, cudaStreamNonBlocking, fixed ? greatest : least));
+  CUDA_CHECK(cudaStreamCreateWithPriority(&urgent, cudaStreamNonBlocking,
+                                          fixed ? greatest : slow_priority));
   spin<<<40 * one_wave(), 1, 0, bulk>>>(200us);
   spin<<<1, 1, 0, urgent>>>(50us);
 }
@@ -273,6 +381,7 @@ int main(int argc, char** argv) {
   using namespace cases;
   return run(argc, argv, load_kernels,
              {{"pageable_download", pageable_download},
+              {"download_into_local_variable", download_into_local_variable},
               {"launch_with_no_stream", launch_with_no_stream},
               {"memset_with_no_stream", memset_with_no_stream},
               {"device_sync_in_other_thread", device_sync_in_other_thread},
@@ -287,7 +396,12 @@ int main(int argc, char** argv) {
               {"tiny_kernels", tiny_kernels},
               {"host_work_between_launches", host_work_between_launches},
               {"on_demand_migration", on_demand_migration},
+              {"page_by_page", page_by_page},
+              {"capture_in_loop", capture_in_loop},
+              {"pool_emptied_by_syncs", pool_emptied_by_syncs},
+              {"no_peer_access", no_peer_access},
               {"filling_grids", filling_grids},
-              {"urgent_kernel", urgent_kernel},
+              {"urgent_kernel", urgent_kernel<0>},
+              {"priority_backwards", urgent_kernel<1>},
               {"small_upload_behind_large", small_upload_behind_large}});
 }

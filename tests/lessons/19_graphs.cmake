@@ -3,7 +3,7 @@ lesson_mutant(never_launched
               "CUDA_CHECK(cudaGraphLaunch(graph, stream));"
               "static_cast<void>(graph);"
               ARGS --size 7 STATUS 1 MATCHES [[as a graph" gave a wrong result]])
-lesson_finding("one by one" launch-bound)
+lesson_finding("one by one" launch-bound "reaches as a graph")
 lesson_finding("as a graph" clean)
 
 lesson_more()

@@ -53,6 +53,7 @@ endfunction()
 
 # lesson_finding(variant id...): streamscope must report each finding for that variant.
 # lesson_finding(variant clean): it must report no warning and no error.
+# "reaches OTHER", among the ids: the first finding must predict the variant OTHER's gain within 20%.
 # SIMULATOR_ONLY, at the end, is for a finding that a GPU trace cannot show.
 function(lesson_finding variant)
   cmake_parse_arguments(PARSE_ARGV 1 arg "SIMULATOR_ONLY" "" "")

@@ -27,7 +27,8 @@ Plan beyond_host_jitter(const Analysis& analysis, Trials& trials, const Plan& al
   if (analysis.trace.origin.simulated || analysis.threshold() > 10 * host_jitter) return all;
   Plan kept = all;
   for (const auto& [cause, places] : all) {
-    if (most_saved(trials, all, cause, Trials::Host::AsItWas) < nanos(analysis.threshold() + host_jitter) &&
+    if (most_saved(trials, all, cause, Trials::Host::AsItWas) <
+            nanos(analysis.threshold() + host_jitter) &&
         most_saved(trials, all, cause, Trials::Host::Instant) < nanos(least_cost)) {
       kept.erase(cause);
     }
@@ -42,8 +43,10 @@ Plan necessary_causes(const Analysis& analysis, Trials& trials, Plan plan) {
   for (std::size_t cause = causes.size(); cause-- > 0;) {
     if (plan.count(cause) == 0) continue;
     const Nanos left = trials.duration(without(plan, cause));
-    const bool is_ever_present = causes.at(cause) == &launch_bound || causes.at(cause) == &shared_queue;
-    const Nanos needed = is_ever_present ? threshold : std::clamp(least_saving * left, nanos(least_cost), threshold);
+    const bool is_ever_present =
+        causes.at(cause) == &launch_bound || causes.at(cause) == &shared_queue;
+    const Nanos needed =
+        is_ever_present ? threshold : std::clamp(least_saving * left, nanos(least_cost), threshold);
     if (left - trials.duration(plan) < needed) plan.erase(cause);
   }
   return plan;
@@ -53,12 +56,14 @@ Plan necessary_causes(const Analysis& analysis, Trials& trials, Plan plan) {
 std::vector<Place> places_by_delay(const Trials& trials, std::size_t cause) {
   std::map<Place, Time> delays;
   for (const Passage& passage : trials.passages) {
-    for (const Suspect& suspect : passage.suspects.at(cause)) delays[place_of(suspect)] += suspect.delay;
+    for (const Suspect& suspect : passage.suspects.at(cause))
+      delays[place_of(suspect)] += suspect.delay;
   }
   std::vector<Place> places;
   places.reserve(delays.size());
   for (const auto& [place, delay] : delays) places.push_back(place);
-  std::stable_sort(places.begin(), places.end(), [&](const Place& a, const Place& b) { return delays[a] < delays[b]; });
+  std::stable_sort(places.begin(), places.end(),
+                   [&](const Place& a, const Place& b) { return delays[a] < delays[b]; });
   return places;
 }
 
@@ -72,12 +77,23 @@ Plan necessary_places(Trials& trials, Plan plan) {
     const std::size_t batch = (places.size() + most_tries - 1) / most_tries;
     for (std::size_t first = 0; first < places.size(); first += batch) {
       const std::set<Place> before = kept;
-      for (std::size_t i = first; i < std::min(first + batch, places.size()); ++i) kept.erase(places[i]);
+      for (std::size_t i = first; i < std::min(first + batch, places.size()); ++i)
+        kept.erase(places[i]);
       if (kept.empty() || trials.saving(plan) < (1 - negligible) * best) kept = before;
       best = std::max(best, trials.saving(plan));
     }
   }
   return plan;
+}
+
+/// A cause that was not would only be in the way once another had gone, so it does not come first.
+bool was_seen_to_delay(const Trials& trials, std::size_t cause) {
+  for (const Passage& passage : trials.passages) {
+    for (const Suspect& suspect : passage.suspects.at(cause)) {
+      if (suspect.delay > Time{}) return true;
+    }
+  }
+  return false;
 }
 
 Plan joined(Plan plan, const Plan& more) {
@@ -112,11 +128,17 @@ std::vector<Remedy> remedies_of(const Analysis& analysis, Trials& trials, const 
     if (pays) remedies.push_back({edit.first, {edit}});
   }
   if (followers.empty()) return remedies;
-  if (remedies.empty()) return {{plan.begin()->first, plan}};
+  if (remedies.empty()) {
+    const auto was_seen = [&](const Plan::value_type& edit) {
+      return was_seen_to_delay(trials, edit.first);
+    };
+    const auto first = std::find_if(plan.begin(), plan.end(), was_seen);
+    return {{(first != plan.end() ? first : plan.begin())->first, plan}};
+  }
   const auto best_by = [&](auto gain) {
-    return std::max_element(remedies.begin(), remedies.end(), [&](const Remedy& a, const Remedy& b) {
-      return gain(a.plan) < gain(b.plan);
-    });
+    return std::max_element(
+        remedies.begin(), remedies.end(),
+        [&](const Remedy& a, const Remedy& b) { return gain(a.plan) < gain(b.plan); });
   };
   const auto gain_after = [&](const Plan& first) {
     return trials.saving(joined(first, followers)) - trials.saving(first);
