@@ -90,15 +90,17 @@ class AdviceFollower {
     call.blocking = step.call.synchronous && stream == 0;
     const std::size_t chunks = copies_[step.origin];
     if (chunks > 1) {
-      call.amount /= chunks;
+      call.amount = call.amount / chunks / sizeof(int) * sizeof(int);
       call.offset = call.amount * written_[step.origin]++;
       call.blocks /= chunks;
     }
     const bool is_copy = call.verb == Verb::Upload || call.verb == Verb::Download;
     if (is_copy) {
       call.flag = !is_pageable(step.call.transfer);
-      call.offset -= step.call.transfer.bytes - call.amount;  // Those before it were merged in.
-      call.amount = step.call.transfer.bytes;
+      if (chunks == 1) {  // Those before it may have been merged in.
+        call.offset -= std::min(call.offset, step.call.transfer.bytes - call.amount);
+        call.amount = step.call.transfer.bytes;
+      }
     }
     if (call.verb == Verb::HostFunction) call.nanoseconds = step.tasks[0].length.count();
     if (step.source->loads_module && !step.call.loads_module && written_[step.origin] <= 1) {

@@ -171,14 +171,9 @@ int main(int argc, char** argv) {
   for (Action action; file.read(reinterpret_cast<char*>(&action), sizeof action);) {
     actions.push_back(action);
   }
-  try {
-    Machine machine(actions);
-    const cases::Job job;
-    std::thread second([&] { machine.run(actions, 1); });
-    machine.run(actions, 0);
-    second.join();
-  } catch (const lab::Stop& stop) {
-    std::fprintf(stderr, "%s\n", stop.what());
-    return 1;
-  }
+  Machine machine(actions);
+  const cases::Job job;
+  std::thread second([&] { machine.run(actions, 1); });
+  machine.run(actions, 0);
+  second.join();
 }

@@ -24,7 +24,8 @@ void forget_polling(WorkList& list) {
   for (Step& step : list.steps) {
     const trace::Call* const before = std::exchange(previous[step.call.thread], step.source);
     if (step.call.outcome == trace::Outcome::NotReady) step.cost = {};
-    if (before != nullptr && before->outcome == trace::Outcome::NotReady && before->kind == step.call.kind) {
+    if (before != nullptr && before->outcome == trace::Outcome::NotReady &&
+        before->kind == step.call.kind) {
       step.gap = {};
     }
   }
@@ -39,7 +40,7 @@ void forget_set_up(WorkList& list) {
 }
 
 void make_host_instant(WorkList& list) {
-  list.profile.call = {};
+  list.added_wait_cost = {};
   list.profile.latency = {};
   for (Step& step : list.steps) {
     step.gap = step.cost = {};
@@ -50,7 +51,8 @@ void make_host_instant(WorkList& list) {
 
 }  // namespace
 
-Passage::Passage(const Script& script, Span<const trace::Call*> calls, SetUp set_up, double stands_for)
+Passage::Passage(const Script& script, Span<const trace::Call*> calls, SetUp set_up,
+                 double stands_for)
     : list(script.read(calls)), weight(stands_for) {
   if (list.steps.empty()) return;
   forget_polling(list);
@@ -68,7 +70,10 @@ WorkList Passage::edited(const Plan& plan) const {
       chosen.by_origin[suspect.step] = &suspect;
       any = true;
     }
-    if (any) causes.at(cause)->edit(copy, chosen);
+    if (!any) continue;
+    causes.at(cause)->edit(copy, chosen);
+    copy.added_wait_cost =
+        model::ticks(list.profile.call.event_record + list.profile.call.stream_wait);
   }
   return copy;
 }
@@ -110,7 +115,8 @@ void Trials::add_sample(const Script& script) {
   for (std::size_t i = 0; i < count; ++i) {
     const trace::Call& call = *calls[i];
     Time end = std::max(reached, call.time.end);
-    if (enqueues(call)) end = std::max(end, analysis.observed.nodes[analysis.graph.end_node(call.id) - 1].end);
+    if (enqueues(call))
+      end = std::max(end, analysis.observed.nodes[analysis.graph.end_node(call.id) - 1].end);
     total += 1 + (script.in_main_part(call) ? nanos(end - reached) : 0);
     reached = end;
     if ((i + 1) % passage_calls == 0 || i + 1 == count) ends.push_back(total);
@@ -120,7 +126,8 @@ void Trials::add_sample(const Script& script) {
     const Nanos start = i == 0 ? 0 : ends[i - 1];
     const double hits = std::floor((ends[i] / spacing) + 0.5) - std::floor((start / spacing) + 0.5);
     if (hits == 0) continue;
-    const Span<const trace::Call*> part{calls + (i * passage_calls), calls + std::min(count, (i + 1) * passage_calls)};
+    const Span<const trace::Call*> part{calls + (i * passage_calls),
+                                        calls + std::min(count, (i + 1) * passage_calls)};
     passages.emplace_back(script, part, Passage::SetUp::Free, hits * spacing / (ends[i] - start));
   }
 }

@@ -78,17 +78,20 @@ std::optional<Time> read_waits(const WorkList& list, Step& step) {
   for (const Prerequisite& link : analysis.graph.return_after[index(call.id)]) {
     step.waits = step.waits && analysis.observed.held(link, call);
     if (link.from >= first) step.holds_host = true;
-    if (link.from < first) end = std::max(end.value_or(Time{}), analysis.observed.nodes[link.from].end);
+    if (link.from < first)
+      end = std::max(end.value_or(Time{}), analysis.observed.nodes[link.from].end);
   }
   if (call.loads_module && !step.tasks.empty()) {
     step.waits = step.waits && !analysis.hardware.is_modelled;
     for (const Prerequisite& link : analysis.graph.start_after[first]) {
-      if (!waited_on_device(analysis.graph, analysis.observed, first, link)) step.call.loads_module = false;
+      if (!waited_on_device(analysis.graph, analysis.observed, first, link))
+        step.call.loads_module = false;
     }
   }
   step.holds_host = step.holds_host && step.waits;
   if (const trace::Operation* operation = list.operation_of(step)) {
-    const bool is_certain = analysis.hardware.is_modelled || operation->time.duration() > least_cost;
+    const bool is_certain =
+        analysis.hardware.is_modelled || operation->time.duration() > least_cost;
     step.holds_host = step.holds_host || holds_host(analysis.graph.nodes[first]) ||
                       (is_certain && operation->time.end <= call.time.end);
   }
@@ -101,9 +104,11 @@ void split_call(const WorkList& list, Step& step, std::optional<Time> found_queu
   const auto [entry, exit] = step.source->time;
   const Time wake = ticks(profile.latency.wake_spinning);
   const std::optional<Time> earlier_end = read_waits(list, step);
-  const Time usual = ticks(step.tasks.empty() ? profile.call.query : profile.call.copy);
+  const Time usual =
+      ticks(step.tasks.empty() ? profile.call.query : profile.call.copy + profile.call.cold);
 
   Time handover = std::clamp(found_queue_full.value_or(exit), entry, exit);
+  bool held_back = false;
   Time own_end = found_queue_full ? exit - wake : Time{};
   if (const trace::Operation* operation = list.operation_of(step)) {
     const bool is_copy = operation->kind == OperationKind::Copy;
@@ -111,17 +116,15 @@ void split_call(const WorkList& list, Step& step, std::optional<Time> found_queu
     handover = std::clamp(operation->time.start - submit, entry, handover);
     // Where work was held back, its start does not tell when it was handed over.
     const WaitCause cause = analysis.observed.nodes[step.tasks[0].node].cause;
-    const bool held_back = earlier_end ? is_contention(cause) || cause == WaitCause::SharedQueue
-                                       : cause != WaitCause::Host && cause != WaitCause::HostBlocked;
-    if (step.holds_host && held_back) {
-      handover = std::min(handover, std::max(entry + usual + ticks(profile.call.cold),
-                                             earlier_end.value_or(Time{}) + wake));
-    }
+    held_back = step.holds_host &&
+                (earlier_end ? is_contention(cause) || cause == WaitCause::SharedQueue
+                             : cause != WaitCause::Host && cause != WaitCause::HostBlocked);
     if (step.holds_host) own_end = operation->time.end;
   }
   step.handed_over = handover;
-  step.cost = earlier_end ? std::min(usual, handover - entry) : handover - entry;
+  step.cost = earlier_end || held_back ? std::min(usual, handover - entry) : handover - entry;
   step.after_earlier = lag_of(entry + step.cost, earlier_end.value_or(Time{}), handover, wake);
+  if (held_back) step.after_earlier = {wake};
   step.after_own = lag_of(handover, own_end, exit, wake);
   if (!analysis.hardware.is_modelled && !step.holds_host && !step.source->loads_module) {
     step.cost = std::min(step.cost, analysis.observed.calls[index(step.call.id)].cost);
@@ -131,9 +134,11 @@ void split_call(const WorkList& list, Step& step, std::optional<Time> found_queu
 }  // namespace
 
 void read_host_times(WorkList& list) {
-  std::map<std::pair<trace::ThreadId, Time>, Time> full_queues;  // From the wait's end to its start.
+  std::map<std::pair<trace::ThreadId, Time>, Time>
+      full_queues;  // From the wait's end to its start.
   for (const trace::Overhead& each : list.analysis->trace.overheads) {
-    if (each.kind == trace::OverheadKind::QueueFull && each.time.end >= list.steps[0].call.time.start &&
+    if (each.kind == trace::OverheadKind::QueueFull &&
+        each.time.end >= list.steps[0].call.time.start &&
         each.time.start <= list.steps.back().call.time.end) {
       full_queues[{each.thread, each.time.end}] = each.time.start;
     }

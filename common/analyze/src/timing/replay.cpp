@@ -11,8 +11,6 @@
 namespace streams::analyze {
 namespace {
 
-using model::ticks;
-
 class Player final : model::Driver {
  public:
   /// If `to_fit` is given, it is `list`, and its lags are cut to what makes each call end on time.
@@ -74,7 +72,8 @@ class Player final : model::Driver {
   bool reached(const Point& point, Thread& thread) {
     State& state = states_[point.step];
     const bool is_work = point.stage == Stage::Finished && !list_.steps[point.step].tasks.empty();
-    if (is_work ? work_at(point).finished : state.stage >= std::min(point.stage, Stage::Returned)) return true;
+    if (is_work ? work_at(point).finished : state.stage >= std::min(point.stage, Stage::Returned))
+      return true;
     state.watchers.push_back(&thread);
     thread.has_waited = true;
     return false;
@@ -99,7 +98,8 @@ class Player final : model::Driver {
       const std::optional<Time> pause = advance(thread);
       if (!pause) return;
       thread.has_waited = false;
-      thread.phase = thread.phase == Phase::Return ? Phase::Gap : static_cast<Phase>(index(thread.phase) + 1);
+      thread.phase =
+          thread.phase == Phase::Return ? Phase::Gap : static_cast<Phase>(index(thread.phase) + 1);
       const Time until = agenda_.now() + *pause;
       if (agenda_.next() <= until) return resume_at(until, thread);
       agenda_.skip_to(until);
@@ -115,12 +115,13 @@ class Player final : model::Driver {
       case Phase::Gap:
         if (step.woken_by && !reached(*step.woken_by, thread)) return {};
         if (!reached(order.added_syncs, thread)) return {};
-        return step.gap + (order.added_syncs.empty() ? Time{} : length(order.after_added_syncs, thread));
+        return step.gap +
+               (order.added_syncs.empty() ? Time{} : length(order.after_added_syncs, thread));
       case Phase::Enter:
-        if (!reached(step.awaits, thread) || !reached(order.start_after, thread, Stage::Entered)) return {};
+        if (!reached(step.awaits, thread) || !reached(order.start_after, thread, Stage::Entered))
+          return {};
         enter(i);
-        return step.cost + ticks((list_.profile.call.event_record + list_.profile.call.stream_wait) *
-                                 order.added_waits.size());
+        return step.cost + (list_.added_wait_cost * order.added_waits.size());
       case Phase::Earlier:
         if (!reached(order.return_after, thread)) return {};
         return fitted(&Step::after_earlier, step.handed_over, thread);
@@ -147,8 +148,9 @@ class Player final : model::Driver {
     if (to_fit_ != nullptr) {
       Lag& lag = to_fit_->steps[thread.step].*which;
       const Time now = list_.steps[0].source->time.start + agenda_.now();
-      const Time left = std::clamp(due - now, Time{}, lag.wake + lag.then);
-      if (thread.has_waited) lag.wake = std::min(lag.wake, left);
+      const Time left = std::max(due - now, Time{});
+      if (thread.has_waited)
+        lag.wake = std::min(model::ticks(list_.profile.latency.wake_spinning), left);
       lag.then = std::min(lag.then, left - (thread.has_waited ? lag.wake : Time{}));
     }
     return length(list_.steps[thread.step].*which, thread);
@@ -166,13 +168,15 @@ class Player final : model::Driver {
       work.order = entries_;
       const bool is_graph = step.call.kind == CallKind::GraphLaunch;
       machine_.issue(work, is_graph ? nullptr : &streams_[*step.call.stream]);
-      for (const std::uint32_t earlier : work.task->after) model::Machine::follow(work, works[earlier]);
+      for (const std::uint32_t earlier : work.task->after)
+        model::Machine::follow(work, works[earlier]);
     }
     for (const Point& point : order.start_after) model::Machine::follow(works[0], work_at(point));
     for (const StepIndex added : order.added_waits) {
       if (!step.tasks.empty()) model::Machine::follow(works[0], work_at({added}));
     }
-    for (const auto& [task, point] : order.tasks_after) model::Machine::follow(works[task], work_at(point));
+    for (const auto& [task, point] : order.tasks_after)
+      model::Machine::follow(works[task], work_at(point));
     ++entries_;
     result_.calls[i].start = agenda_.now();
     states_[i].stage = Stage::Entered;
@@ -188,13 +192,14 @@ class Player final : model::Driver {
       const auto* const ahead = static_cast<const Played*>(machine_.room_after(work));
       if (ahead != nullptr && ahead->step != i) thread.own.push_back({ahead->step});
     }
-    if (orders_[i].awaits_own) thread.own.push_back({i});
+    if (orders_[i].own) thread.own.push_back({i});
   }
 
   void run_wave(model::Wave& wave) override {
     const std::vector<Blocks>& all = static_cast<Played&>(*wave.kernel).task->blocks;
-    const Blocks& blocks = *std::partition_point(
-        all.begin(), all.end() - 1, [&](const Blocks& each) { return each.end <= wave.first_block; });
+    const Blocks& blocks =
+        *std::partition_point(all.begin(), all.end() - 1,
+                              [&](const Blocks& each) { return each.end <= wave.first_block; });
     const double part = static_cast<double>(wave.blocks) / static_cast<double>(blocks.count);
     machine_.has_run(wave, blocks.cost.scaled(part));
   }

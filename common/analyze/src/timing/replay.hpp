@@ -12,7 +12,7 @@ struct Order {
   std::vector<Point> start_after;
   std::vector<Point> return_after;
   std::vector<std::pair<std::uint32_t, Point>> tasks_after;  ///< Within a graph, by task.
-  bool awaits_own = false;
+  std::optional<Point> own;
   /// Waits that the edited program needs to be free of races: for its work, or else before
   /// it returns; and before its gap.
   std::vector<StepIndex> added_waits;

@@ -31,7 +31,8 @@ void describe_kernel(const Analysis& analysis, Span<trace::Waves> known, Task& t
       end += each.count * each.blocks;
       const model::Picoseconds work(each.work_ps);
       task.blocks.push_back(
-          {end, std::max<std::uint64_t>(1, each.blocks),
+          {end,
+           std::max<std::uint64_t>(1, each.blocks),
            {each.wait, each.floor, work, each.pinned_read, each.pinned_written, each.faulted}});
     }
     return;
@@ -80,13 +81,18 @@ void describe_transfer(const Analysis& analysis, Task& task) {
   job.route = route_of(hardware, operation, job.device);
   job.amount = operation.transfer.bytes;
   const bool is_local = job.route.link == model::Engine::None;
+  // A prefetch of pages that were in place already has its call's size in the trace.
+  if (operation.time.duration() == model::ticks(hardware.profile.link.copy_overhead))
+    job.amount = 0;
   if (hardware.is_modelled && !is_local) return;
   const Nanos held = hardware.is_modelled
                          ? nanos(operation.time.duration())
                          : analysis.usage_of(task.node).work + nanos(analysis.observed.engine_gap);
-  const Nanos moving = std::max(1.0, held - nanos(model::ticks(hardware.profile.link.copy_overhead)));
+  const Nanos moving =
+      std::max(1.0, held - nanos(model::ticks(hardware.profile.link.copy_overhead)));
   const profile::Transfers& link = hardware.profile.link;
-  const profile::Bandwidth most = job.route.link == model::Engine::Upload ? link.upload : link.download;
+  const profile::Bandwidth most =
+      job.route.link == model::Engine::Upload ? link.upload : link.download;
   const double speed = is_local ? 1e9
                                 : std::min(most.bytes_per_second,
                                            1e9 * (static_cast<double>(job.amount) + 1) / moving);
@@ -119,7 +125,7 @@ void read_tasks(WorkList& list) {
       Task& task = step.tasks.emplace_back(Task{node});
       task.job.device = static_cast<int>(graph.stream_of(node).device);
       task.job.priority = graph.stream_of(node).priority;
-      task.job.in_graph = step.call.kind == CallKind::GraphLaunch;
+      task.job.in_graph = work.graph_node != nullptr;
       for (const Prerequisite& link : graph.start_after[node]) {
         if (link.from >= first) task.after.push_back(link.from - first);
       }
@@ -127,7 +133,8 @@ void read_tasks(WorkList& list) {
         if (takes_timestamp(analysis.trace, work)) task.job.kind = model::Kind::Timestamp;
       } else if (work.is(OperationKind::Kernel)) {
         const auto known = waves.find(node);
-        describe_kernel(analysis, known != waves.end() ? known->second : Span<trace::Waves>{}, task);
+        describe_kernel(analysis, known != waves.end() ? known->second : Span<trace::Waves>{},
+                        task);
       } else if (work.is(OperationKind::HostFunction)) {
         task.job.kind = model::Kind::HostFunction;
         task.length = work.operation->time.duration();

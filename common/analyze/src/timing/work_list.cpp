@@ -63,8 +63,12 @@ void assume_results_are_read(WorkList& list) {
     }
     const Span<Prerequisite> waits = analysis.graph.return_after[index(call.id)];
     if (waits.empty() || waits.begin()->reason == Reason::PageableCopy) continue;
-    while (!results.empty() && results.begin()->first <= call.time.end) {
-      read.push_back(results.extract(results.begin()).mapped());
+    for (auto result = results.begin(); result != results.upper_bound(call.time.end);) {
+      const bool is_elsewhere = call.kind == CallKind::StreamSync &&
+                                call.stream != list.steps[result->second].call.stream &&
+                                list.stream_of(step).kind != trace::StreamKind::Legacy;
+      if (!is_elsewhere) read.push_back(result->second);
+      result = is_elsewhere ? std::next(result) : results.erase(result);
     }
   }
 }
@@ -100,7 +104,8 @@ WorkList Script::read(Span<const trace::Call*> part) const {
   list.steps.reserve(part.size());
   for (const trace::Call* call : part) {
     if (call->inside) continue;
-    Step& step = list.steps.emplace_back(Step{call, *call, static_cast<StepIndex>(list.steps.size())});
+    Step& step =
+        list.steps.emplace_back(Step{call, *call, static_cast<StepIndex>(list.steps.size())});
     step.in_main_part = in_main_part(*call);
     step.work_follows = call->id < last_work;
     list.step_of_call.resize(index(call->id) - index(list.steps[0].call.id), no_step);

@@ -33,11 +33,15 @@ struct Task {
 /// How far a step has got.
 enum class Stage : std::uint8_t { Entered, Returned, Finished };
 
+/// How far a program may rely on a wait. None may on that for a kernel to load.
+enum class Sureness : std::uint8_t { ByChance, Seen, Promised };
+
 /// Something to wait for.
 struct Point {
   StepIndex step = no_step;
   Stage stage = Stage::Finished;
   trace::Optional<std::uint32_t> task;  ///< If not the last.
+  Sureness sureness = Sureness::Promised;
 };
 
 /// What a wait costs its thread.
@@ -64,7 +68,7 @@ struct Step {
   Lag after_earlier;
   Lag after_own;
   std::optional<Lag> dropped_sync;  ///< The lag of the sync that an edit took from here.
-  Time handed_over{};  ///< When, on the trace's clock.
+  Time handed_over{};               ///< When, on the trace's clock.
 
   bool in_main_part = false;  ///< After the first launch, up to the last.
   bool work_follows = false;
@@ -100,7 +104,8 @@ struct WorkList {
   std::vector<Step> steps;
   std::vector<StepIndex> step_of_call;
   std::vector<trace::Stream> new_streams;  ///< Numbered after the trace's own.
-  Time saved_afterwards{};                 ///< What an edit saves the host after the last work.
+  Time added_wait_cost{};   ///< To the host. Until an edit, those added only repeat Seen ones.
+  Time saved_afterwards{};  ///< What an edit saves the host after the last work.
 };
 
 /// One process's calls within the window.
