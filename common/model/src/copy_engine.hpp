@@ -14,15 +14,12 @@ namespace streams::model {
 class CopyEngine {
  public:
   /// Calls `start` once the engine is free. The transfer calls release() when it ends.
-  void acquire(std::uint64_t order, std::function<void()> start) {
-    if (std::exchange(busy_, true)) {
-      waiting_.emplace(order, std::move(start));
-    } else {
-      start();
-    }
+  void acquire(Agenda& agenda, std::uint64_t order, std::function<void()> start) {
+    waiting_.emplace(order, std::move(start));
+    if (!std::exchange(busy_, true)) release(agenda, {});
   }
 
-  /// Starts the next after `pause`, once work that was waiting for the last one has asked.
+  /// Starts the next after `pause`, once all that is ready at that instant has asked.
   void release(Agenda& agenda, Time pause) {
     agenda.at<&CopyEngine::serve_next>(agenda.now() + pause, *this, agenda);
   }

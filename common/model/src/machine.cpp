@@ -103,7 +103,7 @@ class Machine::Parts {
     work.skipped = driver_.skips(work);
     if (work.skipped) return finish(work);
     if (work.job.kind == Kind::Kernel) return device(work.job.device).multiprocessors.start(work);
-    engine_for(work).acquire(work.order, [this, &work] {
+    engine_for(work).acquire(agenda, work.order, [this, &work] {
       work.start = agenda.now();
       driver_.on_start(work);
       after<&Parts::move_bytes>(profile.link.copy_overhead, work);

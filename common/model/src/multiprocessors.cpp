@@ -71,7 +71,7 @@ void Multiprocessors::has_run(Wave& answered, const WaveCost& cost) {
 void Multiprocessors::use_link(RunningWave& wave) {
   if (wave.cost.faulted == 0) return hold_places(wave);
   wave.stalled_since = around_.agenda.now();
-  around_.migration.acquire(wave.kernel->order, [this, &wave] {
+  around_.migration.acquire(around_.agenda, wave.kernel->order, [this, &wave] {
     const Route route{0, Engine::Migration, Engine::Upload,
                       around_.profile.managed.fault_to_device};
     around_.link.carry(route, wave.cost.faulted, [this, &wave] { after_faults(wave); });

@@ -35,10 +35,12 @@ bool DependencyLog::must_stay_in_order(const Conflict& conflict) const {
 void DependencyLog::add(const Conflict& conflict) {
   const NodeIndex node = conflict.later.node;
   if (conflict.earlier.node >= node || !must_stay_in_order(conflict)) return;
+  if (conflict.earlier.is_heir) lists_.heirs.insert(conflict.earlier.node);
   (node == lists_.depends_on.size() ? next_ : ahead_[node]).push_back(conflict.earlier.node);
 }
 
 void DependencyLog::add(const Conflict& conflict, trace::ThreadId thread) {
+  if (conflict.earlier.is_heir) lists_.heirs.insert(conflict.earlier.node);
   if (!conflict.earlier.looks()) needs_[index(thread)].push_back(conflict.earlier.node);
 }
 

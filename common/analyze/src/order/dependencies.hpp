@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_set>
 #include <vector>
 
 #include "order/touch.hpp"
@@ -13,6 +14,8 @@ namespace streams::analyze {
 struct Dependencies {
   Lists<NodeIndex> depends_on;  ///< By node: the earlier nodes that it shares data with.
   Lists<NodeIndex> host_needs;  ///< By call: the nodes whose data its thread used just before it.
+  /// Whoever needs one of these nodes may need any that was before it in its stream.
+  std::unordered_set<NodeIndex> heirs;
 };
 
 /// Gathers Dependencies from conflicts. Nodes may end in any order.

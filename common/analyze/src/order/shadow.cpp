@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace streams::analyze {
 namespace {
@@ -164,6 +165,7 @@ void Shadow::add(Sharers& sharers, const Touch& touch) const {
   touches.push_back(touch);
   if (touches.size() < sharers.thin_at) return;
   std::unordered_map<std::size_t, NodeIndex> latest;
+  std::unordered_set<NodeIndex> heirs;
   const auto is_outdated = [&](const Touch& each) {
     const bool on_host = each.node == no_node;
     const std::size_t owner = on_host ? (2 * index(graph_.trace.host_actions[each.host].thread)) + 1
@@ -171,11 +173,14 @@ void Shadow::add(Sharers& sharers, const Touch& touch) const {
     const std::size_t key = (8 * owner) + (2 * index(each.manner)) + (each.synchronizing ? 1 : 0);
     const auto [later, is_latest] = latest.try_emplace(key, each.node);
     // The nodes of one graph launch share a stream, and need not follow each other.
-    return !is_latest && (later->second == each.node ||
-                          graph_.nodes[later->second].call != graph_.nodes[each.node].call);
+    if (is_latest || later->second == each.node) return !is_latest;
+    if (graph_.nodes[later->second].call == graph_.nodes[each.node].call) return false;
+    heirs.insert(later->second);
+    return true;
   };
   touches.erase(touches.begin(),
                 std::remove_if(touches.rbegin(), touches.rend(), is_outdated).base());
+  for (Touch& each : touches) each.is_heir = each.is_heir || heirs.count(each.node) > 0;
   sharers.thin_at = (2 * touches.size()) + 16;
 }
 

@@ -13,6 +13,7 @@ Touch::Touch(const trace::Access& access, NodeIndex by)
       synchronizing(access.synchronizing),
       exact(access.certainty == trace::Certainty::Exact),
       in_call(false),
+      is_heir(false),
       is_pageable_side(false) {
   if (access.count == 1 || access.stride <= access.bytes) return;
   bytes = access.bytes;

@@ -30,9 +30,15 @@ struct Touch {
   bool synchronizing : 1;
   bool exact : 1;
   bool in_call : 1;
+  bool is_heir : 1;           ///< It stands for earlier touches of its stream too.
   bool is_pageable_side : 1;  ///< It is that of a copy, outside a graph, on pageable memory.
 
-  Touch() : synchronizing(false), exact(true), in_call(false), is_pageable_side(false) {}
+  Touch()
+      : synchronizing(false),
+        exact(true),
+        in_call(false),
+        is_heir(false),
+        is_pageable_side(false) {}
   Touch(const trace::Access& access, NodeIndex by);
 
   [[nodiscard]] bool writes() const { return mode != trace::AccessMode::Read; }

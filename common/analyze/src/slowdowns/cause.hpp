@@ -29,11 +29,12 @@ struct Suspect {
   }
 
   const trace::Call* call;
-  const trace::Call* leader;  ///< Suspects whose leaders share a line are edited, or left, together.
+  const trace::Call*
+      leader;  ///< Suspects whose leaders share a line are edited, or left, together.
   StepIndex step;
   NodeIndex node;
-  NodeIndex other;  ///< The work that it waited for or held up, if any.
-  Time delay;       ///< As observed. It picks the example; the cost comes from a replay.
+  NodeIndex other;        ///< The work that it waited for or held up, if any.
+  Time delay;             ///< As observed. It picks the example; the cost comes from a replay.
   std::size_t count = 1;  ///< How many of its kind belong together.
 };
 
@@ -78,14 +79,14 @@ struct Cause {
 
 extern const Cause pageable_copy, page_faults, peer_staged, pool_trim, graph_rebuilt, small_copies,
     lazy_load, implicit_sync, default_stream, host_sync, host_function, shared_queue, event_wait,
-    one_stream, whole_job, launch_bound;
+    one_stream, whole_job, host_work, launch_bound;
 
 /// In the order in which edits are made. Where two would cure the same delay, the earlier is
 /// blamed: it is the more specific.
-inline constexpr std::array causes{&pageable_copy,  &page_faults,  &peer_staged,   &pool_trim,
-                                   &graph_rebuilt,  &small_copies, &lazy_load,     &implicit_sync,
-                                   &default_stream, &host_sync,    &host_function, &shared_queue,
-                                   &event_wait,     &one_stream,   &whole_job,     &launch_bound};
+inline constexpr std::array causes{
+    &pageable_copy, &page_faults,   &peer_staged,    &pool_trim, &graph_rebuilt, &small_copies,
+    &lazy_load,     &implicit_sync, &default_stream, &host_sync, &host_function, &shared_queue,
+    &event_wait,    &one_stream,    &whole_job,      &host_work, &launch_bound};
 
 /// A blocking copy of pageable memory is how most programs set up, so by itself it is a note.
 void note_blocking_pageable_copies(const Analysis& analysis, Report& report);

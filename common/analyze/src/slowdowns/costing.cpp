@@ -44,7 +44,7 @@ Plan necessary_causes(const Analysis& analysis, Trials& trials, Plan plan) {
     if (plan.count(cause) == 0) continue;
     const Nanos left = trials.duration(without(plan, cause));
     const bool is_ever_present =
-        causes.at(cause) == &launch_bound || causes.at(cause) == &shared_queue;
+        causes.at(cause)->id == FindingId::LaunchBound || causes.at(cause) == &shared_queue;
     const Nanos needed =
         is_ever_present ? threshold : std::clamp(least_saving * left, nanos(least_cost), threshold);
     if (left - trials.duration(plan) < needed) plan.erase(cause);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace streams::analyze {
 
@@ -107,7 +108,8 @@ trace::StreamId add_stream_like(WorkList& list, const Step& step) {
   return list.new_streams.emplace_back(std::move(stream)).id;
 }
 
-void spread(WorkList& list, const std::function<bool(const Step&)>& is_moved) {
+void spread(WorkList& list, std::size_t most_streams,
+            const std::function<bool(const Step&)>& is_moved) {
   struct Home {
     std::vector<trace::StreamId> streams;
     std::map<StepIndex, std::size_t> tails;  ///< The last step of each, until it is waited for.
@@ -115,8 +117,15 @@ void spread(WorkList& list, const std::function<bool(const Step&)>& is_moved) {
     std::size_t dealt = 0;
   };
   std::map<trace::StreamId, Home> homes;
+  std::multimap<StepIndex, StepIndex> inherited;  // From an heir to the tails beside it.
   for (StepIndex i = 0; i < list.steps.size(); ++i) {
     Step& step = list.steps[i];
+    for (std::vector<StepIndex>* needs : {&step.needs, &step.host_needs}) {
+      for (std::size_t k = needs->size(); k-- > 0;) {
+        const auto [first, end] = inherited.equal_range((*needs)[k]);
+        std::for_each(first, end, [&](const auto& entry) { needs->push_back(entry.second); });
+      }
+    }
     const CallKind kind = step.call.kind;
     const bool syncs = (kind == CallKind::StreamSync || kind == CallKind::StreamQuery) &&
                        step.call.outcome == trace::Outcome::Success;
@@ -132,14 +141,27 @@ void spread(WorkList& list, const std::function<bool(const Step&)>& is_moved) {
     const auto chain = std::find_if(home.tails.rbegin(), home.tails.rend(), [&](const auto& tail) {
       return std::count(step.needs.begin(), step.needs.end(), tail.first) > 0;
     });
-    const std::size_t lane = chain != home.tails.rend() ? chain->second : home.dealt++ % spread_streams;
+    const std::size_t lane =
+        chain != home.tails.rend() ? chain->second : home.dealt++ % most_streams;
     if (lane == home.streams.size()) home.streams.push_back(add_stream_like(list, step));
     const auto old = std::find_if(home.tails.begin(), home.tails.end(),
                                   [&](const auto& tail) { return tail.second == lane; });
     if (old != home.tails.end()) home.tails.erase(old);
+    if (list.analysis->hazards.heirs.count(step.tasks.back().node) > 0) {
+      for (const auto& tail : home.tails) inherited.emplace(i, tail.first);
+    }
     home.tails[i] = lane;
     step.call.stream = home.streams[lane];
     if (home.gate != no_step) step.needs.push_back(home.gate);
+  }
+  std::set<trace::StreamId> used;
+  for (const Step& step : list.steps) {
+    if (!step.tasks.empty() && step.tasks[0].job.kind != model::Kind::Marker)
+      used.insert(*step.call.stream);
+  }
+  if (list.stream_count <= list.connections) {
+    list.connections =
+        std::max(list.connections, std::min<std::size_t>(used.size(), model::most_connections));
   }
 }
 

@@ -34,11 +34,10 @@ void set_copy(const WorkList& list, Step& step, const trace::Transfer& transfer)
 /// A new stream like the step's, but never a default stream.
 [[nodiscard]] trace::StreamId add_stream_like(WorkList& list, const Step& step);
 
-/// How many streams spread() makes of one: as many as a device has connections by default.
-inline constexpr std::size_t spread_streams = 8;
-
 /// Deals steps out over new streams, a chain of dependent ones to each. They still follow, and are
-/// followed by, what stays in their old stream.
-void spread(WorkList& list, const std::function<bool(const Step&)>& is_moved);
+/// followed by, what stays in their old stream. If each stream had a connection, each still has.
+/// @param most_streams how many may replace one.
+void spread(WorkList& list, std::size_t most_streams,
+            const std::function<bool(const Step&)>& is_moved);
 
 }  // namespace streams::analyze

@@ -54,11 +54,13 @@ std::string listed(std::vector<std::string> items, std::size_t most = most_liste
 }
 
 void add_once(std::vector<std::string>& items, const std::string& item) {
-  if (!item.empty() && std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
+  if (!item.empty() && std::find(items.begin(), items.end(), item) == items.end())
+    items.push_back(item);
 }
 
 /// One edit in words. Adds the calls that it changes to the finding.
-Advice describe_edit(const Analysis& analysis, const Trials& trials, const Plan::value_type& edit, Finding& finding) {
+Advice describe_edit(const Analysis& analysis, const Trials& trials, const Plan::value_type& edit,
+                     Finding& finding) {
   const Cause& cause = *causes.at(edit.first);
   std::vector<const Suspect*> suspects;
   double count = 0;
@@ -69,7 +71,8 @@ Advice describe_edit(const Analysis& analysis, const Trials& trials, const Plan:
       if (suspect.delay > Time{}) count += passage.weight;
     }
   }
-  const Suspect& worst = &cause == &launch_bound ? typical_of(suspects) : worst_of(suspects);
+  const Suspect& worst =
+      cause.id == FindingId::LaunchBound ? typical_of(suspects) : worst_of(suspects);
   if (finding.calls.empty()) finding.count = std::max<std::size_t>(1, std::llround(count));
   involve(finding, worst.call->site);
   involve(finding, analysis.graph, worst.node);
@@ -79,7 +82,8 @@ Advice describe_edit(const Analysis& analysis, const Trials& trials, const Plan:
   for (const Suspect* suspect : suspects) {
     involve(finding, *suspect->call);
     involve(finding, analysis.graph, suspect->node != no_node ? suspect->node : suspect->other);
-    const bool is_changed = suspect->call == suspect->leader || &cause == &whole_job || &cause == &small_copies;
+    const bool is_changed =
+        suspect->call == suspect->leader || &cause == &whole_job || &cause == &small_copies;
     if (is_changed && sites.insert(suspect->call->site).second) {
       add_once(lines, location(analysis.trace, suspect->call->site));
     }
@@ -90,14 +94,19 @@ Advice describe_edit(const Analysis& analysis, const Trials& trials, const Plan:
   return advice;
 }
 
-/// The waits without which the edited program would race.
-std::string needed_waits(const Trials& trials, const Plan& plan) {
+/// The waits without which the edited program would race, and the connections that it needs.
+std::string further_needs(const Trials& trials, const Plan& plan) {
   constexpr std::size_t most_waits = 3;
   std::vector<std::string> on_device;
   std::vector<std::string> on_host;
-  std::set<std::tuple<std::string_view, trace::Optional<trace::SiteId>, trace::Optional<trace::SiteId>>> seen;
+  std::size_t connections = 0;
+  std::set<
+      std::tuple<std::string_view, trace::Optional<trace::SiteId>, trace::Optional<trace::SiteId>>>
+      seen;
   for (const Passage& passage : trials.passages) {
     const WorkList list = passage.edited(plan);
+    if (list.connections > passage.list.connections)
+      connections = std::max(connections, list.connections);
     const trace::Trace& trace = list.analysis->trace;
     const std::vector<Order> orders = arrange(list);
     for (StepIndex i = 0; i < orders.size(); ++i) {
@@ -105,7 +114,8 @@ std::string needed_waits(const Trials& trials, const Plan& plan) {
       const auto add = [&](std::vector<std::string>& waits, const char* form, StepIndex need) {
         const trace::Call& earlier = *list.steps[need].source;
         if (!seen.emplace(form, call.site, earlier.site).second) return;
-        add_once(waits, fmt::format(fmt::runtime(form), call_text(trace, call), call_text(trace, earlier)));
+        add_once(waits, fmt::format(fmt::runtime(form), call_text(trace, call),
+                                    call_text(trace, earlier)));
       };
       for (const StepIndex need : orders[i].added_waits) {
         if (!list.steps[i].tasks.empty()) add(on_device, "{0} for {1}", need);
@@ -118,14 +128,23 @@ std::string needed_waits(const Trials& trials, const Plan& plan) {
   }
   std::string text;
   if (!on_device.empty()) {
-    text += fmt::format(" To avoid a race, make these wait with cudaStreamWaitEvent: {}.", listed(on_device, most_waits));
+    text += fmt::format(" To avoid a race, make these wait with cudaStreamWaitEvent: {}.",
+                        listed(on_device, most_waits));
   }
-  if (!on_host.empty()) text += fmt::format(" The host must still wait for {}.", listed(on_host, most_waits));
+  if (!on_host.empty())
+    text += fmt::format(" The host must still wait for {}.", listed(on_host, most_waits));
+  const auto adds_connections = [](const Plan::value_type& edit) {
+    return causes.at(edit.first) == &shared_queue;
+  };
+  if (connections > 0 && std::none_of(plan.begin(), plan.end(), adds_connections)) {
+    text += fmt::format(" For that many streams, set CUDA_DEVICE_MAX_CONNECTIONS={}.", connections);
+  }
   return text;
 }
 
 Finding warning_for(const Analysis& analysis, Trials& trials, const Remedy& remedy) {
-  Finding finding{causes.at(remedy.leader)->id, Severity::Warning, to_time(trials.saving(remedy.plan))};
+  Finding finding{causes.at(remedy.leader)->id, Severity::Warning,
+                  to_time(trials.saving(remedy.plan))};
   const Plan::value_type& first = *remedy.plan.find(remedy.leader);
   Advice advice = describe_edit(analysis, trials, first, finding);
   finding.message = std::move(advice.message);
@@ -135,14 +154,16 @@ Finding warning_for(const Analysis& analysis, Trials& trials, const Remedy& reme
     if (edit.first == remedy.leader) continue;
     advice = describe_edit(analysis, trials, edit, finding);
     const FindingId id = finding.costed_with.emplace_back(causes.at(edit.first)->id);
-    finding.fix += fmt::format(" Step {} ({}): {} {}", finding.costed_with.size() + 1, name(id), advice.message, advice.fix);
+    finding.fix += fmt::format(" Step {} ({}): {} {}", finding.costed_with.size() + 1, name(id),
+                               advice.message, advice.fix);
   }
-  finding.fix += needed_waits(trials, remedy.plan);
+  finding.fix += further_needs(trials, remedy.plan);
   if (remedy.plan.size() > 1) {
     const Nanos alone = trials.saving({first});
     finding.message += alone < nanos(least_cost)
                            ? " The steps of the fix pay only together."
-                           : fmt::format(" The first step of the fix saves {} by itself.", duration_text(to_time(alone)));
+                           : fmt::format(" The first step of the fix saves {} by itself.",
+                                         duration_text(to_time(alone)));
   }
   return finding;
 }

@@ -2,6 +2,7 @@
 /// Splits each thread's time into work, which a replay keeps, and waiting, which it does not.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "timing/work_list.hpp"
 
@@ -15,7 +16,12 @@ constexpr Time wake_time = std::chrono::microseconds(200);
 
 class GapMeter {
  public:
-  explicit GapMeter(WorkList& list) : list_(list), observed_(list.analysis->observed) {}
+  explicit GapMeter(WorkList& list) : list_(list), observed_(list.analysis->observed) {
+    for (const trace::HostAction& action : list.analysis->trace.host_actions) {
+      if (action.kind == trace::HostActionKind::Acquire)
+        acquires_.emplace(action.thread, action.time);
+    }
+  }
 
   void measure(Step& step) {
     const trace::Call& call = *step.source;
@@ -38,7 +44,10 @@ class GapMeter {
     wakes_.erase(wakes_.begin(), wakes_.lower_bound(entry - wake_time));
     if (const auto next = wakes_.upper_bound(entry); next != wakes_.begin()) {
       const auto& [time, point] = *std::prev(next);
-      if (entry - time < time - start) prefer(time, point);
+      const bool could_wait =
+          !list_.analysis->trace.origin.thread_sync ||
+          acquires_.lower_bound({call.thread, time}) != acquires_.upper_bound({call.thread, entry});
+      if (entry - time < time - start && could_wait) prefer(time, point);
     }
     step.gap = std::max(Time{}, entry - start);
     step.gap_overlaps_work = nanos(busy_until_ - start) > least_saving * nanos(step.gap);
@@ -49,7 +58,8 @@ class GapMeter {
     if (step.tasks.empty()) return;
     const Time end = observed_.nodes[step.tasks.back().node].end;
     busy_until_ = std::max(busy_until_, end);
-    if (call.kind == CallKind::HostFunction) wakes_[end] = {step.origin};
+    if (call.kind == CallKind::HostFunction)
+      wakes_[end] = {step.origin, Stage::Finished, {}, Sureness::Seen};
   }
 
  private:
@@ -59,6 +69,7 @@ class GapMeter {
   Time busy_until_{};
   std::map<Time, Point> wakes_;  ///< When waits and host functions ended.
   std::map<trace::ThreadId, Time> returns_;
+  std::set<std::pair<trace::ThreadId, Time>> acquires_;
 };
 
 /// Of a wait that began at `start`, for work that ended at `end`, and was over at `over`.

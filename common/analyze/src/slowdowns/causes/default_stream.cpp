@@ -19,7 +19,8 @@ std::vector<Suspect> find(const WorkList& list) {
     if (step.tasks.empty()) continue;
     const NodeIndex node = step.tasks[0].node;
     const bool is_legacy = list.stream_of(step).kind == trace::StreamKind::Legacy;
-    if (is_legacy && (step.in_main_part || step.tasks.size() > 1 || list.operation_of(step) != nullptr)) {
+    if (is_legacy &&
+        (step.in_main_part || step.tasks.size() > 1 || list.operation_of(step) != nullptr)) {
       Suspect& suspect = in_legacy.emplace(step.origin, step).first->second;
       if (is_movable(list, step) && blame_stream_order(list, suspect)) orders_needlessly = true;
     }
@@ -27,8 +28,9 @@ std::vector<Suspect> find(const WorkList& list) {
       if (link.reason != Reason::DefaultStream || list.step_of(link.from) == no_step) continue;
       const auto suspect = in_legacy.find(is_legacy ? step.origin : list.step_of(link.from));
       if (suspect == in_legacy.end() || shares_data(analysis, node, link.from)) continue;
-      suspect->second.blame(is_legacy ? operation_at(graph, link.from) : node,
-                            analysis.observed.nodes[link.from].end - analysis.observed.nodes[node].issued);
+      suspect->second.blame(
+          is_legacy ? operation_at(graph, link.from) : node,
+          analysis.observed.nodes[link.from].end - analysis.observed.nodes[node].issued);
       orders_needlessly = true;
     }
   }
@@ -48,7 +50,8 @@ void edit(WorkList& list, const Chosen& chosen) {
     if (is_new) substitute->second = add_stream_like(list, step);
     step.call.stream = substitute->second;
   }
-  spread(list, [&](const Step& step) { return chosen(step) != nullptr && is_movable(list, step); });
+  spread(list, list.profile.device.connections,
+         [&](const Step& step) { return chosen(step) != nullptr && is_movable(list, step); });
 }
 
 Advice advise(const Example& it) {
@@ -65,12 +68,14 @@ Advice advise(const Example& it) {
   return {fmt::format("{} cannot overlap {}: the legacy default stream waits for every blocking "
                       "stream, and they all wait for it.",
                       it.work(), it.other()),
-          "Give that call a stream; copies and memsets need their Async form.", "02_default_stream"};
+          "Give that call a stream; copies and memsets need their Async form.",
+          "02_default_stream"};
 }
 
 }  // namespace
 }  // namespace default_stream_parts
 
-const Cause default_stream{FindingId::DefaultStream, default_stream_parts::find, default_stream_parts::edit, default_stream_parts::advise};
+const Cause default_stream{FindingId::DefaultStream, default_stream_parts::find,
+                           default_stream_parts::edit, default_stream_parts::advise};
 
 }  // namespace streams::analyze

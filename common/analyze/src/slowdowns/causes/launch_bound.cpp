@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "support/text.hpp"
 #include "slowdowns/edits.hpp"
+#include "support/text.hpp"
 
 namespace streams::analyze {
 namespace launch_bound_parts {
@@ -32,7 +32,8 @@ Time own_time(const Step& step, const std::set<trace::AllocationId>& scratch) {
     const bool is_scratch = call.allocation && scratch.count(*call.allocation) > 0;
     return is_scratch ? step.cost + step.after_earlier.then : Time{};
   }
-  const bool is_slow = call.loads_module || is_pageable(call.transfer) || call.kind == CallKind::Prefetch;
+  const bool is_slow =
+      call.loads_module || is_pageable(call.transfer) || call.kind == CallKind::Prefetch;
   return is_slow ? Time{} : step.cost;
 }
 
@@ -44,13 +45,14 @@ Time longest_repeated(const std::vector<Pause>& pauses) {
     if (!pause.loads_code) lengths.push_back(pause.length);
   }
   if (lengths.size() < least_repeats) return {};
-  std::nth_element(lengths.begin(), lengths.begin() + (least_repeats - 1), lengths.end(), std::greater<>());
+  std::nth_element(lengths.begin(), lengths.begin() + (least_repeats - 1), lengths.end(),
+                   std::greater<>());
   return lengths[least_repeats - 1];
 }
 
 /// A long pause that happens only once or twice, with the device drained, separates two phases of
 /// the program and is no cost of launching, however many calls it holds. Nor is starting a thread.
-std::vector<Suspect> find(const WorkList& list) {
+std::vector<Suspect> find_all(const WorkList& list) {
   std::set<trace::AllocationId> scratch;  // Freed between launches, with nothing to wait for.
   for (const Step& step : list.steps) {
     if (step.call.kind == CallKind::Free && step.call.allocation && step.in_main_part &&
@@ -85,48 +87,79 @@ std::vector<Suspect> find(const WorkList& list) {
   return suspects;
 }
 
+/// Whether the time went into something that a graph would not take away.
+bool is_host_work(const WorkList& list, const Suspect& suspect) {
+  const Step& step = list.steps[suspect.step];
+  const Time usual = list.analysis->observed.usual_call;
+  return std::min(step.gap, suspect.delay) > 10 * usual ||
+         (step.tasks.empty() && suspect.delay > usual);
+}
+
+template <bool of_host_work>
+std::vector<Suspect> find(const WorkList& list) {
+  std::vector<Suspect> suspects = find_all(list);
+  const auto is_other_kind = [&](const Suspect& each) {
+    return is_host_work(list, each) != of_host_work;
+  };
+  suspects.erase(std::remove_if(suspects.begin(), suspects.end(), is_other_kind), suspects.end());
+  return suspects;
+}
+
+template <bool of_host_work>
 void edit(WorkList& list, const Chosen& chosen) {
   for (Step& step : list.steps) {
     if (chosen(step) == nullptr) continue;
     Time left = chosen(step)->delay;
-    for (Time* time : {&step.gap, &step.cost, &step.after_earlier.then}) {
-      const Time cut = std::min(left, *time);
-      *time -= cut;
-      left -= cut;
-    }
-    for (Task& task : step.tasks) task.job.in_graph = true;
+    const auto cut = [&](Time& time) {
+      const Time part = std::min(left, time);
+      time -= part;
+      left -= part;
+    };
+    cut(step.gap);
+    if (!of_host_work || step.tasks.empty()) cut(step.cost);
+    if (step.source->kind == CallKind::Free) cut(step.after_earlier.then);
+    for (Task& task : step.tasks) task.job.in_graph = task.job.in_graph || !of_host_work;
   }
 }
 
-Advice advise(const Example& it) {
+bool idles(const Analysis& analysis) {
+  return nanos(analysis.device_busy) < (1 - least_saving) * nanos(analysis.summary.span);
+}
+
+Advice advise_on_host_work(const Example& it) {
   const trace::Call& call = *it.suspect.call;
-  const Analysis& analysis = it.analysis;
   if (it.suspect.node == no_node && 2 * call.time.duration() > it.suspect.delay &&
-      (call.kind == CallKind::Other || call.kind == CallKind::Allocate || call.kind == CallKind::Free)) {
+      (call.kind == CallKind::Other || call.kind == CallKind::Allocate ||
+       call.kind == CallKind::Free)) {
     return {fmt::format("Work is issued late, because the host spends {} in {} between launches.",
                         duration_text(call.time.duration()), it.call()),
             "Keep such calls out of the launch loop: create buffers, streams and events "
             "beforehand, and reuse them.",
             "07_concurrent_kernels"};
   }
-  const bool idles = nanos(analysis.device_busy) < (1 - least_saving) * nanos(analysis.summary.span);
-  if (it.suspect.delay > 10 * analysis.observed.usual_call) {
-    return {fmt::format("{} while the host works: the host takes {} to get to {}.",
-                        idles ? "The GPU waits" : "Work that could overlap is not yet issued",
-                        it.delay(), it.call()),
-            "Do that work ahead of time, while the GPU is busy, or on several threads.",
-            "09_openmp_launch"};
-  }
+  return {fmt::format(
+              "{} while the host works: the host takes {} to get to {}.",
+              idles(it.analysis) ? "The GPU waits" : "Work that could overlap is not yet issued",
+              it.delay(), it.call()),
+          "Do that work ahead of time, while the GPU is busy, or on several threads.",
+          "09_openmp_launch"};
+}
+
+Advice advise_on_launches(const Example& it) {
   return {fmt::format("{}: the host needs {} for each {}, and the work is short.{}",
-                      idles ? "The GPU idles between launches" : "Launches come too slowly to fill the GPU",
+                      idles(it.analysis) ? "The GPU idles between launches"
+                                         : "Launches come too slowly to fill the GPU",
                       it.delay(), it.call(),
-                      analysis.trace.origin.simulated ? "" : " Recording adds to that time."),
+                      it.analysis.trace.origin.simulated ? "" : " Recording adds to that time."),
           "Capture the launches in a CUDA graph, or give each launch more work.", "19_graphs"};
 }
 
 }  // namespace
 }  // namespace launch_bound_parts
 
-const Cause launch_bound{FindingId::LaunchBound, launch_bound_parts::find, launch_bound_parts::edit, launch_bound_parts::advise};
+const Cause host_work{FindingId::LaunchBound, launch_bound_parts::find<true>,
+                      launch_bound_parts::edit<true>, launch_bound_parts::advise_on_host_work};
+const Cause launch_bound{FindingId::LaunchBound, launch_bound_parts::find<false>,
+                         launch_bound_parts::edit<false>, launch_bound_parts::advise_on_launches};
 
 }  // namespace streams::analyze

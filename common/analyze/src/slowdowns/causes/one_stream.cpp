@@ -14,7 +14,8 @@ bool blame_graph_order(const WorkList& list, const Step& launch, Suspect& suspec
   for (std::size_t i = 1; i + 1 < launch.tasks.size(); ++i) {
     const Task& task = launch.tasks[i];
     const Node& node = graph.nodes[task.node];
-    if (node.graph_node == nullptr || node.operation == nullptr || node.is(OperationKind::HostFunction) ||
+    if (node.graph_node == nullptr || node.operation == nullptr ||
+        node.is(OperationKind::HostFunction) ||
         (node.graph_node->accesses.empty() && node.operation->accesses.empty())) {
       return false;
     }
@@ -58,7 +59,7 @@ void edit(WorkList& list, const Chosen& chosen) {
       }
     }
   }
-  spread(list, [&](const Step& step) {
+  spread(list, list.profile.device.connections, [&](const Step& step) {
     return chosen(step) != nullptr && step.call.kind != CallKind::GraphLaunch;
   });
 }
@@ -74,12 +75,13 @@ Advice advise(const Example& it) {
               : "Put independent work into different streams, and wait for them all where the one "
                 "was waited for.",
           is_kernel(it.suspect.node) && is_kernel(it.suspect.other) ? "07_concurrent_kernels"
-                                                                   : "06_copy_compute_overlap"};
+                                                                    : "06_copy_compute_overlap"};
 }
 
 }  // namespace
 }  // namespace one_stream_parts
 
-const Cause one_stream{FindingId::SameStream, one_stream_parts::find, one_stream_parts::edit, one_stream_parts::advise};
+const Cause one_stream{FindingId::SameStream, one_stream_parts::find, one_stream_parts::edit,
+                       one_stream_parts::advise};
 
 }  // namespace streams::analyze

@@ -2,6 +2,7 @@
 /// `pageable-copy`: pin the host buffer.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "slowdowns/edits.hpp"
@@ -25,23 +26,33 @@ std::vector<Suspect> find(const WorkList& list) {
 }
 
 /// A pinned buffer is in use until its copy has ended, not just until the call returns. One that
-/// is uploaded again is taken to have been refilled.
+/// is uploaded again is taken to have been refilled, once the last other work had been issued.
 void edit(WorkList& list, const Chosen& chosen) {
   std::map<std::uint64_t, std::pair<std::uint64_t, StepIndex>> in_use;  // From end to start.
+  StepIndex refill = 0;
   for (Step& step : list.steps) {
-    if (chosen(step) == nullptr) continue;
     trace::Transfer transfer = step.call.transfer;
-    const bool up = transfer.from == trace::MemoryKind::Pageable;
+    const bool is_copy = crosses_link(list, step);
+    const bool up = is_copy && direction(transfer) == trace::Direction::Upload;
+    if (!up && list.operation_of(step) != nullptr) refill = step.origin + 1;
+    if (!is_copy || !is_pageable(transfer)) continue;
+    list.analysis->graph.nodes[step.tasks[0].node].for_each_access(
+        [&](const trace::Access& access) {
+          if ((access.mode == trace::AccessMode::Read) != up) return;
+          auto used = in_use.upper_bound(access.address);
+          for (; used != in_use.end() && used->second.first < access.end();
+               used = in_use.erase(used)) {
+            const StepIndex user = used->second.second;
+            const bool is_refilled = up || chosen(step) == nullptr;
+            Step& waiter =
+                up ? list.steps[std::min(step.origin, std::max(refill, user + 1))] : step;
+            (is_refilled ? waiter.host_needs : waiter.needs).push_back(user);
+          }
+          if (chosen(step) != nullptr) in_use[access.end()] = {access.address, step.origin};
+        });
+    if (chosen(step) == nullptr) continue;
     (up ? transfer.from : transfer.to) = trace::MemoryKind::Pinned;
     set_copy(list, step, transfer);
-    list.analysis->graph.nodes[step.tasks[0].node].for_each_access([&](const trace::Access& access) {
-      if ((access.mode == trace::AccessMode::Read) != up) return;
-      auto used = in_use.upper_bound(access.address);
-      for (; used != in_use.end() && used->second.first < access.end(); used = in_use.erase(used)) {
-        (up ? step.host_needs : step.needs).push_back(used->second.second);
-      }
-      in_use[access.end()] = {access.address, step.origin};
-    });
   }
 }
 
@@ -63,7 +74,8 @@ Advice advise(const Example& it) {
 }  // namespace
 }  // namespace pageable_copy_parts
 
-const Cause pageable_copy{FindingId::PageableCopy, pageable_copy_parts::find, pageable_copy_parts::edit, pageable_copy_parts::advise};
+const Cause pageable_copy{FindingId::PageableCopy, pageable_copy_parts::find,
+                          pageable_copy_parts::edit, pageable_copy_parts::advise};
 
 void note_blocking_pageable_copies(const Analysis& analysis, Report& report) {
   if (report.find(FindingId::PageableCopy) != nullptr) return;
@@ -80,7 +92,8 @@ void note_blocking_pageable_copies(const Analysis& analysis, Report& report) {
       continue;
     }
     const profile::Bandwidth speed = way == trace::Direction::Upload ? link.upload : link.download;
-    const Time pinned = model::ticks(link.copy_overhead + speed.time_for(static_cast<double>(call->transfer.bytes)));
+    const Time pinned = model::ticks(link.copy_overhead +
+                                     speed.time_for(static_cast<double>(call->transfer.bytes)));
     note.cost += std::max(Time{}, to_time(analysis.usage_of(node).work) - pinned);
     ++note.count;
     involve(note, analysis.graph, node);

@@ -14,6 +14,7 @@ using trace::Direction;
 
 constexpr std::uint64_t least_bytes = std::uint64_t{1} << 20U;
 constexpr std::uint64_t most_chunks = 16;
+constexpr std::size_t chunk_streams = 4;
 
 bool is_large_copy(const WorkList& list, const Step& step, Direction way) {
   return crosses_link(list, step) && direction(step.call.transfer) == way &&
@@ -35,7 +36,8 @@ std::vector<bool> find_members(const WorkList& list) {
   };
   for (const Step& step : list.steps) {
     if (!is_movable(list, step) || !list.analysis->usage_of(step.tasks[0].node).alone) continue;
-    const bool is_download = crosses_link(list, step) && direction(step.call.transfer) == Direction::Download;
+    const bool is_download =
+        crosses_link(list, step) && direction(step.call.transfer) == Direction::Download;
     int depth = 0;
     for (const StepIndex need : step.needs) {
       depth = std::max(depth, depths[need] + 1);
@@ -58,10 +60,12 @@ bool can_gather(const WorkList& list, const std::vector<StepIndex>& job) {
   for (StepIndex i = job.front(); i <= job.back(); ++i) {
     const Step& step = list.steps[i];
     const Span<NodeIndex> used = list.analysis->hazards.host_needs[index(step.call.id)];
-    if (std::any_of(used.begin(), used.end(), [&](NodeIndex node) { return in_job(list.step_of(node)); })) {
+    if (std::any_of(used.begin(), used.end(),
+                    [&](NodeIndex node) { return in_job(list.step_of(node)); })) {
       return false;
     }
-    if (in_job(i) && (step.call.stream != first.stream || step.call.thread != first.thread)) return false;
+    if (in_job(i) && (step.call.stream != first.stream || step.call.thread != first.thread))
+      return false;
     const bool is_work = !step.tasks.empty() && step.call.kind != CallKind::EventRecord;
     if (!in_job(i) && is_work &&
         (!is_movable(list, step) || std::any_of(step.needs.begin(), step.needs.end(), in_job))) {
@@ -85,7 +89,8 @@ std::vector<Suspect> find(const WorkList& list) {
   for (const std::vector<StepIndex>& job : jobs) {
     if (!can_gather(list, job)) continue;
     for (const StepIndex i : job) {
-      Suspect& suspect = suspects.emplace_back(list.steps[i], list.operation_of(list.steps[i])->time.duration());
+      Suspect& suspect =
+          suspects.emplace_back(list.steps[i], list.operation_of(list.steps[i])->time.duration());
       suspect.leader = list.steps[job.front()].source;
       suspect.count = job.size();
     }
@@ -97,8 +102,9 @@ std::vector<Suspect> find(const WorkList& list) {
 void shrink_kernel(const WorkList& list, Task& kernel, std::uint64_t chunks) {
   const auto multiprocessors = static_cast<std::uint64_t>(list.profile.device.multiprocessors);
   model::Job& job = kernel.job;
-  Blocks middle = *std::partition_point(kernel.blocks.begin(), kernel.blocks.end() - 1,
-                                        [&](const Blocks& each) { return each.end <= job.amount / 2; });
+  Blocks middle =
+      *std::partition_point(kernel.blocks.begin(), kernel.blocks.end() - 1,
+                            [&](const Blocks& each) { return each.end <= job.amount / 2; });
   if (job.amount > multiprocessors * static_cast<std::uint64_t>(job.blocks_per_multiprocessor)) {
     job.amount = (job.amount + chunks - 1) / chunks;
   } else {
@@ -130,7 +136,8 @@ Step chunk_of(const WorkList& list, const Step& whole, std::uint64_t number, std
 /// Makes a new list, in which each job's chunks stand where its last step did.
 class Cutter {
  public:
-  explicit Cutter(WorkList& list) : list_(list), old_(std::exchange(list.steps, {})), places_(old_.size()) {}
+  explicit Cutter(WorkList& list)
+      : list_(list), old_(std::exchange(list.steps, {})), places_(old_.size()) {}
 
   void cut(const Chosen& chosen) {
     std::vector<const Step*> job;
@@ -195,7 +202,7 @@ class Cutter {
 
 void edit(WorkList& list, const Chosen& chosen) {
   Cutter(list).cut(chosen);
-  spread(list, [&](const Step& step) { return chosen(step) != nullptr; });
+  spread(list, chunk_streams, [&](const Step& step) { return chosen(step) != nullptr; });
 }
 
 Advice advise(const Example& it) {
@@ -210,6 +217,7 @@ Advice advise(const Example& it) {
 }  // namespace
 }  // namespace whole_job_parts
 
-const Cause whole_job{FindingId::SameStream, whole_job_parts::find, whole_job_parts::edit, whole_job_parts::advise};
+const Cause whole_job{FindingId::SameStream, whole_job_parts::find, whole_job_parts::edit,
+                      whole_job_parts::advise};
 
 }  // namespace streams::analyze
