@@ -86,14 +86,14 @@ Plan necessary_places(Trials& trials, Plan plan) {
   return plan;
 }
 
-/// A cause that was not would only be in the way once another had gone, so it does not come first.
-bool was_seen_to_delay(const Trials& trials, std::size_t cause) {
+/// As observed, in the whole run.
+Nanos total_delay(const Trials& trials, std::size_t cause) {
+  Nanos total = 0;
   for (const Passage& passage : trials.passages) {
-    for (const Suspect& suspect : passage.suspects.at(cause)) {
-      if (suspect.delay > Time{}) return true;
-    }
+    for (const Suspect& suspect : passage.suspects.at(cause))
+      total += passage.weight * nanos(suspect.delay);
   }
-  return false;
+  return total;
 }
 
 Plan joined(Plan plan, const Plan& more) {
@@ -110,7 +110,10 @@ Plan best_plan(const Analysis& analysis, Trials& trials) {
   Plan plan;
   for (std::size_t cause = 0; cause < causes.size(); ++cause) {
     const std::vector<Place> places = places_by_delay(trials, cause);
-    if (!places.empty()) plan[cause] = {places.begin(), places.end()};
+    // Whatever a quicker host gains far beyond its own time is luck in who gets the device first.
+    const bool is_luck = causes.at(cause)->id == FindingId::LaunchBound &&
+                         2 * total_delay(trials, cause) < nanos(analysis.threshold());
+    if (!places.empty() && !is_luck) plan[cause] = {places.begin(), places.end()};
   }
   if (!is_enough(necessary_causes(analysis, trials, plan))) return {};
   plan = necessary_causes(analysis, trials, beyond_host_jitter(analysis, trials, plan));
@@ -129,8 +132,9 @@ std::vector<Remedy> remedies_of(const Analysis& analysis, Trials& trials, const 
   }
   if (followers.empty()) return remedies;
   if (remedies.empty()) {
+    // A cause that delayed nothing would be in the way only once another had gone.
     const auto was_seen = [&](const Plan::value_type& edit) {
-      return was_seen_to_delay(trials, edit.first);
+      return total_delay(trials, edit.first) > 0;
     };
     const auto first = std::find_if(plan.begin(), plan.end(), was_seen);
     return {{(first != plan.end() ? first : plan.begin())->first, plan}};
