@@ -179,7 +179,7 @@ CASE(the_pool_stays_warm_up_to_its_threshold) {
     CUDA_CHECK(cudaMallocAsync(&data, megabyte, stream));
     CUDA_CHECK(cudaFreeAsync(data, stream));
   };
-  EXPECT_SPAN(1, cycle(); cycle());
+  EXPECT_SPAN(1 + 0.5, cycle(); cycle());  // The sync at the end trims it.
   cudaMemPool_t pool = nullptr;
   std::uint64_t bytes = megabyte;
   CUDA_CHECK(cudaDeviceGetDefaultMemPool(&pool, 0));

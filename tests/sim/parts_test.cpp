@@ -60,6 +60,10 @@ profile::Profile small_device() {
       kernel.lanes_per_multiprocessor = 100
       kernel.memory_bandwidth = 1000 GB/s
       kernel.access_latency = 50 ns
+      kernel.cache_latency = 200 ns
+      kernel.memory_latency = 500 ns
+      kernel.bank_time = 1 ns
+      kernel.sector_load = 1 ns
       kernel.operation_time = 2 ns
       kernel.block_interval = 10 ns)",
                         "small");
@@ -73,23 +77,53 @@ TEST(KernelCost, TheScarcestResourceLimitsOccupancy) {
   EXPECT_EQ(blocks_per_multiprocessor(device, 256, 48 * 1024), 2);
 }
 
-TEST(KernelCost, AWaveWaitsAndThenTakesItsLongestTerm) {
+/// The time of a wave with one warp in each block, in microseconds.
+double wave_microseconds(GridResult result, std::uint64_t blocks, double share = 1) {
   const profile::Profile device = small_device();
+  result.work.warps = blocks;
+  result.work.begins_grid = result.work.ends_grid = true;
+  const model::Time time =
+      model::wave_time(device, wave_cost(device, result, blocks), blocks, share);
+  return std::chrono::duration<double, std::micro>(time).count();
+}
+
+TEST(KernelCost, AllMultiprocessorsShareTheMemory) {
   GridResult result;
-  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 80), 80, 1), 80ns);
-  result.work.distinct_bytes = 1'000'000;
-  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 80), 80, 1), 1us);
-  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 80), 80, 0.5), 2us)
-      << "it shares the device";
-  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 1), 1, 1), 10us)
-      << "it has one multiprocessor";
-  result.work.operations = 3'000'000;
-  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 80), 80, 1), 3us);
-  result.work.longest_thread_accesses = 100;
-  result.work.longest_thread_operations = 500;
-  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 80), 80, 1), 6us);
+  EXPECT_DOUBLE_EQ(wave_microseconds(result, 80), 0.08) << "blocks take time to start";
+  result.work.distinct_bytes = 100'000'000;
+  EXPECT_DOUBLE_EQ(wave_microseconds(result, 80), 100);
+  EXPECT_DOUBLE_EQ(wave_microseconds(result, 80, 0.5), 200) << "it shares the device";
+  result.work.cached_share = 0.75;
+  EXPECT_DOUBLE_EQ(wave_microseconds(result, 80), 25);
+  result.work.traffic.sectors_loaded = 400'000;
+  EXPECT_DOUBLE_EQ(wave_microseconds(result, 80), 40) << "the cache is now the busier";
+}
+
+TEST(KernelCost, TheFullestMultiprocessorEndsLast) {
+  GridResult result;
+  result.work.traffic.passes = 1'100'000;
+  EXPECT_DOUBLE_EQ(wave_microseconds(result, 1), 1100);
+  EXPECT_DOUBLE_EQ(wave_microseconds(result, 10), 110);
+  EXPECT_DOUBLE_EQ(wave_microseconds(result, 11), 200);
+}
+
+TEST(KernelCost, WaitingForLoadsOverlapsInPartAndForAClockNotAtAll) {
+  GridResult result;
+  result.work.traffic.waits = 600;
+  EXPECT_DOUBLE_EQ(wave_microseconds(result, 1), 30);
+  result.work.traffic.passes = 40'000;
+  EXPECT_DOUBLE_EQ(wave_microseconds(result, 1), 50);
   result.waits.longest_block = 1ms;
-  EXPECT_EQ(model::wave_time(device, wave_cost(device, result, 80), 80, 1), 1006us);
+  EXPECT_DOUBLE_EQ(wave_microseconds(result, 1), 1050);
+}
+
+TEST(KernelCost, ALoadWaitsLongerTheFurtherItGoes) {
+  GridResult result;
+  Traffic& traffic = result.work.traffic;
+  traffic.waits = traffic.far_waits = traffic.sectors_loaded = 1000;
+  EXPECT_NEAR(wave_microseconds(result, 1), 200, 0.01);
+  result.work.distinct_bytes = 64'000;
+  EXPECT_NEAR(wave_microseconds(result, 1), 500, 0.01);
 }
 
 }  // namespace

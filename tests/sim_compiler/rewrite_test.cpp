@@ -83,6 +83,35 @@ TEST(Rewrite, CountsALoopsOperatorsButNotItsInnerLoops) {
   EXPECT_THAT(condensed("# 1 \"vector\" 1 3\nfor (;;) ++x;"), Not(HasSubstr("count")));
 }
 
+TEST(Rewrite, CountsDeviceCodeInAGpusInstructions) {
+  const auto round_of = [](const std::string& type, const std::string& statement) {
+    const std::string text = condensed("constexpr int width = 32; __device__ void f(" + type +
+                                       " x) { for (i = 0; i < n; ++i) " + statement + " }");
+    constexpr std::string_view call = "count_operations(";
+    return std::stoi(text.substr(text.rfind(call) + call.size()));
+  };
+  EXPECT_EQ(round_of("float", "x += a[i * n + 1] * b[i];"), 1) << "one multiply-add";
+  EXPECT_EQ(round_of("float", "x = a * x * (1 - x);"), 3);
+  EXPECT_EQ(round_of("double", "x = a * x * (1 - x);"), 6);
+  EXPECT_EQ(round_of("int", "x ^= x << 3;"), 4) << "logic runs at half speed";
+  EXPECT_EQ(round_of("int", "x = x % width;"), round_of("int", "x = x & 31;"));
+  EXPECT_GT(round_of("int", "x = n % i;"), 2 * round_of("int", "x = i % n;"));
+  EXPECT_GT(round_of("float", "x = sinf(x);"), 2 * round_of("float", "x = __fast_sinf(x);"));
+}
+
+TEST(Rewrite, MarksTheLoopsThatAGpuDoesNotUnroll) {
+  const auto with_step = [](const std::string& step) {
+    return condensed("__device__ void f(int s, unsigned u) { for (i = 0; i < n; " + step +
+                     ") g(); }");
+  };
+  EXPECT_THAT(with_step("i++"), Not(HasSubstr("count_round")));
+  EXPECT_THAT(with_step("i += 32"), Not(HasSubstr("count_round")));
+  EXPECT_THAT(with_step("i++) if (a[i]) break; else if (b"), HasSubstr("count_round(false)"));
+  EXPECT_THAT(with_step("i += s"), HasSubstr("count_round(true)"));
+  EXPECT_THAT(with_step("i += u"), HasSubstr("count_round(false)"));
+  EXPECT_THAT(with_step("i += blockDim.x"), HasSubstr("count_round(false)"));
+}
+
 TEST(Rewrite, OnlyLoopsWithoutACounterMayWait) {
   const auto may_wait = [](const std::string& loop) {
     return condensed("__device__ void f() {" + loop + "}").find("OpenLoop") != std::string::npos;

@@ -21,7 +21,7 @@ if(NOT STREAMS_BACKEND STREQUAL "sim")
   return()
 endif()
 
-foreach(program IN ITEMS waits faults races)
+foreach(program IN ITEMS waits faults races costs)
   streams_add_cuda_program(device_${program} SOURCES ${program}.cu)
 endforeach()
 
@@ -33,6 +33,10 @@ device_case(cooperation active_lanes)
 foreach(case IN ITEMS lengths old_clocks every_thread_keeps_its_own_time effects_follow_waits flags
                       host_watches_a_plain_flag work_takes_time_in_proportion)
   device_case(waits ${case})
+endforeach()
+
+foreach(case IN ITEMS strided_stores bank_conflicts contended_atomics the_cache chains_of_loads)
+  device_case(costs ${case})
 endforeach()
 
 device_case(faults past_the_end MATCHES

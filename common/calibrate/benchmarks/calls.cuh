@@ -150,7 +150,18 @@ inline void measure_pool(const Bench& bench) {
     CUDA_CHECK(cudaStreamSynchronize(stream.get()));
   };
   grow(), trim();  // The first use makes the pool.
-  measure_pair(bench, "call.pool_grow", grow, "call.pool_trim", trim, print_time);
+  print_time("call.pool_grow", bench.median([&] {
+    const Seconds time = host_time(grow);
+    return trim(), time;
+  }));
+  cudaMemPool_t pool = nullptr;
+  CUDA_CHECK(cudaDeviceGetDefaultMemPool(&pool, 0));
+  const auto free_and_sync = [&](std::uint64_t kept_bytes) {
+    CUDA_CHECK(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes));
+    return bench.median([&] { return grow(), host_time(trim); });
+  };
+  const Seconds untrimmed = free_and_sync(UINT64_MAX);
+  print_time("call.pool_trim", free_and_sync(0) - untrimmed);
 
   void* keeps_the_pool_warm = nullptr;
   CUDA_CHECK(cudaMallocAsync(&keeps_the_pool_warm, kibibyte, stream.get()));

@@ -12,6 +12,7 @@
 #include "graphs.cuh"
 #include "hardware.cuh"
 #include "host.cuh"
+#include "kernels.cuh"
 #include "latencies.cuh"
 #include "link.cuh"
 

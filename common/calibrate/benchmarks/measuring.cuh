@@ -122,8 +122,9 @@ class Bench {
 /// Prints a duration. A difference of two measurements can come out below zero: that is "too
 /// short to tell", and printed as 1 ns.
 inline Seconds print_time(const char* key, Seconds time) {
-  time = std::max<Seconds>(time, std::chrono::nanoseconds(1));
-  std::printf("%s = %.1f ns\n", key, std::chrono::duration<double, std::nano>(time).count());
+  if (time <= Seconds{}) time = std::chrono::nanoseconds(1);
+  const double nanoseconds = std::chrono::duration<double, std::nano>(time).count();
+  std::printf("%s = %.*f ns\n", key, nanoseconds < 10 ? 3 : 1, nanoseconds);
   return time;
 }
 

@@ -14,6 +14,7 @@ device.blocks_per_multiprocessor = 24
 device.shared_per_multiprocessor = 100 KiB
 device.shared_per_block = 99 KiB
 device.memory = 12 GiB
+device.cache = 36 MiB
 device.clock_mhz = 2475
 device.copy_engines = 2
 kernel.memory_bandwidth = 450 GB/s            # of 504

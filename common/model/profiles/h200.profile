@@ -100,14 +100,25 @@ host.sleep_overshoot = 63.531 us              # how much longer a sleep takes th
 host.cooling_time = 1 ms                      # until unused code and data have left the caches
 
 # `streamscope calibrate` did not measure these; they are the reference profile's:
+#   call.pool_grow
+#   call.pool_trim
+#   device.cache
 #   device.concurrent_kernels
 #   device.connections
 #   device.queue_depth
 #   host.access_time
 #   host.cooling_time
 #   host.poll_time
+#   kernel.atomic_time
+#   kernel.bank_time
+#   kernel.barrier
+#   kernel.cache_latency
+#   kernel.float_atomic_time
 #   kernel.lanes_per_multiprocessor
+#   kernel.memory_latency
 #   kernel.operation_time
+#   kernel.sector_load
+#   kernel.sector_store
 #   link.copy_handover
 #   link.peer
 #   link.peer_staged

@@ -14,6 +14,7 @@ device.blocks_per_multiprocessor = 16
 device.shared_per_multiprocessor = 100 KiB
 device.shared_per_block = 99 KiB
 device.memory = 4 GiB
+device.cache = 2 MiB
 device.clock_mhz = 1500
 device.copy_engines = 2
 kernel.memory_bandwidth = 170 GB/s            # of 192

@@ -14,6 +14,7 @@ device.blocks_per_multiprocessor = 16
 device.shared_per_multiprocessor = 64 KiB
 device.shared_per_block = 64 KiB
 device.memory = 15 GiB
+device.cache = 4 MiB
 device.clock_mhz = 1590
 kernel.memory_bandwidth = 250 GB/s            # of 320
 kernel.lanes_per_multiprocessor = 64

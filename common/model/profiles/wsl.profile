@@ -14,6 +14,7 @@ device.blocks_per_multiprocessor = 16
 device.shared_per_multiprocessor = 100 KiB
 device.shared_per_block = 99 KiB
 device.memory = 12 GiB
+device.cache = 3 MiB
 device.clock_mhz = 1777
 device.copy_engines = 1
 device.concurrent_managed_access = 0

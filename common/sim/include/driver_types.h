@@ -294,7 +294,7 @@ struct cudaDeviceProp {
   int hostRegisterSupported;
   int memoryPoolsSupported;
   int hostRegisterReadOnlySupported;
-  // Device queries print these. They are 0, since the simulator has no textures and no caches.
+  // Device queries print these. They are 0: the simulator has no textures and no cache to steer.
   int maxTexture1D;
   int maxTexture2D[2];
   int maxTexture3D[3];

@@ -100,12 +100,13 @@ std::string launch_bounds_of(const Source& source, const DeviceFunction& kernel)
   return "0";
 }
 
-void rewrite_kernel(Source& source, const DeviceFunction& kernel) {
+void rewrite_kernel(Source& source, const Outline& outline, const DeviceFunction& kernel) {
   if (kernel.shape.name.empty()) source.fail(kernel.specifier, "expected a kernel's name");
   const Position body = *kernel.shape.body;
   const std::string self = source.spell(kernel.shape.name) + own_template_arguments(source, kernel);
   const Parameters parameters = rename_parameters(source, kernel.shape.parameters);
-  const std::string operations = std::to_string(operations_in(source, source.inside(body)));
+  const std::string operations =
+      std::to_string(operations_in(source, outline, source.inside(body)));
 
   // noipa keeps the body out of the loop over threads, in which threadIdx is not constant.
   source.insert_before(
@@ -125,7 +126,7 @@ void rewrite_kernel(Source& source, const DeviceFunction& kernel) {
 
 void rewrite_kernels(Source& source, const Outline& outline) {
   for (const DeviceFunction& function : outline.functions) {
-    if (function.space == Space::Kernel) rewrite_kernel(source, function);
+    if (function.space == Space::Kernel) rewrite_kernel(source, outline, function);
   }
 }
 

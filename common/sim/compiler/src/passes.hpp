@@ -52,6 +52,10 @@ void rewrite_device_calls(Source& source, const Outline& outline);
 void count_work(Source& source, const Outline& outline);
 
 /// The cost of the operators and math calls in `span`, outside any loops that it holds.
-[[nodiscard]] std::uint32_t operations_in(const Source& source, Span span);
+[[nodiscard]] std::uint32_t operations_in(const Source& source, const Outline& outline, Span span);
+
+/// The same for some tokens of one device function, in a GPU's instructions.
+[[nodiscard]] std::uint32_t instructions_in(const Source& source, const Outline& outline,
+                                            const std::vector<Position>& tokens);
 
 }  // namespace streams::simcc

@@ -143,6 +143,14 @@ Position declaration_start(const Source& source, Position at) {
   return at;
 }
 
+Position last_declaration(const Source& source, Position at) {
+  for (Position earlier = at; earlier-- > 1;) {
+    if (source.is(earlier, source[at].text) && source[earlier - 1].kind == TokenKind::Word)
+      return earlier;
+  }
+  return at;
+}
+
 Position find_semicolon(const Source& source, Position at) {
   while (!source.ends_group(at) && !source.is(at, ";")) at = source.after(at);
   return at;

@@ -24,6 +24,9 @@ namespace streams::simcc {
 /// The first token of the declaration that the specifier at `at` belongs to.
 [[nodiscard]] Position declaration_start(const Source& source, Position at);
 
+/// Where the name at `at` last stood after a word, as in its declaration; `at` if it never did.
+[[nodiscard]] Position last_declaration(const Source& source, Position at);
+
 /// The `;` that ends the declaration or simple statement around `at`, or else its closing bracket.
 [[nodiscard]] Position find_semicolon(const Source& source, Position at);
 

@@ -148,9 +148,58 @@ std::string counting(std::uint32_t operations) {
   return " ::streams_sim::count_operations(" + std::to_string(operations) + "); ";
 }
 
-void count_loop(Source& source, const Loop& loop, Space space) {
-  const std::uint32_t operations =
-      std::max(1U, operations_in(source, loop.header) + operations_in(source, loop.body));
+// A branch that leaves the loop or writes memory. A later round's loads cannot go before it.
+bool has_deciding_branch(const Source& source, Span body) {
+  bool follows_if = false;
+  for (Position at = body.begin; at < body.end; ++at) {
+    follows_if = follows_if || source.is(at, "if");
+    const bool writes = support::starts_with(source[at].text, "atomic") ||
+                        (source.is(at, "]") && source.is_any(at + 1, {"=", "+=", "-=", "++"}));
+    if (follows_if && (writes || source.is_any(at, {"break", "return"}))) return true;
+  }
+  return false;
+}
+
+enum class Unrolled : std::uint8_t { Not, ALittle, Fully };
+
+// NVIDIA's compiler unrolls a loop whose rounds it can count beforehand. It cannot with a step such
+// as `blockDim.x`, which is unsigned and so may wrap around.
+Unrolled unrolling_of(const Source& source, const Loop& loop) {
+  if (loop.is_over_range ||
+      support::starts_with(source[loop.whole.begin - 1].text, "#pragma unroll")) {
+    return Unrolled::Fully;
+  }
+  if (has_deciding_branch(source, loop.body)) return Unrolled::Not;
+  const Position step = loop.condition.end + 1;
+  const Position counter = source.is_any(step, {"++", "--"}) ? step + 1 : step;
+  if (step >= loop.header.end || !source.is(loop.condition.begin, source[counter].text)) {
+    return Unrolled::Not;
+  }
+  if (counter != step || source.is_any(step + 1, {"++", "--"})) return Unrolled::Fully;
+  if (!source.is_any(step + 1, {"+=", "-="}) || step + 3 != loop.header.end) return Unrolled::Not;
+  if (source[step + 2].kind == TokenKind::Number) return Unrolled::Fully;
+  const Position declared = last_declaration(source, step + 2);
+  const bool is_signed = source.is(declared - 1, "int") && !source.is(declared - 2, "unsigned");
+  return is_signed ? Unrolled::ALittle : Unrolled::Not;
+}
+
+std::uint32_t operations_of_round(const Source& source, const Outline& outline, const Loop& loop) {
+  constexpr std::uint32_t branch = 2;
+  const std::uint32_t body = operations_in(source, outline, loop.body);
+  const std::uint32_t header = operations_in(source, outline, loop.header);
+  if (outline.spaces[loop.whole.begin] == Space::Host) return std::max(1U, header + body);
+  return unrolling_of(source, loop) == Unrolled::Not ? header + body + branch : std::max(1U, body);
+}
+
+std::string counting_round(Unrolled unrolled) {
+  if (unrolled == Unrolled::Fully) return "";
+  return std::string("::streams_sim::count_round(") +
+         (unrolled == Unrolled::Not ? "false" : "true") + "); ";
+}
+
+void count_loop(Source& source, const Outline& outline, const Loop& loop) {
+  const Space space = outline.spaces[loop.whole.begin];
+  const std::uint32_t operations = operations_of_round(source, outline, loop);
   const std::string_view before = source[loop.whole.begin - 1].text;
   const bool has_pragma =
       support::starts_with(before, "#pragma") && !support::starts_with(before, "#pragma unroll");
@@ -163,20 +212,27 @@ void count_loop(Source& source, const Loop& loop, Space space) {
   } else if (space == Space::Host && only_watches(source, loop)) {
     begin_body_with(source, loop.body, counting(operations) + "::streams_sim::watch(); ");
   } else if (!only_holds_a_loop(source, loop.body)) {
-    begin_body_with(source, loop.body, counting(operations));
+    const std::string round =
+        space == Space::Host ? "" : counting_round(unrolling_of(source, loop));
+    begin_body_with(source, loop.body, counting(operations) + round);
   }
 }
 
 }  // namespace
 
-std::uint32_t operations_in(const Source& source, Span span) {
-  std::uint32_t operations = 0;
+std::uint32_t operations_in(const Source& source, const Outline& outline, Span span) {
+  std::vector<Position> tokens;
   LoopFinder loops(source);
   for (Position at = span.begin; at < span.end;) {
     const auto loop = loops.at(at);
-    if (!loop) operations += cost_of(source, at);
+    if (!loop) tokens.push_back(at);
     at = loop ? loop->whole.end : at + 1;
   }
+  if (!span.empty() && outline.spaces[span.begin] != Space::Host) {
+    return instructions_in(source, outline, tokens);
+  }
+  std::uint32_t operations = 0;
+  for (const Position at : tokens) operations += cost_of(source, at);
   return operations;
 }
 
@@ -184,14 +240,14 @@ void count_work(Source& source, const Outline& outline) {
   for (const DeviceFunction& function : outline.functions) {
     if (function.space == Space::Kernel) continue;  // the executor adds a kernel's own
     const Position body = *function.shape.body;
-    if (const std::uint32_t operations = operations_in(source, source.inside(body))) {
+    if (const std::uint32_t operations = operations_in(source, outline, source.inside(body))) {
       source.insert_after(body, counting(operations));
     }
   }
   LoopFinder loops(source);
   for (Position at = 0; at < source.size(); ++at) {
     if (source[at].in_system_header && outline.spaces[at] == Space::Host) continue;
-    if (const auto loop = loops.at(at)) count_loop(source, *loop, outline.spaces[at]);
+    if (const auto loop = loops.at(at)) count_loop(source, outline, *loop);
   }
 }
 

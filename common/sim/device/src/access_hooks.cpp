@@ -113,7 +113,8 @@ unsigned long long begin_device_atomic(const void* address, const void* caller) 
 }
 
 template <class Word>
-void end_device_atomic(void* address, Word value, Atomic kind, const void* caller) {
+void end_device_atomic(void* address, Word value, Atomic kind, bool is_integer,
+                       const void* caller) {
   const Space space = atomic_site != nullptr ? atomic_site->space : Space::Private;
   bool signals = false;
   if (space >= Space::Device) {
@@ -125,7 +126,13 @@ void end_device_atomic(void* address, Word value, Atomic kind, const void* calle
     signals = waits || space != Space::Device;
   }
   if (kind == Atomic::Look) return;
-  if (atomic_site != nullptr) current_sites->note<Mode::Update, sizeof value>(address, caller);
+  if (atomic_site != nullptr) {
+    const bool adds_one = value == static_cast<Word>(*static_cast<Word*>(address) + 1);
+    const Use on_integer = adds_one ? Use::Increment : Use::IntegerAtomic;
+    running_grid->memory().note_atomic(*atomic_site, reinterpret_cast<std::uintptr_t>(address),
+                                       is_integer ? on_integer : Use::FloatAtomic);
+    current_sites->note<Mode::Update, sizeof value>(address, caller);
+  }
   if (signals) running_grid->memory().footprint.signal();
   *static_cast<volatile Word*>(address) = value;
 }
@@ -273,12 +280,15 @@ unsigned long long begin_atomic(const void* address, unsigned bytes) noexcept {
   return begin_device_atomic<std::uint8_t>(address, STREAMS_CALLER);
 }
 
-void end_atomic(void* address, unsigned bytes, unsigned long long word, Atomic kind) noexcept {
-  using streams::sim::executor::end_device_atomic;
-  if (bytes == 4) return end_device_atomic<std::uint32_t>(address, word, kind, STREAMS_CALLER);
-  if (bytes == 8) return end_device_atomic<std::uint64_t>(address, word, kind, STREAMS_CALLER);
-  if (bytes == 2) return end_device_atomic<std::uint16_t>(address, word, kind, STREAMS_CALLER);
-  end_device_atomic<std::uint8_t>(address, word, kind, STREAMS_CALLER);
+void end_atomic(void* address, unsigned bytes, unsigned long long word, Atomic kind,
+                bool is_integer) noexcept {
+  const auto end = [&, caller = STREAMS_CALLER](auto value) {
+    streams::sim::executor::end_device_atomic(address, value, kind, is_integer, caller);
+  };
+  if (bytes == 4) return end(static_cast<std::uint32_t>(word));
+  if (bytes == 8) return end(static_cast<std::uint64_t>(word));
+  if (bytes == 2) return end(static_cast<std::uint16_t>(word));
+  end(static_cast<std::uint8_t>(word));
 }
 
 }  // namespace streams_sim

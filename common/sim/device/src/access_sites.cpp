@@ -10,6 +10,13 @@ STREAMS_SIM_THREAD_LOCAL SiteTable* current_sites = &host_sites;
 
 void SiteTable::note_at(Site& site, const Touch& touch) {
   if (is_muted) return;
+  extend(site, touch);
+  if (!is_sampling) return;
+  const Muted muted(*this);
+  observer().sample(site, touch.address);
+}
+
+[[gnu::always_inline]] inline void SiteTable::extend(Site& site, const Touch& touch) {
   const std::uintptr_t address = touch.address;
   if (site.caller != touch.caller || site.bytes != touch.bytes || address < site.lowest ||
       address > site.highest || (address & (touch.alignment - 1U)) != 0) {

@@ -69,6 +69,8 @@ class Observer {
   virtual Region locate(const Touch& touch) = 0;
   /// A run in a recorded space has ended.
   virtual void record(const Site& site, const Run& run, Stack stack) = 0;
+  /// An access is about to happen, while SiteTable::is_sampling is set.
+  virtual void sample(const Site& /*site*/, std::uintptr_t /*address*/) {}
   /// A site is being closed.
   virtual void count(const Site& site) = 0;
 
@@ -95,13 +97,15 @@ class SiteTable {
   Observer* grid_observer = nullptr;
   /// Set while the simulator's own code runs, which may call a program's `operator new`.
   bool is_muted = false;
+  /// Set while the observer wants to hear of each access.
+  bool is_sampling = false;
 
   /// Takes note of an access that is about to happen, at an instruction that always has this size.
   template <Mode How, std::size_t Bytes>
   [[gnu::always_inline]] Site& note(const void* pointer, const void* caller) {
     Site& site = site_of(How, caller);
     const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-    const bool is_own = caller == site.caller;
+    const bool is_own = caller == site.caller && !is_sampling;
     if (__builtin_expect(is_own && address == site.next && address <= site.highest, 1)) {
       site.next = address + site.step;
     } else if (is_own && address == site.next - site.step) {
@@ -140,6 +144,7 @@ class SiteTable {
   }
 
   void note_at(Site& site, const Touch& touch);
+  void extend(Site& site, const Touch& touch);
   void end_run(Site& site);
   void open(Site& site, const Touch& touch);
   void report(Site& site);

@@ -67,6 +67,7 @@ GridResult Grid::run(const Launch& launch, std::uint64_t first_block, std::uint6
 
   const unsigned long long host_operations = std::exchange(counted_operations, 0);
   memory_.begin(launch, __builtin_frame_address(0), environment.order);
+  memory_.sampler.begin(blocks, block_threads_);
   running_grid = this;
   current_sites = &memory_.sites;
   begin_block();
@@ -75,8 +76,9 @@ GridResult Grid::run(const Launch& launch, std::uint64_t first_block, std::uint6
   running_grid = nullptr;
   counted_operations = host_operations;
 
-  memory_.finish(result_);
-  add_up(blocks);
+  result_.work.begins_grid = first_block == 0;
+  result_.work.ends_grid = end_block_ == volume_of(launch.grid);
+  memory_.finish(result_, environment.cache_bytes);
   return std::move(result_);
 }
 
@@ -87,7 +89,7 @@ void Grid::reset() {
   result_ = {};
   idle_stacks_.clear();
   stacks_used_ = 0;
-  operations_ = longest_operations_ = 0;
+  warp_operations_ = {};
   reached_ = {};
   hints_ = {};
   endless_poll_ = nullptr;
@@ -119,19 +121,38 @@ void Grid::begin_block() {
   block_index = index_at(next_block_++, grid_extent);
   block_wait_ = {};
   next_rank_ = 0;
+  memory_.sampler.begin_block();
   begin_thread();
+}
+
+void Grid::end_block() {
+  GridWork& work = result_.work;
+  std::uint64_t longest = 0;
+  for (std::size_t warp = 0; warp * lanes < block_threads_; ++warp) {
+    const std::uint64_t operations =
+        std::exchange(warp_operations_[warp], 0) + launch_->kernel->code->operations;
+    ++work.warps;
+    work.operations += operations;
+    longest = std::max(longest, operations);
+  }
+  work.slowest_operations += longest;
+  work.most_operations = std::max(work.most_operations, longest);
+  result_.waits.longest_block = std::max(result_.waits.longest_block, block_wait_);
+  result_.waits.all_blocks += block_wait_;
 }
 
 void Grid::begin_thread() {
   thread_.rank = next_rank_++;
   thread_.index = thread_index = index_at(thread_.rank, block_extent);
   thread_.clock.restart();
-  row_end = block_extent.x;
+  memory_.sites.is_sampling = memory_.sampler.turn_to(thread_.rank);
+  // The sampler has to hear of each of its threads.
+  row_end = memory_.sites.is_sampling ? 0 : block_extent.x;
 }
 
 void Grid::next_thread() {
-  operations_ += thread_.clock.operations;
-  longest_operations_ = std::max(longest_operations_, thread_.clock.operations);
+  std::uint64_t& operations = warp_operations_[thread_.rank / lanes];
+  operations = std::max(operations, thread_.clock.operations);
   block_wait_ = std::max(block_wait_, thread_.clock.waited);
 
   if (next_rank_ < block_threads_) return begin_thread();
@@ -141,22 +162,9 @@ void Grid::next_thread() {
     idle_stacks_.push_back(&idle);
     return switch_context(idle, next.context);  // whoever wants this stack begins a thread first
   }
-  result_.waits.longest_block = std::max(result_.waits.longest_block, block_wait_);
-  result_.waits.all_blocks += block_wait_;
+  end_block();
   if (next_block_ == end_block_) stop();
   begin_block();
-}
-
-void Grid::add_up(std::uint64_t blocks) {
-  GridWork& work = result_.work;
-  const std::uint64_t threads = blocks * block_threads_;
-  const std::uint64_t each = launch_->kernel->code->operations;
-  work.operations = operations_ + (threads * each);
-  work.longest_thread_operations = longest_operations_ + each;
-  const double share = static_cast<double>(work.longest_thread_operations + 1) /
-                       static_cast<double>(work.operations + threads);
-  work.longest_thread_accesses = static_cast<std::uint64_t>(
-      __builtin_ceil((share * static_cast<double>(work.accesses)) - 1e-6));
 }
 
 KernelFault& Grid::set_fault(cudaError_t error, const std::string& cause) {

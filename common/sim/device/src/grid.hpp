@@ -18,10 +18,9 @@
 #include "grid_memory.hpp"
 #include "sim/launch.hpp"
 #include "thread_clock.hpp"
+#include "warp_request.hpp"
 
 namespace streams::sim::executor {
-
-inline constexpr unsigned lanes = 32;
 
 /// @name The variables that device code knows as `blockIdx`, `blockDim` and `gridDim`.
 /// @{
@@ -111,6 +110,7 @@ class Grid {
   void reset();
   void settle();
   void begin_block();
+  void end_block();
   void begin_thread();
   void park(Parked& self);
   Parked& take_runnable();
@@ -118,7 +118,6 @@ class Grid {
   void release_lanes(Warp& warp, std::uint32_t present);
   void release_barrier();
   void check_clock();
-  void add_up(std::uint64_t blocks);
 
   GridMemory memory_{*this};
   Fibers fibers_;
@@ -142,8 +141,8 @@ class Grid {
   std::vector<Context*> idle_stacks_;
   std::size_t stacks_used_ = 0;
 
-  std::uint64_t operations_ = 0;
-  std::uint64_t longest_operations_ = 0;
+  /// The most of any lane, for each warp of the running block.
+  std::array<std::uint64_t, Fibers::most / lanes> warp_operations_{};
   std::chrono::nanoseconds block_wait_{};
   std::chrono::nanoseconds reached_{};  ///< How far the rest of the simulation has come.
   WaitHints hints_;

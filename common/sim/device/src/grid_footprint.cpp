@@ -5,17 +5,24 @@
 #include <algorithm>
 #include <utility>
 
+#include "reuse.hpp"
+
 namespace streams::sim::executor {
 namespace {
 
-void append_pages(std::vector<Window>& pages, const Window& run) {
-  constexpr std::uintptr_t page = 4096;
-  const std::uintptr_t begin = run.begin / page * page;
-  const std::uintptr_t end = (run.begin + run.bytes + page - 1) / page * page;
-  if (!pages.empty() && begin - pages.back().begin <= pages.back().bytes) {
-    pages.back().bytes = std::max(pages.back().bytes, end - pages.back().begin);
+/// The least that a device's memory reads or writes: two sectors.
+constexpr std::uintptr_t burst_bytes = 64;
+/// Going on at another address takes it as long as so many bytes.
+constexpr std::uintptr_t jump_bytes = 20;
+
+/// Appends the aligned units, of a power of two bytes, that `run` touches.
+void append_whole(std::vector<Window>& units, const Window& run, std::uintptr_t unit) {
+  const std::uintptr_t begin = run.begin & ~(unit - 1);
+  const std::uintptr_t end = (run.begin + run.bytes + unit - 1) & ~(unit - 1);
+  if (!units.empty() && begin - units.back().begin <= units.back().bytes) {
+    units.back().bytes = std::max(units.back().bytes, end - units.back().begin);
   } else {
-    pages.push_back({begin, end - begin});
+    units.push_back({begin, end - begin});
   }
 }
 
@@ -85,17 +92,31 @@ void GridFootprint::end_step() {
   }
 }
 
-void GridFootprint::finish(GridResult& result) {
+void GridFootprint::finish(GridResult& result, std::uint64_t cache_bytes) {
   end_step();
   result.accesses = std::exchange(accesses_, {});
-  for (std::vector<Window>& runs : all_runs_) {
-    merge(runs);
-    for (const Window& run : std::exchange(runs, {})) {
-      if (arena_of(run.begin) != Arena::Pinned) result.work.distinct_bytes += run.bytes;
-      if (arena_of(run.begin) == Arena::Managed) append_pages(result.managed, run);
+  constexpr std::uintptr_t page_bytes = 4096;
+  std::vector<Window> used;
+  for (std::size_t mode = 0; mode < mode_count; ++mode) {
+    merge(all_runs_[mode]);
+    std::vector<Window> bursts;
+    std::uint64_t touched = 0;
+    for (const Window& run : std::exchange(all_runs_[mode], {})) {
+      if (arena_of(run.begin) == Arena::Pinned) continue;
+      if (arena_of(run.begin) == Arena::Managed) append_whole(result.managed, run, page_bytes);
+      append_whole(bursts, run, burst_bytes);
+      touched += run.bytes;
     }
+    std::uint64_t moved = 0;
+    for (const Window& burst : bursts) moved += burst.bytes;
+    moved += bursts.size() * jump_bytes;
+    // What is written only in part has to be read first.
+    if (static_cast<Mode>(mode) == Mode::Write) moved += std::min(moved, 2 * (moved - touched));
+    result.work.distinct_bytes += moved;
+    used.insert(used.end(), bursts.begin(), bursts.end());
   }
-  result.work.distinct_bytes = std::min(result.work.distinct_bytes, result.work.device_bytes);
+  merge(used);
+  result.work.cached_share = use_cache(used, cache_bytes, result.work.begins_grid);
   merge(result.managed);
 }
 

@@ -21,7 +21,7 @@ class GridFootprint {
   /// Starts afresh. With no `order`, bytes are only counted.
   void begin(AccessOrder* order);
   /// Moves all steps into `result`. The sites must have been closed.
-  void finish(GridResult& result);
+  void finish(GridResult& result, std::uint64_t cache_bytes);
 
   /// A run of a site has ended.
   void add(Mode mode, const Run& run) { sets_[static_cast<std::size_t>(mode)].add(run); }

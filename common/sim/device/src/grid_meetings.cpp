@@ -49,6 +49,7 @@ void Grid::park(Parked& self) {
   warp.parked_lanes &= ~lane_bit;
   thread_ = self.thread;
   thread_index = thread_.index;
+  memory_.sites.is_sampling = memory_.sampler.turn_to(thread_.rank);
   check_clock();
 }
 
@@ -81,6 +82,8 @@ void Grid::release_barrier() {
               "somewhere else");
     stop();
   }
+  ++result_.work.barriers;
+  memory_.sampler.pass_barrier();
   votes_ = {0, static_cast<int>(at_barrier_.size())};
   std::chrono::nanoseconds latest{};
   for (const Parked* parked : at_barrier_) {
@@ -140,6 +143,7 @@ bool Grid::release_warps() {
 }
 
 void Grid::release_lanes(Warp& warp, std::uint32_t present) {
+  ++result_.work.exchanges;
   std::chrono::nanoseconds latest{};
   for (std::uint32_t rest = present; rest != 0; rest &= rest - 1) {
     latest = std::max(latest, warp.waiting[lowest_lane(rest)]->thread.clock.waited);

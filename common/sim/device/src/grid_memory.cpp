@@ -89,7 +89,6 @@ void GridMemory::begin(const Launch& launch, const void* stack_top, AccessOrder*
   dynamic_shared_ = region_of({number_of(dynamic_shared), shared_bytes}, Space::Shared);
   arguments_ = region_of(launch.arguments->memory(), Space::Private);
   stack_top_ = number_of(stack_top);
-  work_ = {};
   has_fenced = false;
   checks_written_ = order != nullptr;
   footprint.begin(order);
@@ -180,28 +179,34 @@ void GridMemory::record(const Site& site, const Run& run, Stack /*stack*/) {
   if (is_write(site.mode)) mark_written(run);
 }
 
+void GridMemory::note_atomic(const Site& site, std::uintptr_t address, Use use) {
+  if (site.space == Space::Private) return;
+  const Muted muted(sites);
+  sampler.note_atomic(site, address, use);
+}
+
+void GridMemory::sample(const Site& site, std::uintptr_t address) {
+  sites.is_sampling = sampler.note(site, address);
+}
+
 void GridMemory::count(const Site& site) {
   if (site.space == Space::Private) return;
-  constexpr std::uint64_t widest_access = 16;
-  const std::uint64_t accesses = site.accesses * ((site.bytes + widest_access - 1) / widest_access);
-  const std::uint64_t bytes = site.accesses * site.bytes;
-  (site.space == Space::Shared ? work_.shared_accesses : work_.accesses) += accesses;
-  if (site.space == Space::Pinned) {
-    (is_write(site.mode) ? work_.pinned_bytes_written : work_.pinned_bytes_read) += bytes;
-  } else if (site.space != Space::Shared) {
-    work_.device_bytes += bytes;
-  }
+  sampler.count(site);
+  if (site.space != Space::Pinned) return;
+  (is_write(site.mode) ? pinned_bytes_written_ : pinned_bytes_read_) += site.accesses * site.bytes;
 }
 
 void GridMemory::forget_global_regions() {
   if (std::exchange(has_global_regions_, false)) sites.close_all();
 }
 
-void GridMemory::finish(GridResult& result) {
+void GridMemory::finish(GridResult& result, std::uint64_t cache_bytes) {
   sites.close_all();
-  result.work = work_;
+  result.work.traffic = sampler.finish();
+  result.work.pinned_bytes_read = std::exchange(pinned_bytes_read_, 0);
+  result.work.pinned_bytes_written = std::exchange(pinned_bytes_written_, 0);
   result.unwritten_read = std::exchange(unwritten_read_, std::nullopt);
-  footprint.finish(result);
+  footprint.finish(result, cache_bytes);
 }
 
 }  // namespace executor

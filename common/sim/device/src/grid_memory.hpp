@@ -8,6 +8,7 @@
 #include "access_sites.hpp"
 #include "grid_footprint.hpp"
 #include "sim/launch.hpp"
+#include "warp_sampler.hpp"
 
 namespace streams::sim::executor {
 
@@ -21,18 +22,22 @@ class GridMemory final : public Observer {
   /// Starts afresh. The grid's own frames on the calling thread's stack lie below `stack_top`.
   void begin(const Launch& launch, const void* stack_top, AccessOrder* order);
   /// Closes the sites, and moves the counts and the footprint into `result`.
-  void finish(GridResult& result);
+  void finish(GridResult& result, std::uint64_t cache_bytes);
   /// Makes the next access of global memory go through locate().
   void forget_global_regions();
   /// A read has found what new memory is filled with. Notes it if nothing has written there.
   void check_written(Site& site, std::uintptr_t address, std::size_t bytes);
+  /// An atomic function, whose load was at `site`, changes `address`.
+  void note_atomic(const Site& site, std::uintptr_t address, Use use);
 
   Region locate(const Touch& touch) override;
   void record(const Site& site, const Run& run, Stack stack) override;
+  void sample(const Site& site, std::uintptr_t address) override;
   void count(const Site& site) override;
 
   SiteTable sites;
   GridFootprint footprint{sites};
+  WarpSampler sampler;
   bool has_fenced = false;  ///< Then even its counters may be meant as flags.
 
  private:
@@ -48,7 +53,8 @@ class GridMemory final : public Observer {
   bool has_global_regions_ = false;
   bool checks_written_ = false;
   std::optional<UnwrittenRead> unwritten_read_;
-  GridWork work_;
+  std::uint64_t pinned_bytes_read_ = 0;
+  std::uint64_t pinned_bytes_written_ = 0;
 };
 
 }  // namespace streams::sim::executor

@@ -98,6 +98,7 @@ std::uint64_t take_host_operations() { return std::exchange(counted_operations, 
 namespace streams_sim {
 
 unsigned long long counted_operations = 0;
+unsigned long long rolled_rounds = 0;
 
 // A volatile or atomic access empties the count, so a loop that makes one does not poll twice.
 void let_others_run() noexcept {
@@ -106,7 +107,7 @@ void let_others_run() noexcept {
 }
 
 #if !defined(__x86_64__)
-void add_operations(unsigned long long count) noexcept { counted_operations += count; }
+void add_to(unsigned long long& counter, unsigned long long count) noexcept { counter += count; }
 #endif
 
 }  // namespace streams_sim

@@ -112,6 +112,7 @@ bool is_in_device_code() noexcept { return executor::running_grid != nullptr; }
 
 void OpenLoop::begin_round(unsigned count) noexcept {
   if (is_in_device_code()) {
+    count_round(false);
     GridCall()->begin_round(*this, count, __builtin_return_address(0));
   } else {
     counted_operations += count;

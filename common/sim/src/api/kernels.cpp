@@ -164,7 +164,7 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
   });
 }
 
-// A preference, which a device is free to ignore; the model has no cache.
+// A preference, which a device is free to ignore, as the model does.
 cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache preference) {
   return api(__func__, [&](Call& call) {
     require(static_cast<unsigned>(preference) <= cudaFuncCachePreferEqual);

@@ -50,6 +50,7 @@ cudaDeviceProp properties_of(int ordinal) {
   p.sharedMemPerMultiprocessor = device.shared_per_multiprocessor.bytes;
   p.sharedMemPerBlockOptin = device.shared_per_block.bytes;
   p.totalGlobalMem = device.memory.bytes;
+  p.l2CacheSize = static_cast<int>(std::min<std::uint64_t>(device.cache.bytes, INT_MAX));
   p.clockRate = device.clock_mhz * 1000;
   p.asyncEngineCount = device.copy_engines;
   p.concurrentKernels = device.concurrent_kernels > 1 ? 1 : 0;

@@ -67,7 +67,8 @@ bool depends_on_company(const model::Job& job, const model::Wave& wave,
 void run_wave(Work& work, model::Wave& wave) {
   KernelProgress& kernel = *work.kernel;
   const GridEnvironment environment{wave.start, machine().device.clock_mhz,
-                                    tracer() != nullptr ? &kernel.order : nullptr};
+                                    tracer() != nullptr ? &kernel.order : nullptr,
+                                    machine().device.cache.bytes};
   const Launch& launch = std::get<KernelTask>(work.task).launch;
   GridResult result;
   if (!kernel.fault) result = run_blocks(launch, wave.first_block, wave.blocks, environment);

@@ -49,6 +49,7 @@ struct Hardware {
   Size shared_per_multiprocessor;
   Size shared_per_block;  ///< The most that a kernel can opt in to.
   Size memory;
+  Size cache;  ///< The one that all multiprocessors share: L2.
   int clock_mhz = 0;
   int copy_engines = 0;        ///< 1: uploads and downloads take turns.
   int connections = 0;         ///< Unless `CUDA_DEVICE_MAX_CONNECTIONS` is set.
@@ -61,9 +62,18 @@ struct Hardware {
 
 /// What running a kernel costs.
 struct Kernel {
-  Duration overhead{};               ///< How long an empty kernel runs.
-  Bandwidth memory_bandwidth;        ///< Bytes read plus bytes written, on a full device.
-  Duration access_latency{};         ///< One thread's time for each memory access.
+  Duration overhead{};         ///< How long an empty kernel runs.
+  Bandwidth memory_bandwidth;  ///< Bytes read plus bytes written, on a full device.
+  Duration access_latency{};   ///< A warp's wait for a load that its multiprocessor serves.
+  Duration cache_latency{};    ///< The same for one from the shared cache.
+  Duration memory_latency{};   ///< The same for one from the device's memory.
+  Duration barrier{};          ///< A block's wait at `__syncthreads`.
+  Duration bank_time{};        ///< One pass through the banks of shared memory.
+  Duration
+      sector_load{};  ///< A multiprocessor's time to load a sector from the cache, with all busy.
+  Duration sector_store{};           ///< The same to store into a lone sector.
+  Duration atomic_time{};            ///< Between two atomics on nearby addresses.
+  Duration float_atomic_time{};      ///< Between two on one floating-point number.
   Duration operation_time{};         ///< One thread's time for each other counted operation.
   int lanes_per_multiprocessor = 0;  ///< Counted operations that a multiprocessor does in a cycle.
   Duration block_interval{};         ///< The least time between two blocks on one multiprocessor.

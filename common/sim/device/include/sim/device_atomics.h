@@ -21,7 +21,8 @@ enum class Atomic : unsigned char {
 
 // No other thread can run between these two. A value is the first bytes of a word.
 unsigned long long begin_atomic(const void* address, unsigned bytes) noexcept;
-void end_atomic(void* address, unsigned bytes, unsigned long long word, Atomic kind) noexcept;
+void end_atomic(void* address, unsigned bytes, unsigned long long word, Atomic kind,
+                bool is_integer) noexcept;
 
 template <class T>
 union AtomicWord {
@@ -32,16 +33,16 @@ union AtomicWord {
 }  // namespace streams_sim
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and expressions of `old`.
-#define STREAMS_SIM_ATOMIC(name, result, kind, ...)                                 \
-  template <class T>                                                                \
-  [[gnu::always_inline, gnu::artificial]] inline T name(                            \
-      T* address, __VA_ARGS__ streams_sim::Operand<T> value) {                      \
-    using streams_sim::Atomic;                                                      \
-    streams_sim::AtomicWord<T> bits{streams_sim::begin_atomic(address, sizeof(T))}; \
-    const T old = bits.value;                                                       \
-    bits.value = static_cast<T>(result);                                            \
-    streams_sim::end_atomic(address, sizeof(T), bits.word, kind);                   \
-    return old;                                                                     \
+#define STREAMS_SIM_ATOMIC(name, result, kind, ...)                                      \
+  template <class T>                                                                     \
+  [[gnu::always_inline, gnu::artificial]] inline T name(                                 \
+      T* address, __VA_ARGS__ streams_sim::Operand<T> value) {                           \
+    using streams_sim::Atomic;                                                           \
+    streams_sim::AtomicWord<T> bits{streams_sim::begin_atomic(address, sizeof(T))};      \
+    const T old = bits.value;                                                            \
+    bits.value = static_cast<T>(result);                                                 \
+    streams_sim::end_atomic(address, sizeof(T), bits.word, kind, std::is_integral_v<T>); \
+    return old;                                                                          \
   }
 #define STREAMS_SIM_UNLESS_ZERO (value == 0 ? Atomic::Look : Atomic::Count)
 #define STREAMS_SIM_ATOMICS(scope)                                                                 \

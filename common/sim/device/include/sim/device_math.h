@@ -6,18 +6,29 @@
 #include <math.h>  // NOLINT(modernize-deprecated-headers): programs expect the global names
 
 /// @cond CUDA
-// The C library declares these names for its own use.
-#define __expf expf
-#define __exp10f exp10f
-#define __logf logf
-#define __log2f log2f
-#define __log10f log10f
-#define __powf powf
-#define __sinf sinf
-#define __cosf cosf
-#define __tanf tanf
-#define __tanhf tanhf
-#define __sincosf sincosf
+// The C library declares these names for its own use. The compiler counts `__fast_` ones as cheap.
+#define __expf __fast_expf
+#define __exp10f __fast_exp10f
+#define __logf __fast_logf
+#define __log2f __fast_log2f
+#define __log10f __fast_log10f
+#define __powf __fast_powf
+#define __sinf __fast_sinf
+#define __cosf __fast_cosf
+#define __tanf __fast_tanf
+#define __tanhf __fast_tanhf
+#define __sincosf __fast_sincosf
+inline float __fast_expf(float x) { return expf(x); }
+inline float __fast_exp10f(float x) { return exp10f(x); }
+inline float __fast_logf(float x) { return logf(x); }
+inline float __fast_log2f(float x) { return log2f(x); }
+inline float __fast_log10f(float x) { return log10f(x); }
+inline float __fast_sinf(float x) { return sinf(x); }
+inline float __fast_cosf(float x) { return cosf(x); }
+inline float __fast_tanf(float x) { return tanf(x); }
+inline float __fast_tanhf(float x) { return tanhf(x); }
+inline float __fast_powf(float x, float y) { return powf(x, y); }
+inline void __fast_sincosf(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 
 #define __builtin_assume(condition) static_cast<void>(sizeof(condition))
 

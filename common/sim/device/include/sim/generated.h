@@ -18,17 +18,28 @@ namespace streams_sim {
 /// Operations that have been counted and not yet given to a host or device thread.
 extern unsigned long long counted_operations;
 
+/// Rounds of loops that NVIDIA's compiler does not unroll, or only a little, each with its weight.
+extern unsigned long long rolled_rounds;
+
 // The compiler puts no hooks around assembly, nor into a function that it cannot see.
 #if defined(__x86_64__)
-[[gnu::always_inline]] inline void add_operations(unsigned long long count) {
-  __asm__ volatile("addq %1, %0" : "+m"(counted_operations) : "er"(count) : "cc");
+[[gnu::always_inline]] inline void add_to(unsigned long long& counter, unsigned long long count) {
+  __asm__ volatile("addq %1, %0" : "+m"(counter) : "er"(count) : "cc");
 }
 #else
-void add_operations(unsigned long long count) noexcept;
+void add_to(unsigned long long& counter, unsigned long long count) noexcept;
 #endif
 
 [[gnu::always_inline]] constexpr void count_operations(unsigned count) {
-  if (!__builtin_is_constant_evaluated()) add_operations(count);
+  if (!__builtin_is_constant_evaluated()) add_to(counted_operations, count);
+}
+
+/// The weight of the rounds that can have their loads under way together.
+inline constexpr unsigned rounds_in_flight = 4;
+
+[[gnu::always_inline]] constexpr void count_round(bool is_unrolled_a_little) {
+  if (__builtin_is_constant_evaluated()) return;
+  add_to(rolled_rounds, is_unrolled_a_little ? 1 : rounds_in_flight);
 }
 
 void let_others_run() noexcept;

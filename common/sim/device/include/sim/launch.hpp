@@ -67,19 +67,51 @@ struct GridEnvironment {
   int clock_mhz = 1000;
   /// Shared by all waves of a launch. GridResult::accesses is filled in only if there is one.
   AccessOrder* order = nullptr;
+  std::uint64_t cache_bytes = 0;  ///< Of the cache that all multiprocessors share.
 };
 
-/// What a grid's threads did, summed over all of them.
+/// The threads that run an instruction together.
+inline constexpr unsigned warp_threads = 32;
+/// The least that moves between caches.
+inline constexpr std::uintptr_t sector_bytes = 32;
+
+/// What warps ask of memory. It is estimated from a sample, so it need not be whole.
+struct Traffic {
+  double requests = 0;        ///< Loads, stores and atomics, each by a whole warp.
+  double passes = 0;          ///< Through the banks of shared memory and a multiprocessor's cache.
+  double sectors_loaded = 0;  ///< By multiprocessors from the shared cache.
+  double store_packets = 0;   ///< The other way: one for a sector, and one for a line with gaps.
+  double waits = 0;           ///< How often a warp waits for loads.
+  double far_waits = 0;       ///< Those of them in which a load leaves the multiprocessor.
+  double atomic_turns = 0;    ///< What the busiest unit for atomics does one after another.
+  double float_turns = 0;     ///< The same for the busiest floating-point number.
+
+  /// Adds `other` so many times.
+  void add(const Traffic& other, double times) {
+    for (double Traffic::* part :
+         {&Traffic::requests, &Traffic::passes, &Traffic::sectors_loaded, &Traffic::store_packets,
+          &Traffic::waits, &Traffic::far_waits, &Traffic::atomic_turns, &Traffic::float_turns}) {
+      this->*part += other.*part * times;
+    }
+  }
+};
+
+/// What some blocks did, summed over all of them. A warp's operations are those of its busiest
+/// lane: arithmetic, counted in the source. Waiting is not in them.
 struct GridWork {
-  std::uint64_t operations = 0;       ///< Arithmetic, counted in the source. Waiting is not in it.
-  std::uint64_t accesses = 0;         ///< Loads and stores outside shared and local memory.
-  std::uint64_t shared_accesses = 0;  ///< Loads and stores of shared memory.
-  std::uint64_t device_bytes = 0;     ///< Read plus written, in device and managed memory.
-  std::uint64_t distinct_bytes = 0;   ///< The same without repeats: what no cache can save.
+  std::uint64_t warps = 0;
+  std::uint64_t operations = 0;          ///< Of all warps.
+  std::uint64_t slowest_operations = 0;  ///< Of each block's slowest warp.
+  std::uint64_t most_operations = 0;     ///< Of the slowest warp of all.
+  std::uint64_t barriers = 0;            ///< Passed by a block.
+  std::uint64_t exchanges = 0;           ///< Shuffles and votes of a warp.
+  Traffic traffic;
+  std::uint64_t distinct_bytes = 0;  ///< Read plus written in device memory, without repeats.
+  double cached_share = 0;           ///< The part of those that earlier waves left in the cache.
   std::uint64_t pinned_bytes_read = 0;
   std::uint64_t pinned_bytes_written = 0;
-  std::uint64_t longest_thread_operations = 0;
-  std::uint64_t longest_thread_accesses = 0;  ///< In proportion to its share of the operations.
+  bool begins_grid = false;
+  bool ends_grid = false;
 };
 
 /// Time spent in `__nanosleep`, reading clocks and polling. A block waits as long as its slowest

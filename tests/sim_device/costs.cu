@@ -1,0 +1,101 @@
+/// @file
+/// Pairs of launches that do the same number of accesses, and that a GPU takes unequal times for.
+#include "cases.cuh"
+
+constexpr unsigned block = 256;
+constexpr unsigned threads = 1U << 20U;
+
+static unsigned* words(std::size_t count) {
+  unsigned* memory = nullptr;
+  REQUIRE(cudaMalloc(&memory, count * sizeof *memory) == cudaSuccess);
+  REQUIRE(cudaMemset(memory, 0, count * sizeof *memory) == cudaSuccess);
+  return memory;
+}
+
+/// The time of a launch that follows one like it.
+template <class... Argument>
+static float time_of(void (*kernel)(Argument...), unsigned blocks, Argument... arguments) {
+  cudaEvent_t start = nullptr;
+  cudaEvent_t end = nullptr;
+  cudaEventCreate(&start);
+  cudaEventCreate(&end);
+  kernel<<<blocks, block>>>(arguments...);
+  cudaEventRecord(start);
+  kernel<<<blocks, block>>>(arguments...);
+  cudaEventRecord(end);
+  cases::finish();
+  float milliseconds = 0;
+  REQUIRE(cudaEventElapsedTime(&milliseconds, start, end) == cudaSuccess);
+  return milliseconds;
+}
+
+__device__ unsigned place() { return (blockIdx.x * blockDim.x) + threadIdx.x; }
+
+// An odd step reaches every word once.
+__global__ void store(unsigned* out, unsigned step) { out[place() * step % threads] = 1; }
+
+static void strided_stores() {
+  unsigned* const out = words(threads);
+  REQUIRE(time_of(store, threads / block, out, 33U) > 2 * time_of(store, threads / block, out, 1U));
+}
+
+__global__ void read_columns(unsigned* out, unsigned width) {
+  __shared__ unsigned tile[32 * 33];
+  for (unsigned i = threadIdx.x; i < 32 * 33; i += block) tile[i] = i;
+  __syncthreads();
+  unsigned sum = 0;
+  for (unsigned i = 0; i < 4096; ++i) sum += tile[(threadIdx.x + i) % 32 * width];
+  out[threadIdx.x] = sum;
+}
+
+static void bank_conflicts() {
+  unsigned* const out = words(block);
+  REQUIRE(time_of(read_columns, 1, out, 32U) > 5 * time_of(read_columns, 1, out, 33U));
+}
+
+__global__ void count(unsigned* bins, unsigned mask) { atomicAdd(&bins[place() & mask], 1U); }
+
+static void contended_atomics() {
+  unsigned* const bins = words(threads);
+  const auto with_mask = [&](unsigned mask) { return time_of(count, threads / block, bins, mask); };
+  REQUIRE(with_mask(1) > 10 * with_mask(threads - 1));
+  REQUIRE(with_mask(1) > 10 * with_mask(0));  // One lane counts for its warp.
+}
+
+__global__ void read_lines(const unsigned* in, unsigned* out, unsigned mask) {
+  out[place()] = in[place() * 32 & mask];
+}
+
+static void the_cache() {
+  unsigned* const out = words(threads);
+  const auto within = [&](unsigned count) {
+    return time_of<const unsigned*>(read_lines, threads / block, words(count), out, count - 1);
+  };
+  REQUIRE(within(32 * threads) > 1.5 * within(threads));
+}
+
+__global__ void follow(unsigned* next) {
+  unsigned at = 0;
+  for (unsigned i = 0; i < 2000; ++i) at = next[at];
+  next[threads] = at;
+}
+
+__global__ void add_up(unsigned* next) {
+  unsigned sum = 0;
+  for (unsigned i = 0; i < 2000; ++i) sum += next[i * 32];
+  next[threads] = sum;
+}
+
+__global__ void link_up(unsigned* next) { next[place()] = ((place() * 21) + 1) % threads; }
+
+static void chains_of_loads() {
+  unsigned* const next = words(threads + 1);
+  link_up<<<threads / block, block>>>(next);
+  REQUIRE(time_of(follow, 1, next) > 3 * time_of(add_up, 1, next));
+}
+
+int main(int argc, char** argv) {
+  return cases::run(argc, argv,
+                    {CASE(strided_stores), CASE(bank_conflicts), CASE(contended_atomics),
+                     CASE(the_cache), CASE(chains_of_loads)});
+}
