@@ -163,15 +163,18 @@ measure_in_passes() {
   if [[ -d tests ]]; then
     [[ $selection == *$'\n'* ]] || own_profile=$logs/device.profile
     profile=${own_profile:-docs/results/gpu/device.profile}
-    build_targets streamscope-benchmarks random_streams
+    build_targets streamscope-benchmarks random_streams kernels_held_out kernels_tuning
   fi
   common/course/passes.sh run "$build" "$profile" "${lessons[@]}" &&
-    { [[ -z $profile || -n $own_profile ]] || store_random_programs; } || without_timeline+=(calibration)
+    { [[ -z $profile || -n $own_profile ]] || store_test_programs; } || without_timeline+=(calibration)
 }
 
-store_random_programs() {
-  "$build/test-bin/random_streams" 1000000 100 >"$logs/random_streams.json" &&
-    cp "$logs/random_streams.json" docs/results/gpu/
+store_test_programs() {
+  store_output random_streams 1000000 100 && store_output kernels_held_out && store_output kernels_tuning
+}
+
+store_output() {
+  "$build/test-bin/$1" "${@:2}" >"$logs/$1.json" && cp "$logs/$1.json" docs/results/gpu/
 }
 
 # --- The summary ---

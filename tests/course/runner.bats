@@ -49,6 +49,8 @@ END
     touch "build/$backend/configured"
   done
   stand_in build/gpu/test-bin/random_streams <<<'echo times'
+  stand_in build/gpu/test-bin/kernels_held_out <<<'echo held out'
+  stand_in build/gpu/test-bin/kernels_tuning <<<'echo tuning'
   PATH=$PWD/path:$PATH
   course=(common/course/course.sh run sim build/sim 2)
 }
@@ -161,6 +163,7 @@ END
   file_has build/gpu/course/08_eight.json '/passes/2/08_eight.json$'
   file_has build/gpu/course/08_eight.txt '^table of 08_eight$'
   file_has docs/results/gpu/random_streams.json '^times$'
+  file_has docs/results/gpu/kernels_held_out.json '^held out$'
   # A lesson that is measured alone keeps a profile of its own, until all are measured again.
   "${results[@]}" 2
   file_has docs/results/gpu/02_two/device.profile '^build/gpu/course/device.profile$'

@@ -1,3 +1,7 @@
+foreach(set IN ITEMS held_out tuning)
+  streams_add_cuda_program(kernels_${set} SOURCES kernels/${set}.cu LIBRARIES streams::lab)
+endforeach()
+
 if(NOT STREAMS_TOOLS OR NOT STREAMS_BACKEND STREQUAL "sim")
   return()
 endif()
@@ -9,14 +13,18 @@ target_compile_options(fidelity PRIVATE -O0)
 # Lesson 20 needs two GPUs, and the results come from one.
 set(lessons ${STREAMS_LESSON_PROGRAMS})
 list(FILTER lessons EXCLUDE REGEX "^20_")
-set(arguments "${PROJECT_SOURCE_DIR}/docs/results/gpu" "${PROJECT_BINARY_DIR}"
-              "${PROJECT_SOURCE_DIR}/docs/fidelity.md" -- ${lessons})
+set(places "${PROJECT_SOURCE_DIR}/docs/results/gpu" "${PROJECT_BINARY_DIR}" "${PROJECT_SOURCE_DIR}/docs/fidelity.md")
 
-streams_add_test(fidelity COMMAND fidelity check ${arguments} LABELS fidelity)
+streams_add_test(fidelity COMMAND fidelity check ${places} -- ${lessons} LABELS fidelity)
+streams_add_test(fidelity_of_kernels COMMAND fidelity check-kernels ${places} held_out LABELS fidelity)
+streams_add_test(fidelity_of_tuning_kernels COMMAND fidelity check-kernels ${places} tuning LABELS fidelity slow)
 streams_add_bats_test(fidelity_can_fail made_up.bats LABELS fidelity)
 
-add_custom_target(fidelity_page COMMAND fidelity update ${arguments} USES_TERMINAL VERBATIM)
-add_dependencies(fidelity_page ${lessons} random_streams)
+add_custom_target(fidelity_page
+  COMMAND fidelity update ${places} -- ${lessons}
+  COMMAND fidelity update-kernels ${places} held_out
+  COMMAND fidelity update-kernels ${places} tuning USES_TERMINAL VERBATIM)
+add_dependencies(fidelity_page ${lessons} random_streams kernels_held_out kernels_tuning)
 
 set(profiles "${PROJECT_SOURCE_DIR}/docs/results/gpu" "${PROJECT_SOURCE_DIR}/common/model/profiles/reference.profile")
 streams_add_test(fidelity_ships_the_measured_profile COMMAND fidelity check-shipped ${profiles} LABELS fidelity)

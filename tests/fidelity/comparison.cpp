@@ -18,6 +18,9 @@ constexpr double median_bound = 0.05;
 constexpr double worst_variant_bound = 0.20;
 constexpr double random_95th_bound = 0.15;
 constexpr std::size_t fewest_random_programs = 100;
+constexpr double median_kernel_bound = 0.20;
+constexpr double worst_kernel_factor = 2;
+constexpr std::size_t fewest_kernels = 20;
 
 nlohmann::json parse_versioned(const std::string& text) {
   nlohmann::json json = nlohmann::json::parse(text);
@@ -73,6 +76,16 @@ std::string row(const Comparison& comparison) {
                      worst_case);
 }
 
+std::string kernel_row(const std::string& name, const std::vector<Timing>& timings) {
+  const Timing& worst =
+      *std::max_element(timings.begin(), timings.end(),
+                        [](const Timing& a, const Timing& b) { return a.factor() < b.factor(); });
+  return fmt::format("| {} | {} | {} | {:.2f}x | {}: {:.3g} ms, simulated {:.3g} ms |\n",
+                     cell(name), timings.size(), percent(error_quantile(timings, 0.5)),
+                     worst.factor(), cell(worst.name.substr(worst.name.find(": ") + 2)),
+                     worst.gpu_ms, worst.simulated_ms);
+}
+
 }  // namespace
 
 Results parse_lesson(const std::string& json) {
@@ -101,6 +114,21 @@ Results parse_random_programs(const std::string& json) {
     add(results.milliseconds, "seed " + program.at("seed").dump(), program.at("ms").get<double>());
   }
   return results;
+}
+
+Results parse_kernels(const std::string& json) {
+  const nlohmann::json run = parse_versioned(json);
+  Results results{run.at("device"), run.at("simulated")};
+  for (const nlohmann::json& kernel : run.at("kernels")) {
+    add(results.milliseconds,
+        kernel.at("class").get<std::string>() + ": " + kernel.at("name").get<std::string>(),
+        kernel.at("ms").get<double>());
+  }
+  return results;
+}
+
+double Timing::factor() const {
+  return std::max(gpu_ms, simulated_ms) / std::min(gpu_ms, simulated_ms);
 }
 
 double Timing::error() const {
@@ -188,6 +216,36 @@ std::string to_table(const std::string& card, const std::vector<Comparison>& les
   return text + row(all) + row(random_programs) +
          fmt::format("\n95% of the random programs are within {}.\n",
                      percent(error_quantile(random_programs.timings, 0.95)));
+}
+
+std::vector<std::string> kernel_failures(const Comparison& kernels) {
+  std::vector<std::string> found = kernels.differences;
+  if (kernels.timings.size() < fewest_kernels) {
+    found.push_back(fmt::format("fewer than {} kernels were compared", fewest_kernels));
+  }
+  if (const double median = error_quantile(kernels.timings, 0.5); median > median_kernel_bound) {
+    found.push_back(fmt::format("the median kernel is off by {}, over {}", percent(median),
+                                percent(median_kernel_bound)));
+  }
+  for (const Timing& timing : kernels.timings) {
+    if (timing.factor() <= worst_kernel_factor) continue;
+    found.push_back(fmt::format("'{}' is off by {:.2f}x, over {}x", timing.name, timing.factor(),
+                                worst_kernel_factor));
+  }
+  return found;
+}
+
+std::string to_kernel_table(const std::string& card, const Comparison& kernels) {
+  std::map<std::string, std::vector<Timing>> classes;
+  for (const Timing& timing : kernels.timings) {
+    classes[timing.name.substr(0, timing.name.find(": "))].push_back(timing);
+  }
+  std::string text = fmt::format(
+      "Measured on {}, by `kernels_{}`.\n\n"
+      "| class | kernels | median error | worst factor | worst case |\n|---|--:|--:|--:|---|\n",
+      cell(card), kernels.name);
+  for (const auto& [name, timings] : classes) text += kernel_row(name, timings);
+  return classes.empty() ? text : text + kernel_row("all", kernels.timings);
 }
 
 }  // namespace streams::fidelity

@@ -23,6 +23,9 @@ struct Results {
 /// Reads the output of `random_streams`.
 [[nodiscard]] Results parse_random_programs(const std::string& json);
 
+/// Reads the output of a program in kernels/. Each time is named `class: kernel`.
+[[nodiscard]] Results parse_kernels(const std::string& json);
+
 /// One time, on both.
 struct Timing {
   std::string name;
@@ -31,6 +34,8 @@ struct Timing {
 
   /// How far off the simulator is, as a fraction of the GPU's time.
   [[nodiscard]] double error() const;
+  /// How many times as long the longer of the two is.
+  [[nodiscard]] double factor() const;
 };
 
 /// Two runs of the same work.
@@ -55,5 +60,11 @@ struct Comparison {
 /// The comparisons as Markdown.
 [[nodiscard]] std::string to_table(const std::string& card, const std::vector<Comparison>& lessons,
                                    const Comparison& random_programs);
+
+/// Every way in which a set of computing kernels misses its bounds.
+[[nodiscard]] std::vector<std::string> kernel_failures(const Comparison& kernels);
+
+/// A set of computing kernels as Markdown, with a row for each class.
+[[nodiscard]] std::string to_kernel_table(const std::string& card, const Comparison& kernels);
 
 }  // namespace streams::fidelity

@@ -45,6 +45,21 @@ judged() {
   [[ $output == *"$2"* ]]
 }
 
+# kernels SIMULATED COUNT MS FIRST_MS: computing kernels, the first of which is in a class of its own.
+kernels() {
+  local list=("{\"class\":\"odd\",\"name\":\"k0\",\"ms\":$4}") i
+  for ((i = 1; i < $2; ++i)); do list+=("{\"class\":\"usual\",\"name\":\"k$i\",\"ms\":$3}"); done
+  (IFS=, && echo "{\"version\":1,\"simulated\":$1,\"device\":\"Made-up card\",\"kernels\":[${list[*]}]}")
+}
+
+# kernels_judged STATUS TEXT COUNT MS FIRST_MS [COMMAND]: the GPU's times are all 100.
+kernels_judged() {
+  kernels false "$3" 100 100 >gpu/kernels_some.json
+  kernels true "$3" "$4" "$5" >build/test-bin/kernels_some.json
+  run "-$1" "$tool" "${6:-update-kernels}" gpu build page.md some
+  [[ $output == *"$2"* ]]
+}
+
 @test "results inside every bound pass, and fill the page" {
   judged 77 'no GPU results'
   reset
@@ -82,6 +97,18 @@ judged() {
   judged 1 'not measured on a GPU'
   reset && rm gpu/01/results.json
   judged 2 'results.json'
+}
+
+@test "computing kernels are held to their median and their worst, either way" {
+  reset && stand_in build/test-bin/kernels_some ''
+  printf '%s\n' '<!-- fidelity: some -->' '<!-- end -->' >>page.md
+  kernels_judged 1 'out of date' 20 119 51 check-kernels
+  kernels_judged 0 '| odd | 1 | 49.0% | 1.96x | k0: 100 ms, simulated 51 ms |' 20 119 51
+  kernels_judged 0 '| all | 20 | 19.0% | 1.96x |' 20 119 51 check-kernels
+  kernels_judged 1 'the median kernel is off by 21.0%' 20 79 100
+  kernels_judged 1 "'odd: k0' is off by 2.04x" 20 100 49
+  kernels_judged 1 "'odd: k0' is off by 2.01x" 20 100 201
+  kernels_judged 1 'fewer than 20' 19 100 100
 }
 
 @test "only a measured profile is shipped, and a stale one is noticed" {

@@ -1,6 +1,6 @@
 /// @file
-/// Runs the lessons and the random programs on the simulator, with the profile of the card that the
-/// committed GPU results came from, and checks that both agree.
+/// Runs the lessons, the random programs and the computing kernels on the simulator, with the
+/// profile of the card that the committed GPU results came from, and checks that both agree.
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -25,6 +25,7 @@ struct Options {
   std::string build;
   std::string page;
   std::string shipped;
+  std::string kernels;
   std::vector<std::string> lessons;
 
   [[nodiscard]] fs::path profile() const { return fs::absolute(results) / "device.profile"; }
@@ -59,12 +60,23 @@ Comparison replay(const std::string& name, const fs::path& recorded, const fs::p
   return compare(name, gpu, simulated);
 }
 
-std::string with_table(const std::string& page, const std::string& table) {
-  constexpr std::string_view opening = "<!-- fidelity -->\n";
+/// Holds the page's table after `<!-- marker -->` to `table`, and prints it with all that is wrong.
+int report(const Options& options, bool rewrite_page, const std::string& marker,
+           const std::string& table, std::vector<std::string> missed) {
+  const std::string page = support::read_text(options.page);
+  const std::string opening = "<!-- " + marker + " -->\n";
   const std::size_t start = page.find(opening);
   const std::size_t end = page.find("<!-- end -->", start);
   if (end == std::string::npos) throw support::UsageError("the page has no place for the table");
-  return page.substr(0, start + opening.size()) + table + page.substr(end);
+  const std::string current = page.substr(0, start + opening.size()) + table + page.substr(end);
+  if (rewrite_page) {
+    support::write_file(options.page, current);
+  } else if (current != page) {
+    missed.push_back("the table in " + options.page + " is out of date; run `make fidelity`");
+  }
+  fmt::print("{}", table);
+  for (const std::string& failure : missed) fmt::print("FAILED: {}\n", support::printable(failure));
+  return missed.empty() ? 0 : 1;
 }
 
 void require_results(const Options& options) {
@@ -83,12 +95,26 @@ int ship(const Options& options, bool rewrite) {
   return 1;
 }
 
-int check(const Options& options, bool rewrite_page) {
+std::string measured_card(const Options& options) {
   require_results(options);
   const profile::Profile card = profile::load(options.profile());
   if (card.source != profile::Source::Measured)
     throw support::Error("the profile was not measured on a GPU");
+  return card.description;
+}
 
+int check_kernels(const Options& options, bool rewrite_page) {
+  const std::string card = measured_card(options);
+  const std::string program = "kernels_" + options.kernels;
+  const Comparison kernels =
+      replay(options.kernels, fs::path(options.results) / (program + ".json"),
+             fs::path(options.build) / "test-bin" / program, parse_kernels, options);
+  return report(options, rewrite_page, "fidelity: " + options.kernels,
+                to_kernel_table(card, kernels), kernel_failures(kernels));
+}
+
+int check(const Options& options, bool rewrite_page) {
+  const std::string card = measured_card(options);
   const fs::path results = options.results;
   const fs::path build = options.build;
   std::vector<Comparison> lessons;
@@ -101,17 +127,8 @@ int check(const Options& options, bool rewrite_page) {
       replay("random programs", results / "random_streams.json", build / "test-bin/random_streams",
              parse_random_programs, options);
 
-  const std::string table = to_table(card.description, lessons, random);
-  const std::string page = support::read_text(options.page);
-  std::vector<std::string> missed = failures(lessons, random);
-  if (rewrite_page) {
-    support::write_file(options.page, with_table(page, table));
-  } else if (with_table(page, table) != page) {
-    missed.push_back("the table in " + options.page + " is out of date; run `make fidelity`");
-  }
-  fmt::print("{}", table);
-  for (const std::string& failure : missed) fmt::print("FAILED: {}\n", support::printable(failure));
-  return missed.empty() ? 0 : 1;
+  return report(options, rewrite_page, "fidelity", to_table(card, lessons, random),
+                failures(lessons, random));
 }
 
 }  // namespace
@@ -125,6 +142,8 @@ int main(int argc, char** argv) {
       cli::positional("BUILD", &options.build, "the simulator's build folder"),
       cli::positional("PAGE", &options.page, "the page that shows the table"),
       cli::after_dashes("LESSON...", options.lessons, "the lessons to compare")};
+  std::vector<cli::Parameter> kernels = parameters;
+  kernels.back() = cli::positional("SET", &options.kernels, "held_out or tuning");
   const std::vector<cli::Parameter> files{
       parameters.front(), cli::positional("PROFILE", &options.shipped, "the shipped profile")};
   return cli::run({"fidelity",
@@ -133,6 +152,10 @@ int main(int argc, char** argv) {
                      [&] { return check(options, false); }},
                     {"update", "check the bounds and rewrite the page", parameters,
                      [&] { return check(options, true); }},
+                    {"check-kernels", "check a set of computing kernels, and its table", kernels,
+                     [&] { return check_kernels(options, false); }},
+                    {"update-kernels", "check the set and rewrite its table", kernels,
+                     [&] { return check_kernels(options, true); }},
                     {"check-shipped", "check that the shipped profile is the measured one", files,
                      [&] { return ship(options, false); }},
                     {"ship", "make the measured profile the shipped one", files,
