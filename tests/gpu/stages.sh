@@ -30,11 +30,11 @@ fidelity     540  the simulator agrees with the results (this one needs no GPU)'
 readonly build=build/gpu
 export BACKEND=gpu STREAMS_REQUIRE_GPU=1
 
-# A test that is skipped has shown nothing. Only lesson 20 may be, since it needs two GPUs.
+# A test that is skipped has shown nothing. Only those that need two GPUs may be.
 tests() {
   local output=$build/stage.log status=0
   ctest --test-dir $build --output-on-failure --no-tests=error "$@" | tee $output || status=1
-  if grep -F '(Skipped)' $output | grep -v 20_multi_gpu; then status=1; fi
+  if grep -F '(Skipped)' $output | grep -Ev '20_multi_gpu|no_peer_access'; then status=1; fi
   return $status
 }
 
