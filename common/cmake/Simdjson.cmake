@@ -48,6 +48,7 @@ if(TARGET ${simdjson_target})
   # An installation takes a shared library along, and so works where it is moved to.
   get_target_property(simdjson_type ${simdjson_target} TYPE)
   if(simdjson_type STREQUAL "SHARED_LIBRARY")
-    install(IMPORTED_RUNTIME_ARTIFACTS ${simdjson_target} LIBRARY DESTINATION lib/streamscope)
+    install(FILES "$<TARGET_FILE:${simdjson_target}>" DESTINATION lib/streamscope
+            RENAME "$<TARGET_SONAME_FILE_NAME:${simdjson_target}>")
   endif()
 endif()

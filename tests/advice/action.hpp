@@ -18,7 +18,8 @@ enum class Verb : std::uint8_t {
   Upload,    ///< `amount` bytes at `offset` of `buffer`; `flag` says from pinned memory.
   Download,  ///< Likewise.
   Memset,
-  Kernel,  ///< `blocks` share `amount` bytes at `offset`, from `other` to `buffer`; `flag` as above.
+  Kernel,  ///< `blocks` share `amount` bytes at `offset`, from `other` to `buffer`; `flag` as
+           ///< above.
   HostFunction,
   Record,  ///< `event`; `flag` makes it one that keeps time.
   Wait,

@@ -16,7 +16,8 @@ using scripted::Action;
 trace::Trace run(const std::vector<Action>& script) {
   const support::TemporaryFolder folder;
   const std::string path = (folder.path() / "script").string();
-  support::write_file(path, {reinterpret_cast<const char*>(script.data()), script.size() * sizeof(Action)});
+  support::write_file(
+      path, {reinterpret_cast<const char*>(script.data()), script.size() * sizeof(Action)});
   return tests::traced_run({SCRIPTED_PROGRAM, path});
 }
 
@@ -32,7 +33,8 @@ void expect_exact_replay(unsigned seed) {
   const Time origin = trace.calls.at(0).time.start;
   auto task_time = times.tasks.begin();
   for (const Step& step : list.steps) {
-    SCOPED_TRACE(testing::Message() << "seed " << seed << ", call " << step.origin << ": " << step.call.name.str());
+    SCOPED_TRACE(testing::Message()
+                 << "seed " << seed << ", call " << step.origin << ": " << step.call.name.str());
     ASSERT_EQ(numbers(times.calls.at(step.origin), origin), numbers(step.call.time));
     for (const Task& task : step.tasks) {
       const trace::Interval time = *task_time++;
@@ -50,9 +52,10 @@ Nanos job_time(const Analysis& analysis) {
 }
 
 std::size_t races_in(const Report& report) {
-  return static_cast<std::size_t>(std::count_if(
-      report.findings.begin(), report.findings.end(),
-      [](const Finding& each) { return each.id == FindingId::Race || each.id == FindingId::HostRace; }));
+  return static_cast<std::size_t>(
+      std::count_if(report.findings.begin(), report.findings.end(), [](const Finding& each) {
+        return each.id == FindingId::Race || each.id == FindingId::HostRace;
+      }));
 }
 
 /// Returns the finding that was followed, if there was one.
@@ -75,7 +78,8 @@ std::optional<FindingId> expect_advice_to_work(unsigned seed) {
   if (remedy == remedies.end()) return std::nullopt;  // A warning about timing events.
   const Script calls = scripts_of(analysis).at(0);
   const Passage whole(calls, calls.calls, Passage::SetUp::Kept);
-  const trace::Trace fixed = run(scripted::AdviceFollower(script, whole.list, whole.edited(remedy->plan)).actions);
+  const trace::Trace fixed =
+      run(scripted::AdviceFollower(script, whole.list, whole.edited(remedy->plan)).actions);
 
   const Report after = explain(fixed);
   EXPECT_EQ(races_in(after), 0U) << to_text(fixed, after);

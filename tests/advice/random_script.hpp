@@ -159,7 +159,8 @@ class RandomScript {
 
   /// A pageable buffer may be refilled as soon as its upload's call has returned.
   void host_access(Verb verb, int buffer) {
-    const bool is_free = verb == Verb::HostWrite && !is_pinned_[buffer] && downloaded_.count(buffer) == 0;
+    const bool is_free =
+        verb == Verb::HostWrite && !is_pinned_[buffer] && downloaded_.count(buffer) == 0;
     if (users_[buffer] && !is_free) add({Verb::StreamSync, *users_[buffer]});
     downloaded_.erase(buffer);
     add({verb, 0, buffer});

@@ -3,7 +3,7 @@ if(NOT STREAMS_TOOLS)
 endif()
 
 streams_add_unit_test(analyze_test SOURCES costs_test.cpp flags_test.cpp property_test.cpp races_test.cpp
-                      LIBRARIES streams::analyze)
+                      LIBRARIES streams::analyze streams::profile)
 target_include_directories(analyze_test PRIVATE "${PROJECT_SOURCE_DIR}/common/analyze/src")
 
 streams_add_bats_test(analyze.commands commands.bats LABELS unit)

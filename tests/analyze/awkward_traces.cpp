@@ -1,7 +1,8 @@
 /// @file
 /// A benchmark: `streamscope explain` on the programs of awkward.cu, and on ten times their size.
 ///
-/// The target for each is under 2 s of CPU time and 200 MiB, and at most 12 times as much for the larger.
+/// The target for each is under 2 s of CPU time and 200 MiB, and at most 12 times as much for the
+/// larger.
 #include <algorithm>
 #include <cstdio>
 

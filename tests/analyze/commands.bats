@@ -1,4 +1,4 @@
-# explain, check and compare as a user runs them.
+# explain, check, compare and show --fixed as a user runs them.
 load ../helpers
 
 # Two 1 ms kernels in two streams: trace FILE SECOND_ADDRESS SECOND_START [EXTRA_EVENT]
@@ -13,6 +13,7 @@ trace() {
       echo '{"cat":"operation","name":"fill","ts":'$((i == 1 ? 5 : $3 + 5))',"dur":1000,"args":{"call":'$((2 * i))','
       echo ' "accesses":[{"address":'$((i == 1 ? 0 : $2))',"bytes":8,"mode":"write"}]}},'
     done
+    echo '{"cat":"range","name":"whole","ts":0,"dur":2020,"args":{}},'
     echo '{"cat":"range","name":"first","ts":0,"dur":2,"args":{}}]}'
   } >"$1"
 }
@@ -45,6 +46,15 @@ setup() {
   expect 0 '^1 operation in 1 stream' "$streamscope" explain slow.json --range first
   expect 2 'first' "$streamscope" explain slow.json --range second
   expect 2 'missing.json cannot be read' "$streamscope" explain missing.json
+}
+
+@test "show --fixed" {
+  expect 0 '^with every fix: 1\.0[0-9] ms, predicted' "$streamscope" show slow.json --fixed
+  expect 0 '^with every fix: 1\.0[0-9] ms, predicted' "$streamscope" show slow.json --fixed --range whole
+  expect 0 'No performance warning' "$streamscope" show 'good é.json' --fixed
+  expect 0 'wrote fixed.svg' "$streamscope" show slow.json --fixed --svg fixed.svg
+  grep -q 'with every fix' fixed.svg
+  expect 2 'not with --html' "$streamscope" show slow.json --fixed --html fixed.html
 }
 
 @test "compare" {

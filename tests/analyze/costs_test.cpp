@@ -2,7 +2,10 @@
 /// What is worth a warning, what it costs, and how reports read.
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 #include "analyze/print.hpp"
+#include "profile/profile.hpp"
 #include "program.hpp"
 
 namespace streams::analyze {
@@ -29,7 +32,11 @@ Program whole_job(bool in_default_stream, MemoryKind host, std::uint32_t blocks 
   return program;
 }
 
+// Each copy leaves a gap on the link, so chunks come at best to about floor + 2 sqrt(floor x gap).
 TEST(Costs, ChunkingNeverBeatsTheLinksFloor) {
+  const profile::Transfers& link = profile::reference().link;
+  const double gap =
+      std::chrono::duration<double, std::milli>(link.copy_overhead + link.copy_handover).count();
   for (const std::uint64_t duplex : {50, 40, 30, 25}) {
     Program program = whole_job(false, MemoryKind::Pinned);
     program.trace.devices.emplace_back().link = {50'000'000'000, 50'000'000'000,
@@ -40,7 +47,7 @@ TEST(Costs, ChunkingNeverBeatsTheLinksFloor) {
     const double predicted =
         in_ms(report.summary.span - (finding != nullptr ? finding->cost : Time{}));
     EXPECT_GE(predicted, floor) << duplex;
-    EXPECT_LE(predicted, 1.12 * floor) << duplex;
+    EXPECT_LE(predicted, 1.01 * (floor + (2 * std::sqrt(floor * gap)))) << duplex;
   }
 }
 

@@ -82,9 +82,11 @@ Costs measure(const std::string& release, std::uint32_t operations) {
     best.release = std::min(best.release, explain(release));
     best.now = std::min(best.now, explain(this_streamscope()));
   }
-  std::printf("%7u operations, a file of %3ju MiB: %5.2f s and %3.0f MiB (release: %5.2f s and %3.0f MiB)\n",
-              operations, std::filesystem::file_size(path) >> 20U, best.now.seconds,
-              best.now.mebibytes, best.release.seconds, best.release.mebibytes);
+  std::printf(
+      "%7u operations, a file of %3ju MiB: %5.2f s and %3.0f MiB (release: %5.2f s and %3.0f "
+      "MiB)\n",
+      operations, std::filesystem::file_size(path) >> 20U, best.now.seconds, best.now.mebibytes,
+      best.release.seconds, best.release.mebibytes);
   return best;
 }
 
@@ -93,7 +95,8 @@ bool meets_targets(const std::string& release) {
   const Costs whole = measure(release, 1'000'000);
   bool are_met = true;
   const auto report = [&](const char* what, double ratio, double most) {
-    std::printf("%-32s %5.2f   at most %5.2f   %s\n", what, ratio, most, ratio <= most ? "met" : "MISSED");
+    std::printf("%-32s %5.2f   at most %5.2f   %s\n", what, ratio, most,
+                ratio <= most ? "met" : "MISSED");
     are_met = are_met && ratio <= most;
   };
   report("CPU time, against the release", whole.now.seconds / whole.release.seconds, 1.0 / 3);
@@ -107,7 +110,8 @@ bool meets_targets(const std::string& release) {
 
 int main(int argc, char** argv) {
   try {
-    if (argc != 2) throw streams::support::Error("usage: million_operations STREAMSCOPE_OF_THE_RELEASE");
+    if (argc != 2)
+      throw streams::support::Error("usage: million_operations STREAMSCOPE_OF_THE_RELEASE");
     return streams::analyze::meets_targets(argv[1]) ? 0 : 3;
   } catch (const std::exception& error) {
     std::puts(error.what());

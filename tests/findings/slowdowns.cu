@@ -217,13 +217,33 @@ void slow_host_functions(bool fixed) {
 }
 
 // The twin is one launch, not a graph: recording adds microseconds to each node of a graph.
+template <typename Issue>
+cudaGraphExec_t captured(cudaStream_t in, Issue issue) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  CUDA_CHECK(cudaStreamBeginCapture(in, cudaStreamCaptureModeGlobal));
+  issue(in);
+  CUDA_CHECK(cudaStreamEndCapture(in, &graph));
+  CUDA_CHECK(cudaGraphInstantiate(&executable, graph, 0));
+  CUDA_CHECK(cudaGraphDestroy(graph));
+  return executable;
+}
+
+void launch_tiny_kernels(cudaStream_t in) {
+  for (int i = 0; i < 250; ++i) spin<<<1, 1, 0, in>>>(0us);
+}
+
 void tiny_kernels(bool fixed) {
-  constexpr unsigned blocks = 2000;
-  const unsigned launches = fixed ? 1 : blocks;
   const auto eight = streams(8);
+  std::array<cudaGraphExec_t, 8> graphs{};
+  for (std::size_t i = 0; fixed && i < eight.size(); ++i) {
+    graphs.at(i) = captured(eight[i], launch_tiny_kernels);
+    CUDA_CHECK(cudaGraphUpload(graphs.at(i), eight[i]));
+  }
   const Job job;
-  for (std::size_t i = 0; i < launches; ++i) {
-    spin<<<blocks / launches, 1, 0, eight[i % eight.size()]>>>(0us);
+  for (std::size_t i = 0; i < eight.size(); ++i) {
+    if (fixed) CUDA_CHECK(cudaGraphLaunch(graphs.at(i), eight[i]));
+    if (!fixed) launch_tiny_kernels(eight[i]);
   }
   finish();
 }
@@ -271,26 +291,18 @@ void page_by_page(bool fixed) {
   finish();
 }
 
-cudaGraphExec_t capture_steps(cudaStream_t in, int* out) {
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t executable = nullptr;
-  CUDA_CHECK(cudaStreamBeginCapture(in, cudaStreamCaptureModeGlobal));
-  for (int i = 0; i < 100; ++i) spin_and_write<<<1, 1, 0, in>>>(10us, out);
-  CUDA_CHECK(cudaStreamEndCapture(in, &graph));
-  CUDA_CHECK(cudaGraphInstantiate(&executable, graph, 0));
-  CUDA_CHECK(cudaGraphDestroy(graph));
-  return executable;
-}
-
 void capture_in_loop(bool fixed) {
   cudaStream_t own = stream();
   int* out = on_device(sizeof(int));
   int* result = pinned(sizeof(int));
+  const auto issue_steps = [out](cudaStream_t in) {
+    for (int i = 0; i < 100; ++i) spin_and_write<<<1, 1, 0, in>>>(10us, out);
+  };
   cudaGraphExec_t steps = nullptr;
   std::optional<Job> job;
   for (int round = 0; round < 60; ++round) {
     if (steps != nullptr && !fixed) CUDA_CHECK(cudaGraphExecDestroy(std::exchange(steps, nullptr)));
-    if (steps == nullptr) steps = capture_steps(own, out);
+    if (steps == nullptr) steps = captured(own, issue_steps);
     CUDA_CHECK(cudaGraphLaunch(steps, own));
     download(result, out, sizeof(int), own);
     CUDA_CHECK(cudaStreamSynchronize(own));

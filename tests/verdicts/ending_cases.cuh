@@ -38,6 +38,14 @@ CASE(a_null_pointer_ends_it) {
 }
 
 /// Gets error race: set
+CASE(a_wild_pointer_in_a_host_function_ends_it) {
+  race_and_finish();
+  const auto read = [](void* value) { use(*static_cast<int*>(value)); };
+  cudaLaunchHostFunc(own_stream(), read, reinterpret_cast<void*>(UINTPTR_MAX - 3));
+  cudaDeviceSynchronize();
+}
+
+/// Gets error race: set
 CASE(a_stack_overflow_ends_it) {
   race_and_finish();
   use(descend(0));

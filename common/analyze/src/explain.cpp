@@ -154,7 +154,8 @@ const Finding* Report::find(FindingId id) const {
   for (const Finding& finding : findings) {
     if (finding.id == id) return &finding;
     const std::vector<FindingId>& steps = finding.costed_with;
-    if (with_step == nullptr && std::count(steps.begin(), steps.end(), id) > 0) with_step = &finding;
+    if (with_step == nullptr && std::count(steps.begin(), steps.end(), id) > 0)
+      with_step = &finding;
   }
   return with_step;
 }

@@ -13,7 +13,8 @@ constexpr std::array<std::string_view, 27> finding_names{
     "unwritten-read", "stale-pointer",  "capture-escape",     "deadlock",         "bad-timing",
     "pageable-copy",  "default-stream", "host-sync",          "implicit-sync",    "same-stream",
     "event-wait",     "shared-queue",   "lazy-load",          "host-function",    "launch-bound",
-    "page-faults", "small-copies", "graph-rebuilt", "pool-trim", "peer-staged",    "device-full",    "link-bound"};
+    "page-faults",    "small-copies",   "graph-rebuilt",      "pool-trim",        "peer-staged",
+    "device-full",    "link-bound"};
 
 constexpr std::array<std::string_view, 3> severity_names{"note", "warning", "error"};
 

@@ -11,7 +11,7 @@ foreach(profile IN LISTS shipped)
   configure_file("${profile}" "${PROJECT_BINARY_DIR}/share/streamscope/profiles/${name}" COPYONLY)
 endforeach()
 
-streams_add_library(profile SOURCES src/keys.cpp src/profile.cpp src/quartile.cpp src/values.cpp
-                    LIBRARIES streams::support)
+streams_add_library(profile SOURCES src/keys.cpp src/load.cpp src/profile.cpp src/quartile.cpp
+                    src/values.cpp LIBRARIES streams::support)
 target_include_directories(streams_profile PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(streams_profile PRIVATE -Og) # It runs once, and every lesson waits for it.

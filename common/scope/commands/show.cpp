@@ -44,7 +44,8 @@ void check_usage(const ShowOptions& options) {
   if (!options.html.empty() && (options.traces.size() > 1 || options.ranges.size() > 1)) {
     throw UsageError("--html draws one trace, and at most one --range of it");
   }
-  if (!options.html.empty() && options.fixed) throw UsageError("--fixed draws in the terminal or with --svg, not with --html");
+  if (!options.html.empty() && options.fixed)
+    throw UsageError("--fixed draws in the terminal or with --svg, not with --html");
   if (same_file(options.svg, options.html)) throw UsageError("--svg and --html name the same file");
   for (const std::string& path : options.traces) {
     if (same_file(options.svg, path) || same_file(options.html, path)) {
@@ -91,6 +92,12 @@ render::Overlay to_overlay(const analyze::Report& report) {
   return overlay;
 }
 
+trace::Time end_of_calls(const trace::Trace& trace) {
+  trace::Time end{};
+  for (const trace::Call& call : trace.calls) end = std::max(end, call.time.end + trace::Time(1));
+  return end;
+}
+
 std::vector<render::Timeline> timelines_of(const trace::Trace& trace, const std::string& path,
                                            const ShowOptions& options) {
   // Several traces may share a file name, so then the whole path tells them apart.
@@ -105,8 +112,8 @@ std::vector<render::Timeline> timelines_of(const trace::Trace& trace, const std:
       timelines.back().note = "No performance warning, so there is no fix to draw.";
       return;
     }
-    if (window) window->time.end = trace::Time::max();
-    timelines.push_back(render::make_timeline(*predicted, title + ", with every fix", window));
+    if (window) window->time.end = end_of_calls(*predicted);
+    timelines.push_back(render::make_timeline(*predicted, "with every fix", window));
     timelines.back().source = "predicted";
   };
   if (options.ranges.empty()) add(name, std::nullopt);
@@ -159,7 +166,8 @@ cli::Command show_command() {
                        "draw only the last NVTX range of this name; may be repeated"),
            cli::flag("--engines", options->engines,
                      "a row each for uploads, kernels and downloads, not for each stream"),
-           cli::flag("--fixed", options->fixed, "below each, the timeline predicted with every fix applied"),
+           cli::flag("--fixed", options->fixed,
+                     "below each, the timeline predicted with every fix applied"),
            cli::option("--svg", "FILE", &options->svg, "write an image instead"),
            cli::option("--html", "FILE", &options->html,
                        "write an interactive page instead, with the findings"),

@@ -72,17 +72,25 @@ std::string advice_on_priority(const Analysis& analysis, const trace::Stream& ur
                                const trace::Stream& bulk, bool has_short_blocks) {
   constexpr const char* no_interrupts = "Priority does not interrupt running blocks.";
   if (urgent.priority < bulk.priority) {
-    return fmt::format("{} The small kernel's is the more urgent already, so only shorter blocks in the large one can start it sooner.", no_interrupts);
+    return fmt::format(
+        "{} The small kernel's is the more urgent already, so only shorter blocks in the large one "
+        "can start it sooner.",
+        no_interrupts);
   }
   std::string fix = "Lower numbers are more urgent";
   if (urgent.asked_priority) {
-    fix += fmt::format(": {} asked for priority {}, which was clamped to {}", stream_text(urgent), *urgent.asked_priority, urgent.priority);
+    fix += fmt::format(": {} asked for priority {}, which was clamped to {}", stream_text(urgent),
+                       *urgent.asked_priority, urgent.priority);
   }
   const bool is_highest = bulk.priority <= 1 - analysis.hardware.profile.device.priority_levels;
-  fix += is_highest ? ". If the small kernel is urgent, give the large one's stream a less urgent priority"
-                    : ". If the small kernel is urgent, create its stream with cudaStreamCreateWithPriority and the greatest priority from cudaDeviceGetStreamPriorityRange";
+  fix +=
+      is_highest
+          ? ". If the small kernel is urgent, give the large one's stream a less urgent priority"
+          : ". If the small kernel is urgent, create its stream with cudaStreamCreateWithPriority "
+            "and the greatest priority from cudaDeviceGetStreamPriorityRange";
   return fix + (has_short_blocks ? ": it then starts as soon as a block ends."
-                                 : fmt::format(". {} So give the large kernel shorter blocks too.", no_interrupts));
+                                 : fmt::format(". {} So give the large kernel shorter blocks too.",
+                                               no_interrupts));
 }
 
 void add_device_full(const Analysis& analysis, Report& report) {
@@ -100,7 +108,7 @@ void add_device_full(const Analysis& analysis, Report& report) {
   finding.lesson = "07_concurrent_kernels";
   if (is_small_behind_large(analysis, queueing)) {
     finding.fix = advice_on_priority(analysis, graph.stream_of(queueing.worst),
- graph.stream_of(blocker), blocker_waves > 2);
+                                     graph.stream_of(blocker), blocker_waves > 2);
     finding.lesson = "13_priorities";
   }
   report.findings.push_back(std::move(finding));

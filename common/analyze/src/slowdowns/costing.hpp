@@ -17,6 +17,7 @@ struct Remedy {
 [[nodiscard]] Plan best_plan(const Analysis& analysis, Trials& trials);
 
 /// An edit that pays by itself leads a remedy. One that does not follows the one that it needs.
-[[nodiscard]] std::vector<Remedy> remedies_of(const Analysis& analysis, Trials& trials, const Plan& plan);
+[[nodiscard]] std::vector<Remedy> remedies_of(const Analysis& analysis, Trials& trials,
+                                              const Plan& plan);
 
 }  // namespace streams::analyze

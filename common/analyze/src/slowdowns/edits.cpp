@@ -67,6 +67,11 @@ bool blame_stream_order(const WorkList& list, Suspect& suspect) {
   return true;
 }
 
+Time recording_cost(const WorkList& list, std::size_t graph_nodes) {
+  if (list.analysis->trace.origin.simulated) return {};
+  return model::ticks(list.profile.call.graph_upload) * static_cast<Time::rep>(graph_nodes);
+}
+
 void drop(Step& step) {
   trace::Call nothing{step.call.id};
   nothing.thread = step.call.thread;

@@ -25,6 +25,9 @@ namespace streams::analyze {
 /// If a movable step follows independent work in its stream, blames that and returns true.
 bool blame_stream_order(const WorkList& list, Suspect& suspect);
 
+/// What recording adds to a graph's launch: CUPTI makes it as slow as one that uploads the graph.
+[[nodiscard]] Time recording_cost(const WorkList& list, std::size_t graph_nodes);
+
 /// Takes the call out. The host's work before it stays.
 void drop(Step& step);
 

@@ -8,13 +8,16 @@ namespace {
 
 void add_replay(const WorkList& list, trace::Trace& predicted) {
   const Time origin = list.steps[0].source->time.start;
-  const auto shifted = [&](trace::Interval time) { return trace::Interval{origin + time.start, origin + time.end}; };
+  const auto shifted = [&](trace::Interval time) {
+    return trace::Interval{origin + time.start, origin + time.end};
+  };
   const std::size_t first_new = list.analysis->trace.streams.size();
   const std::size_t taken = predicted.streams.size() - first_new;  // By other processes.
   const auto renumbered = [&](trace::StreamId id) {
     return index(id) < first_new ? id : static_cast<trace::StreamId>(index(id) + taken);
   };
-  for (const trace::Stream& stream : list.new_streams) predicted.streams.emplace_back(stream).id = renumbered(stream.id);
+  for (const trace::Stream& stream : list.new_streams)
+    predicted.streams.emplace_back(stream).id = renumbered(stream.id);
   const Replay times = replay(list);
   auto task_time = times.tasks.begin();
   for (std::size_t i = 0; i < list.steps.size(); ++i) {
@@ -34,7 +37,8 @@ void add_replay(const WorkList& list, trace::Trace& predicted) {
       operation.transfer = call.kind == CallKind::Copy ? call.transfer : real.transfer;
       if (real.kind == OperationKind::Kernel && task.job.kind != model::Kind::Kernel) {
         operation = {OperationKind::Prefetch, {}, time, call.id};
-        operation.transfer = {task.job.amount, trace::MemoryKind::Pinned, trace::MemoryKind::Managed};
+        operation.transfer = {task.job.amount, trace::MemoryKind::Pinned,
+                              trace::MemoryKind::Managed};
       }
       predicted.operations.push_back(std::move(operation));
     }
@@ -43,13 +47,16 @@ void add_replay(const WorkList& list, trace::Trace& predicted) {
 
 }  // namespace
 
-std::optional<trace::Trace> predict_fixed(const trace::Trace& trace, const std::optional<trace::Window>& window) {
+std::optional<trace::Trace> predict_fixed(const trace::Trace& trace,
+                                          const std::optional<trace::Window>& window) {
   const Analysis analysis(trace, window);
   Trials trials(analysis);
   const Plan plan = best_plan(analysis, trials);
   if (plan.empty()) return std::nullopt;
-  trace::Trace predicted{trace.origin, trace.gaps, trace.processes, trace.threads, trace.devices,
-                         trace.streams, trace.events, trace.allocations, {}, trace.sites};
+  trace::Trace predicted{trace.origin,  trace.gaps,        trace.processes,
+                         trace.threads, trace.devices,     trace.streams,
+                         trace.events,  trace.allocations, {},
+                         trace.sites};
   for (const Script& script : scripts_of(analysis)) {
     const Passage whole(script, script.calls, Passage::SetUp::Kept);
     if (!whole.list.steps.empty()) add_replay(whole.edited(plan), predicted);

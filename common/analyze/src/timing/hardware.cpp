@@ -176,7 +176,8 @@ void measure_link(const trace::Trace& trace, const std::vector<Progress>& progre
   std::map<profile::Bandwidth*, std::pair<double, Nanos>> samples;
   for (std::size_t i = 0; i < trace.operations.size(); ++i) {
     const trace::Transfer& copy = trace.operations[i].transfer;
-    if (trace.operations[i].kind != OperationKind::Copy || copy.bytes < link.staging.bytes) continue;
+    if (trace.operations[i].kind != OperationKind::Copy || copy.bytes < link.staging.bytes)
+      continue;
     const bool up = direction(copy) == trace::Direction::Upload;
     if (!up && direction(copy) != trace::Direction::Download) continue;
     const Nanos time = progress[i].one_way + progress[i].both_ways;

@@ -253,6 +253,8 @@ class Observer {
       } else if (after_kernel || engine == Engine::Compute) {
         const bool is_same = after_kernel && engine == Engine::Compute;
         (is_same ? same_engine_ : cross_engine_).push_back(start - timing.ready);
+      } else if (full.end == timing.ready) {
+        engine_gaps_.push_back(start - full.end);
       }
     }
   }

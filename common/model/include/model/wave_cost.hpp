@@ -36,7 +36,8 @@ struct WaveCost {
     const auto of = [&](auto whole) {
       return static_cast<decltype(whole)>(static_cast<double>(whole) * part);
     };
-    return {wait, floor, Picoseconds(of(work.count())), of(pinned_read), of(pinned_written), of(faulted)};
+    return {wait,       floor, Picoseconds(of(work.count())), of(pinned_read), of(pinned_written),
+            of(faulted)};
   }
 };
 

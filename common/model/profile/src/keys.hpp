@@ -19,4 +19,7 @@ struct Key {
 /// Every key, always in the same order.
 [[nodiscard]] std::vector<Key> keys_of(Profile& p);
 
+/// Whether a profile may be called this.
+[[nodiscard]] bool is_valid_name(std::string_view name);
+
 }  // namespace streams::profile

@@ -1,5 +1,5 @@
 /// @file
-/// Reading, writing and finding profiles.
+/// Reading and writing profiles.
 #include "profile/profile.hpp"
 
 #include <algorithm>
@@ -10,13 +10,11 @@
 #include "keys.hpp"
 #include "reference_text.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace streams::profile {
 namespace {
 
-constexpr std::uintmax_t largest_file = 1U << 20U;
 constexpr std::size_t longest_name = 64;
 
 Key* find_key(std::vector<Key>& keys, std::string_view name) {
@@ -61,13 +59,6 @@ void store(const Setting& setting, std::vector<Key>& keys) {
   } catch (const support::UsageError& error) {
     throw support::UsageError(shown + " " + error.what());
   }
-}
-
-bool is_valid_name(std::string_view name) {
-  constexpr std::string_view allowed =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
-  return !name.empty() && name.size() <= longest_name &&
-         name.find_first_not_of(allowed) == std::string_view::npos;
 }
 
 /// What is wrong with the profile as a whole; null if nothing is.
@@ -141,20 +132,14 @@ std::string with_value(const std::string& line, const Key& key) {
   return result + line.substr(comment);
 }
 
-std::filesystem::path locate(const std::string& name_or_path) {
-  std::error_code ignored;
-  if (!is_valid_name(name_or_path) || std::filesystem::is_regular_file(name_or_path, ignored)) {
-    return name_or_path;
-  }
-  const auto folder = support::install_root() / "share" / "streamscope" / "profiles";
-  auto installed = folder / (name_or_path + ".profile");
-  if (std::filesystem::exists(installed, ignored)) return installed;
-  throw support::UsageError("no device profile `" + name_or_path +
-                            "`: it is not a file, and not in " +
-                            support::printable(folder.string()));
-}
-
 }  // namespace
+
+bool is_valid_name(std::string_view name) {
+  constexpr std::string_view allowed =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
+  return !name.empty() && name.size() <= longest_name &&
+         name.find_first_not_of(allowed) == std::string_view::npos;
+}
 
 const Profile& reference() {
   // Never destroyed: the simulator reads it while the program's static objects are.
@@ -194,18 +179,6 @@ std::string to_stored(const Profile& profile) {
 
 Profile from_stored(std::string_view text) {
   return text.empty() ? reference() : parse(text, "the trace's device profile");
-}
-
-Profile load(const std::string& name_or_path) {
-  if (name_or_path == reference().name) return reference();
-  const std::filesystem::path path = locate(name_or_path);
-  std::error_code error;
-  const std::uintmax_t bytes = std::filesystem::file_size(path, error);
-  if (std::filesystem::exists(path, error) && bytes > largest_file) {
-    throw support::UsageError(support::printable(path.string()) +
-                              ": a profile is a text file of at most 1 MiB");
-  }
-  return parse(support::read_file(path), path.string());
 }
 
 }  // namespace streams::profile

@@ -96,9 +96,11 @@ struct ValueReader {
   }
   void operator()(Bandwidth* speed) const { speed->bytes_per_second = read_quantity(text, speeds); }
   void operator()(Source* source) const {
-    const auto* const found = std::find(sources.begin(), sources.end(), text);
-    if (found == sources.end()) throw support::UsageError("must be assumed, estimated or measured");
-    *source = static_cast<Source>(found - sources.begin());
+    const auto place =
+        static_cast<std::size_t>(std::find(sources.begin(), sources.end(), text) - sources.begin());
+    if (place == sources.size())
+      throw support::UsageError("must be assumed, estimated or measured");
+    *source = static_cast<Source>(place);
   }
   void operator()(std::string* words) const { *words = support::printable(text); }
 };

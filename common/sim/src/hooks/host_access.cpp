@@ -84,6 +84,7 @@ void host_access(const Run& run, Mode mode, Stack stack) {
   if (!in_program() || run.bytes == 0) return;
   const RuntimeMark mark;
   const Window hull = run.hull();
+  if (hull.bytes > UINTPTR_MAX - hull.begin) return;  // A wild pointer, which ends in a crash.
   const Block* const block = run.count > 1 ? memory().find(hull.begin) : nullptr;
   const bool is_pinned = block != nullptr && block->kind() == trace::MemoryKind::Pinned &&
                          hull.begin + hull.bytes <= block->address + block->bytes;

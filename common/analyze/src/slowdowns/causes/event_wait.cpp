@@ -12,7 +12,8 @@ std::vector<Suspect> find(const WorkList& list) {
   const Analysis& analysis = *list.analysis;
   std::vector<Suspect> suspects;
   for (const Step& step : list.steps) {
-    if (step.call.kind != CallKind::StreamWait || step.tasks.empty() || !step.work_follows) continue;
+    if (step.call.kind != CallKind::StreamWait || step.tasks.empty() || !step.work_follows)
+      continue;
     const NodeIndex node = step.tasks[0].node;
     Time own_turn = analysis.observed.nodes[node].issued;
     for (const Prerequisite& link : analysis.graph.start_after[node]) {
@@ -32,16 +33,18 @@ void edit(WorkList& list, const Chosen& chosen) {
 }
 
 Advice advise(const Example& it) {
-  return {fmt::format("{} holds its stream until {} has ended, though the work behind the wait does "
-                      "not need that one's data.",
-                      it.work(), it.other()),
-          "Remove the wait, or record the event straight after the work that is really needed.",
-          "11_stream_waits"};
+  return {
+      fmt::format("{} holds its stream until {} has ended, though the work behind the wait does "
+                  "not need that one's data.",
+                  it.work(), it.other()),
+      "Remove the wait, or record the event straight after the work that is really needed.",
+      "11_stream_waits"};
 }
 
 }  // namespace
 }  // namespace event_wait_parts
 
-const Cause event_wait{FindingId::EventWait, event_wait_parts::find, event_wait_parts::edit, event_wait_parts::advise};
+const Cause event_wait{FindingId::EventWait, event_wait_parts::find, event_wait_parts::edit,
+                       event_wait_parts::advise};
 
 }  // namespace streams::analyze

@@ -25,7 +25,8 @@ std::vector<Suspect> find(const WorkList& list) {
   constexpr std::size_t least_repeats = 3;
   std::map<Line, std::size_t> totals;
   for (const Step& step : list.steps) {
-    if (is_named(step.call, "GraphInstantiate")) ++totals[line_of(list.analysis->trace, step.call.site)];
+    if (is_named(step.call, "GraphInstantiate"))
+      ++totals[line_of(list.analysis->trace, step.call.site)];
   }
   std::vector<Suspect> suspects;
   std::set<Line> seen;
@@ -58,7 +59,8 @@ void edit(WorkList& list, const Chosen& chosen) {
   for (Step& step : list.steps) {
     if (chosen(step) == nullptr) continue;
     if (step.call.kind == CallKind::GraphLaunch) {
-      step.cost = std::min(step.cost, model::ticks(list.profile.call.graph_launch));
+      step.cost = std::min(step.cost, model::ticks(list.profile.call.graph_launch) +
+                                          recording_cost(list, step.tasks.size()));
       continue;
     }
     if (step.call.captured) step.gap = {};
@@ -77,6 +79,7 @@ Advice advise(const Example& it) {
 }  // namespace
 }  // namespace graph_rebuilt_parts
 
-const Cause graph_rebuilt{FindingId::GraphRebuilt, graph_rebuilt_parts::find, graph_rebuilt_parts::edit, graph_rebuilt_parts::advise};
+const Cause graph_rebuilt{FindingId::GraphRebuilt, graph_rebuilt_parts::find,
+                          graph_rebuilt_parts::edit, graph_rebuilt_parts::advise};
 
 }  // namespace streams::analyze

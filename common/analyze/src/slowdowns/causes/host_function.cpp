@@ -53,6 +53,7 @@ Advice advise(const Example& it) {
 }  // namespace
 }  // namespace host_function_parts
 
-const Cause host_function{FindingId::HostFunction, host_function_parts::find, host_function_parts::edit, host_function_parts::advise};
+const Cause host_function{FindingId::HostFunction, host_function_parts::find,
+                          host_function_parts::edit, host_function_parts::advise};
 
 }  // namespace streams::analyze

@@ -23,7 +23,8 @@ std::vector<Suspect> find(const WorkList& list) {
         (waits.begin()->reason != Reason::HostSync && !call.synchronous)) {
       continue;
     }
-    Suspect suspect(step, analysis.observed.calls[index(call.id)].blocked, awaited_by(analysis, call));
+    Suspect suspect(step, analysis.observed.calls[index(call.id)].blocked,
+                    awaited_by(analysis, call));
     if (call.kind == CallKind::StreamQuery || call.kind == CallKind::EventQuery) {
       if (before == nullptr || before->outcome != trace::Outcome::NotReady ||
           call.time.start - before->time.end > before->time.duration()) {
@@ -54,11 +55,12 @@ void edit(WorkList& list, const Chosen& chosen) {
 Advice advise(const Example& it) {
   const trace::Call& call = *it.suspect.call;
   const bool is_own = it.suspect.other == it.suspect.node && call.synchronous;
-  Advice advice{fmt::format("{} waits for {}, and so keeps the host from issuing work that need not wait.",
-                            it.call(), is_own ? "its own work" : it.other()),
-                "Issue all independent work first and wait once, where the host needs the result. "
-                "Order streams with cudaStreamWaitEvent, which leaves the host free.",
-                "11_stream_waits"};
+  Advice advice{
+      fmt::format("{} waits for {}, and so keeps the host from issuing work that need not wait.",
+                  it.call(), is_own ? "its own work" : it.other()),
+      "Issue all independent work first and wait once, where the host needs the result. "
+      "Order streams with cudaStreamWaitEvent, which leaves the host free.",
+      "11_stream_waits"};
   if (call.kind == CallKind::DeviceSync) {
     advice.fix =
         "Sync only the stream whose result the host needs, with cudaStreamSynchronize, and "
@@ -75,6 +77,7 @@ Advice advise(const Example& it) {
 }  // namespace
 }  // namespace host_sync_parts
 
-const Cause host_sync{FindingId::HostSync, host_sync_parts::find, host_sync_parts::edit, host_sync_parts::advise};
+const Cause host_sync{FindingId::HostSync, host_sync_parts::find, host_sync_parts::edit,
+                      host_sync_parts::advise};
 
 }  // namespace streams::analyze

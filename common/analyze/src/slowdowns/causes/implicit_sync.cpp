@@ -26,7 +26,8 @@ void edit(WorkList& list, const Chosen& chosen) {
   std::set<trace::AllocationId> hoisted;
   for (auto step = list.steps.rbegin(); step != list.steps.rend(); ++step) {
     const auto allocation = step->call.allocation;
-    if (step->call.kind == CallKind::Allocate && allocation && hoisted.count(*allocation) > 0) drop(*step);
+    if (step->call.kind == CallKind::Allocate && allocation && hoisted.count(*allocation) > 0)
+      drop(*step);
     if (chosen(*step) == nullptr) continue;
     step->call.kind = CallKind::Other;
     if (chosen(*step)->delay == Time{}) continue;
@@ -38,8 +39,9 @@ void edit(WorkList& list, const Chosen& chosen) {
 Advice advise(const Example& it) {
   return {it.suspect.other == no_node
               ? fmt::format("{} would then wait for the whole device.", it.call())
-              : fmt::format("{} waits for the whole device, here for {}, before the host can issue more.",
-                            it.call(), it.other()),
+              : fmt::format(
+                    "{} waits for the whole device, here for {}, before the host can issue more.",
+                    it.call(), it.other()),
           "Allocate before the work and free after it, or use cudaMallocAsync and cudaFreeAsync.",
           "14_hidden_syncs"};
 }
@@ -47,6 +49,7 @@ Advice advise(const Example& it) {
 }  // namespace
 }  // namespace implicit_sync_parts
 
-const Cause implicit_sync{FindingId::ImplicitSync, implicit_sync_parts::find, implicit_sync_parts::edit, implicit_sync_parts::advise};
+const Cause implicit_sync{FindingId::ImplicitSync, implicit_sync_parts::find,
+                          implicit_sync_parts::edit, implicit_sync_parts::advise};
 
 }  // namespace streams::analyze

@@ -26,11 +26,15 @@ bool loads_code(const trace::Call& call) {
 }
 
 /// The call's own time, unless it is slow for a reason with a finding of its own, or moves pages.
-Time own_time(const Step& step, const std::set<trace::AllocationId>& scratch) {
+Time own_time(const WorkList& list, const Step& step,
+              const std::set<trace::AllocationId>& scratch) {
   const trace::Call& call = step.call;
   if (call.kind == CallKind::Allocate || call.kind == CallKind::Free) {
     const bool is_scratch = call.allocation && scratch.count(*call.allocation) > 0;
     return is_scratch ? step.cost + step.after_earlier.then : Time{};
+  }
+  if (call.kind == CallKind::GraphLaunch && !call.loads_module) {
+    return std::max(Time{}, step.cost - recording_cost(list, step.tasks.size()));
   }
   const bool is_slow =
       call.loads_module || is_pageable(call.transfer) || call.kind == CallKind::Prefetch;
@@ -69,7 +73,7 @@ std::vector<Suspect> find_all(const WorkList& list) {
     if (!step.in_main_part || starts) continue;
     Pause& pause = thread->second ? pauses[*thread->second] : pauses.emplace_back();
     thread->second = pause_of.emplace_back(thread->second.value_or(pauses.size() - 1));
-    pause.length += all.emplace_back(step, step.gap + own_time(step, scratch)).delay;
+    pause.length += all.emplace_back(step, step.gap + own_time(list, step, scratch)).delay;
     pause.loads_code = pause.loads_code || loads_code(*step.source);
     const auto is_operation = [](const Task& task) { return !task.job.is_marker(); };
     if (std::any_of(step.tasks.begin(), step.tasks.end(), is_operation)) thread->second.reset();
@@ -107,7 +111,9 @@ std::vector<Suspect> find(const WorkList& list) {
 
 template <bool of_host_work>
 void edit(WorkList& list, const Chosen& chosen) {
+  std::map<trace::ThreadId, Step*> graphs;  // Where the graph that each thread is in is launched.
   for (Step& step : list.steps) {
+    if (awaited_by(*list.analysis, *step.source) != no_node) graphs.erase(step.call.thread);
     if (chosen(step) == nullptr) continue;
     Time left = chosen(step)->delay;
     const auto cut = [&](Time& time) {
@@ -116,9 +122,15 @@ void edit(WorkList& list, const Chosen& chosen) {
       left -= part;
     };
     cut(step.gap);
+    const bool is_graph = step.source->kind == CallKind::GraphLaunch;
+    if (is_graph)
+      left = std::clamp(step.cost - recording_cost(list, step.tasks.size()), Time{}, left);
     if (!of_host_work || step.tasks.empty()) cut(step.cost);
     if (step.source->kind == CallKind::Free) cut(step.after_earlier.then);
-    for (Task& task : step.tasks) task.job.in_graph = task.job.in_graph || !of_host_work;
+    if (of_host_work || is_graph) continue;
+    for (Task& task : step.tasks) task.job.in_graph = true;
+    graphs.try_emplace(step.call.thread, &step).first->second->cost +=
+        recording_cost(list, step.tasks.size());
   }
 }
 
@@ -151,7 +163,11 @@ Advice advise_on_launches(const Example& it) {
                                          : "Launches come too slowly to fill the GPU",
                       it.delay(), it.call(),
                       it.analysis.trace.origin.simulated ? "" : " Recording adds to that time."),
-          "Capture the launches in a CUDA graph, or give each launch more work.", "19_graphs"};
+          it.suspect.call->kind == CallKind::GraphLaunch
+              ? "Put more of the work into each graph."
+              : "Capture the launches in a CUDA graph. Giving each launch more work can save more "
+                "still.",
+          "19_graphs"};
 }
 
 }  // namespace

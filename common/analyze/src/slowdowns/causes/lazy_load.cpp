@@ -16,7 +16,8 @@ std::vector<Suspect> find(const WorkList& list) {
   for (const Step& step : list.steps) {
     if (!step.call.loads_module || step.tasks.empty()) continue;
     const NodeTiming& device = analysis.observed.nodes[step.tasks[0].node];
-    Suspect suspect(step, analysis.observed.calls[index(step.call.id)].blocked, awaited_by(analysis, step.call));
+    Suspect suspect(step, analysis.observed.calls[index(step.call.id)].blocked,
+                    awaited_by(analysis, step.call));
     if (suspect.other == no_node && device.cause != WaitCause::Host) suspect.other = device.blocker;
     if (device.cause == WaitCause::ModuleLoad) suspect.delay += device.ready - device.issued;
     if (suspect.other == no_node || !analysis.graph.nodes[suspect.other].is(OperationKind::Copy) ||
@@ -34,16 +35,18 @@ void edit(WorkList& list, const Chosen& chosen) {
 }
 
 Advice advise(const Example& it) {
-  return {fmt::format("{} is a first launch, so it has to be loaded, and loading waits for {}.",
-                      it.work(), it.other()),
-          "Load kernels before the work starts: launch each once, call cudaFuncGetAttributes on it, "
-          "or set CUDA_MODULE_LOADING=EAGER.",
-          "14_hidden_syncs"};
+  return {
+      fmt::format("{} is a first launch, so it has to be loaded, and loading waits for {}.",
+                  it.work(), it.other()),
+      "Load kernels before the work starts: launch each once, call cudaFuncGetAttributes on it, "
+      "or set CUDA_MODULE_LOADING=EAGER.",
+      "14_hidden_syncs"};
 }
 
 }  // namespace
 }  // namespace lazy_load_parts
 
-const Cause lazy_load{FindingId::LazyLoad, lazy_load_parts::find, lazy_load_parts::edit, lazy_load_parts::advise};
+const Cause lazy_load{FindingId::LazyLoad, lazy_load_parts::find, lazy_load_parts::edit,
+                      lazy_load_parts::advise};
 
 }  // namespace streams::analyze

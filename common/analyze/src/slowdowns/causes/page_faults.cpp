@@ -36,8 +36,11 @@ std::map<StepIndex, Migration> migrations(const WorkList& list) {
     if (faults.to_device) {
       if (!faults.call || !enqueues(analysis.trace[*faults.call])) continue;
       const StepIndex i = list.step_of(analysis.graph.first_node(*faults.call));
-      if (i == no_step || steps[i].call.kind != CallKind::Launch || list.operation_of(steps[i]) == nullptr) continue;
-      Time& until = stalled_until.try_emplace(i, list.operation_of(steps[i])->time.start).first->second;
+      if (i == no_step || steps[i].call.kind != CallKind::Launch ||
+          list.operation_of(steps[i]) == nullptr)
+        continue;
+      Time& until =
+          stalled_until.try_emplace(i, list.operation_of(steps[i])->time.start).first->second;
       const Time gap = faults.time.start - std::exchange(until, faults.time.end);
       const Time moving = faults.time.duration();
       all[i].stall += moving + std::clamp(gap, Time{}, std::min(longest_report, moving));
@@ -47,8 +50,12 @@ std::map<StepIndex, Migration> migrations(const WorkList& list) {
     const auto next = std::partition_point(steps.begin(), steps.end(), [&](const Step& step) {
       return step.source->time.start <= faults.time.start;
     });
-    if (next == steps.begin() || (analysis.window && faults.time.start >= analysis.window->time.end)) continue;
-    const Time saving = std::max(Time{}, faults.time.duration() - model::ticks(back.time_for(static_cast<double>(faults.bytes))));
+    if (next == steps.begin() ||
+        (analysis.window && faults.time.start >= analysis.window->time.end))
+      continue;
+    const Time saving =
+        std::max(Time{}, faults.time.duration() -
+                             model::ticks(back.time_for(static_cast<double>(faults.bytes))));
     if (next != steps.end() && next->in_main_part) {
       all[next->origin].host_saving += saving;
     } else if (last_kernel != steps.rend() && !steps.back().work_follows) {
@@ -101,6 +108,7 @@ Advice advise(const Example& it) {
 }  // namespace
 }  // namespace page_faults_parts
 
-const Cause page_faults{FindingId::PageFaults, page_faults_parts::find, page_faults_parts::edit, page_faults_parts::advise};
+const Cause page_faults{FindingId::PageFaults, page_faults_parts::find, page_faults_parts::edit,
+                        page_faults_parts::advise};
 
 }  // namespace streams::analyze

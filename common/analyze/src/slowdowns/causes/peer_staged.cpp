@@ -33,13 +33,14 @@ void edit(WorkList& list, const Chosen& chosen) {
     step.tasks.resize(1);
     model::Job& job = step.tasks[0].job;
     job.amount = step.call.transfer.bytes;
-    job.route = model::copy_route(list.profile, {job.device + 1}, {job.device}, job.amount, job.device, true);
+    job.route = model::copy_route(list.profile, {job.device + 1}, {job.device}, job.amount,
+                                  job.device, true);
   }
 }
 
 Advice advise(const Example& it) {
-  return {fmt::format("{} sends {} to another device by way of the host, which takes {}.", it.call(),
-                      bytes_text(it.suspect.call->transfer.bytes), it.delay()),
+  return {fmt::format("{} sends {} to another device by way of the host, which takes {}.",
+                      it.call(), bytes_text(it.suspect.call->transfer.bytes), it.delay()),
           "If cudaDeviceCanAccessPeer allows it, call cudaDeviceEnablePeerAccess on each device "
           "for the other, once, before the copies. For pool memory, call cudaMemPoolSetAccess.",
           "20_multi_gpu"};
@@ -48,6 +49,7 @@ Advice advise(const Example& it) {
 }  // namespace
 }  // namespace peer_staged_parts
 
-const Cause peer_staged{FindingId::PeerStaged, peer_staged_parts::find, peer_staged_parts::edit, peer_staged_parts::advise};
+const Cause peer_staged{FindingId::PeerStaged, peer_staged_parts::find, peer_staged_parts::edit,
+                        peer_staged_parts::advise};
 
 }  // namespace streams::analyze

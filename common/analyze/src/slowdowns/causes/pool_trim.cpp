@@ -61,6 +61,7 @@ Advice advise(const Example& it) {
 }  // namespace
 }  // namespace pool_trim_parts
 
-const Cause pool_trim{FindingId::PoolTrim, pool_trim_parts::find, pool_trim_parts::edit, pool_trim_parts::advise};
+const Cause pool_trim{FindingId::PoolTrim, pool_trim_parts::find, pool_trim_parts::edit,
+                      pool_trim_parts::advise};
 
 }  // namespace streams::analyze

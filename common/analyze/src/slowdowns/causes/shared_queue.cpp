@@ -16,7 +16,8 @@ std::vector<Suspect> find(const WorkList& list) {
     const NodeTiming& timing = list.analysis->observed.nodes[step.tasks[0].node];
     const bool stalled = timing.cause == WaitCause::SharedQueue;
     if (timing.queued_behind == no_node || list.stream_count <= list.connections) continue;
-    suspects.emplace_back(step, stalled ? timing.ready - timing.issued : Time{}, timing.queued_behind);
+    suspects.emplace_back(step, stalled ? timing.ready - timing.issued : Time{},
+                          timing.queued_behind);
     suspects.back().leader = suspects.front().call;
   }
   return suspects;
@@ -28,10 +29,11 @@ void edit(WorkList& list, const Chosen& /*chosen*/) {
 
 Advice advise(const Example& it) {
   const trace::Trace& trace = it.analysis.trace;
-  return {fmt::format("{} is stuck behind {}, which waits at the head of the hardware queue that "
-                      "their streams share. The process has {}.",
-                      it.work(), it.other(),
-                      count_text(trace[trace[it.suspect.call->thread].process].connections, "connection")),
+  return {fmt::format(
+              "{} is stuck behind {}, which waits at the head of the hardware queue that "
+              "their streams share. The process has {}.",
+              it.work(), it.other(),
+              count_text(trace[trace[it.suspect.call->thread].process].connections, "connection")),
           "Issue breadth-first (the first step of every stream, then the second), or set "
           "CUDA_DEVICE_MAX_CONNECTIONS to the number of streams, up to 32.",
           "08_false_dependencies"};
@@ -40,6 +42,7 @@ Advice advise(const Example& it) {
 }  // namespace
 }  // namespace shared_queue_parts
 
-const Cause shared_queue{FindingId::SharedQueue, shared_queue_parts::find, shared_queue_parts::edit, shared_queue_parts::advise};
+const Cause shared_queue{FindingId::SharedQueue, shared_queue_parts::find, shared_queue_parts::edit,
+                         shared_queue_parts::advise};
 
 }  // namespace streams::analyze

@@ -20,7 +20,8 @@ bool is_small(const WorkList& list, const Step& step) {
 
 bool continues(const Step& first, const Step& step) {
   const auto is_in_run = [&](StepIndex need) { return need >= first.origin; };
-  return step.call.thread == first.call.thread && step.call.transfer.from == first.call.transfer.from &&
+  return step.call.thread == first.call.thread &&
+         step.call.transfer.from == first.call.transfer.from &&
          step.call.transfer.to == first.call.transfer.to &&
          step.tasks[0].job.device == first.tasks[0].job.device &&
          std::none_of(step.needs.begin(), step.needs.end(), is_in_run);
@@ -34,7 +35,8 @@ std::vector<Suspect> find(const WorkList& list) {
   std::vector<const Step*> run;
   const auto end_run = [&] {
     for (std::size_t i = 0; run.size() >= least_run && i < run.size(); ++i) {
-      Suspect& suspect = suspects.emplace_back(*run[i], list.operation_of(*run[i])->time.duration());
+      Suspect& suspect =
+          suspects.emplace_back(*run[i], list.operation_of(*run[i])->time.duration());
       suspect.leader = run[0]->source;
       suspect.count = run.size();
     }
@@ -90,6 +92,7 @@ Advice advise(const Example& it) {
 }  // namespace
 }  // namespace small_copies_parts
 
-const Cause small_copies{FindingId::SmallCopies, small_copies_parts::find, small_copies_parts::edit, small_copies_parts::advise};
+const Cause small_copies{FindingId::SmallCopies, small_copies_parts::find, small_copies_parts::edit,
+                         small_copies_parts::advise};
 
 }  // namespace streams::analyze

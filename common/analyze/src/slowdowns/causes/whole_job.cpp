@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "slowdowns/edits.hpp"
 
@@ -13,7 +14,8 @@ namespace {
 using trace::Direction;
 
 constexpr std::uint64_t least_bytes = std::uint64_t{1} << 20U;
-constexpr std::uint64_t most_chunks = 16;
+constexpr std::uint64_t most_chunks = 32;
+constexpr std::uint64_t least_blocks = 16;
 constexpr std::size_t chunk_streams = 4;
 
 bool is_large_copy(const WorkList& list, const Step& step, Direction way) {
@@ -46,7 +48,7 @@ std::vector<bool> find_members(const WorkList& list) {
     if (is_large_copy(list, step, Direction::Upload)) depths[step.origin] = 0;
     members[step.origin] = depth > 1 && is_large_copy(list, step, Direction::Download);
     if (step.call.kind == CallKind::Launch && depth > 0 && depth <= most_kernels &&
-        list.operation_of(step)->shape.grid.volume() >= most_chunks) {
+        list.operation_of(step)->shape.grid.volume() >= least_blocks) {
       depths[step.origin] = depth;
     }
   }
@@ -96,6 +98,14 @@ std::vector<Suspect> find(const WorkList& list) {
     }
   }
   return suspects;
+}
+
+/// More chunks shorten the pipeline's start and end, but each copy has a fixed cost. The sum of the
+/// two is least where they are equal.
+std::uint64_t chunk_count(const profile::Transfers& link, std::uint64_t bytes) {
+  const double best = std::sqrt(link.upload.time_for(static_cast<double>(bytes)) /
+                                (link.copy_overhead + link.copy_handover));
+  return static_cast<std::uint64_t>(std::clamp(std::round(best), 2.0, double{most_chunks}));
 }
 
 /// A kernel of one wave may be a loop over all the data, so its chunks take turns.
@@ -172,8 +182,7 @@ class Cutter {
   }
 
   void add_chunks(const std::vector<const Step*>& job) {
-    const std::uint64_t chunks =
-        std::clamp<std::uint64_t>(2 * job[0]->call.transfer.bytes / least_bytes, 2, most_chunks);
+    const std::uint64_t chunks = chunk_count(list_.profile.link, job[0]->call.transfer.bytes);
     const auto first = static_cast<StepIndex>(list_.steps.size());
     for (std::uint64_t number = 0; number < chunks; ++number) {
       for (const Step* whole : job) {
