@@ -13,7 +13,15 @@ constexpr std::uint64_t places_per_multiprocessor = std::uint64_t{1} << 32U;
 }  // namespace
 
 void Multiprocessors::start(Work& kernel) {
-  waiting_.emplace(kernel.job.priority, &kernel);
+  if (arriving_.empty())
+    around_.agenda.at<&Multiprocessors::admit>(around_.agenda.now(), *this, arriving_);
+  arriving_.emplace(kernel.order, &kernel);
+}
+
+/// An event of its own, so that kernels which are ready at one instant queue in the order of issue.
+void Multiprocessors::admit(Arrivals& kernels) {
+  for (const auto& [order, kernel] : kernels) waiting_.emplace(kernel->job.priority, kernel);
+  kernels.clear();
   start_waves();
 }
 

@@ -46,6 +46,9 @@ class Multiprocessors {
     int parts_left = 0;  ///< Of its own time and its two directions of the link.
   };
 
+  using Arrivals = std::multimap<std::uint64_t, Work*>;
+
+  void admit(Arrivals& kernels);
   void start_waves();
   void run(RunningWave& wave);
   void use_link(RunningWave& wave);
@@ -54,6 +57,7 @@ class Multiprocessors {
   void end_part(RunningWave& wave);
 
   Surroundings around_;
+  Arrivals arriving_;
   std::multimap<int, Work*> waiting_;  ///< With blocks left; by priority.
   std::uint64_t taken_ = 0;            ///< Places, in small fractions.
   int resident_kernels_ = 0;

@@ -240,8 +240,10 @@ class Observer {
     // A slow handover does not change what most of the wait was for.
     const Time handover = std::max(engine == Engine::HostFunctions ? 10 * slack : slack,
                                    full.end - std::max(full.start, timing.ready));
+    const bool took_over = engine != Engine::Compute && usage.filled_by &&
+                           graph_.trace.operations[*usage.filled_by].time.end <= start;
     if (usage.filled_by && full.end > timing.ready && full.end + handover >= start &&
-        (full.end < start || start - timing.ready > slack || engine != Engine::Compute)) {
+        (full.end < start || start - timing.ready > slack || took_over)) {
       timing.cause = cause_of(engine);
       timing.blocker = graph_.node_of_operation[*usage.filled_by];
       if (timing.cause == WaitCause::CopyEngine) engine_gaps_.push_back(start - full.end);
