@@ -48,7 +48,8 @@ void expect_exact_replay(unsigned seed) {
 /// From the job's first call to the end of its last operation.
 Nanos job_time(const Analysis& analysis) {
   const Time first_start = analysis.trace.operations[analysis.operations.front()].time.start;
-  return nanos(first_start + analysis.summary.span - analysis.calls.front()->time.start);
+  return nanos(first_start + analysis.summary.span -
+               analysis.trace[analysis.calls.front()].time.start);
 }
 
 std::size_t races_in(const Report& report) {

@@ -38,11 +38,13 @@ Analysis::Analysis(const trace::Trace& source, const std::optional<trace::Window
       window(part),
       graph(source),
       captures(source),
-      hazards(find_hazards(graph, captures, part)),
       hardware(source),
-      observed(graph, hardware) {
+      observed(graph, hardware),
+      hazards(find_hazards(graph, captures, part)) {
+  support::reserve_large(calls, trace.calls.size());
+  support::reserve_large(operations, trace.operations.size());
   for (const trace::Call& call : trace.calls) {
-    if (includes(call)) calls.push_back(&call);
+    if (includes(call)) calls.push_back(call.id);
   }
   Coverage busy;
   for (OperationIndex i = 0; i < trace.operations.size(); ++i) {

@@ -22,6 +22,10 @@ struct Analysis {
     return hardware.usage[graph.operation_index(node)];
   }
 
+  [[nodiscard]] bool ran_alone(NodeIndex node) const {
+    return hardware.ran_alone[graph.operation_index(node)];
+  }
+
   /// The least cost that makes a performance finding.
   [[nodiscard]] Time threshold() const;
 
@@ -29,10 +33,10 @@ struct Analysis {
   std::optional<trace::Window> window;
   WorkGraph graph;
   Captures captures;
-  Hazards hazards;
   Hardware hardware;
   Observed observed;
-  std::vector<const trace::Call*> calls;   ///< Those in the window.
+  Hazards hazards;
+  std::vector<CallId> calls;               ///< Those in the window.
   std::vector<OperationIndex> operations;  ///< Those in the window.
   Summary summary;
   Time device_busy{};  ///< Summary::busy without host functions.

@@ -100,7 +100,7 @@ void drop_repeats(std::vector<Id>& ids) {
 }  // namespace
 
 Report explain(const trace::Trace& trace, const std::optional<trace::Window>& window) {
-  const Analysis analysis(trace, window);
+  Analysis analysis(trace, window);
   Report report;
   report.simulated = trace.origin.simulated;
   report.profile = trace.origin.profile;
@@ -113,6 +113,7 @@ Report explain(const trace::Trace& trace, const std::optional<trace::Window>& wi
   add_mistakes(analysis, report);
   add_slowdowns(analysis, report);
   add_saturation(analysis, report);
+  analysis.hazards = {};  // Makes room for the waits.
   add_waits(analysis, report);
   add_critical_path(analysis, report);
   for (Finding& finding : report.findings) {

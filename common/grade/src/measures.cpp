@@ -228,7 +228,7 @@ std::vector<Operations> unfinished_work(const trace::Trace& trace) {
   }
   const std::vector<trace::Window> windows = graded_windows(trace);
   std::vector<Operations> unfinished;
-  for (const std::vector<std::size_t>& in_flight : analyze::in_flight_at(trace, next_calls)) {
+  for (const auto& in_flight : analyze::in_flight_at(trace, next_calls)) {
     const trace::Window& window = windows[unfinished.size()];
     Operations& own = unfinished.emplace_back();
     for (const std::size_t index : in_flight) {

@@ -37,7 +37,7 @@ enum class WaitCause : std::uint8_t {
 struct Wait {
   OperationIndex operation = 0;
   WaitCause cause = WaitCause::Host;
-  std::optional<OperationIndex> blocker;
+  trace::Optional<OperationIndex> blocker;
 };
 
 /// The run in a few figures.

@@ -14,7 +14,7 @@
 namespace streams::analyze {
 
 /// An index into trace::Trace::operations.
-using OperationIndex = std::size_t;
+using OperationIndex = std::uint32_t;
 
 /// What was found; docs/findings.md describes each.
 enum class FindingId : std::uint8_t {

@@ -56,7 +56,7 @@ class FailureLog {
       deadlock_ = report_.findings.size();
       report_.findings.push_back(deadlock_finding(analysis_.graph, parties));
     }
-    for (const trace::Call* call : analysis_.calls) visit(*call);
+    for (const CallId call : analysis_.calls) visit(analysis_.trace[call]);
     visit_faults_of(std::nullopt);
     for (const auto& [place, count] : followers_) {
       report_.findings[place].message +=
@@ -167,7 +167,8 @@ class FailureLog {
   /// All that one line has destroyed is one cause.
   void blame_destroyer(CallId destroyer, std::size_t place) {
     const Line line = line_of(trace_, trace_[destroyer].site);
-    for (const trace::Call* call : analysis_.calls) {
+    for (const CallId id : analysis_.calls) {
+      const trace::Call* const call = &analysis_.trace[id];
       if (call->name.view() == trace_[destroyer].name.view() &&
           line_of(trace_, call->site) == line) {
         causes_.destroyed.try_emplace(call->id, place);

@@ -44,12 +44,11 @@ std::string path_text(const trace::Trace& trace, const Report& report, const Tex
   std::map<std::tuple<std::string_view, OperationKind, trace::Direction, WaitCause>, Row> groups;
   Time reached = trace.operations[report.waits.front().operation].time.start;
   Time idle{};
+  auto wait = report.waits.begin();
   for (const OperationIndex i : report.critical_path) {
     const trace::Operation& operation = trace.operations[i];
-    const WaitCause cause =
-        std::partition_point(report.waits.begin(), report.waits.end(), [&](const Wait& wait) {
-          return wait.operation < i;
-        })->cause;
+    while (wait->operation < i) ++wait;
+    const WaitCause cause = wait->cause;
     Row& row =
         groups[{operation.name.view(), operation.kind, direction(operation.transfer), cause}];
     idle += std::max(Time{}, operation.time.start - reached);

@@ -51,8 +51,7 @@ void make_host_instant(WorkList& list) {
 
 }  // namespace
 
-Passage::Passage(const Script& script, Span<const trace::Call*> calls, SetUp set_up,
-                 double stands_for)
+Passage::Passage(const Script& script, Span<CallId> calls, SetUp set_up, double stands_for)
     : list(script.read(calls)), weight(stands_for) {
   if (list.steps.empty()) return;
   forget_polling(list);
@@ -81,13 +80,14 @@ WorkList Passage::edited(const Plan& plan) const {
 std::vector<Script> scripts_of(const Analysis& analysis) {
   std::vector<Script> scripts;
   if (analysis.operations.empty() || analysis.summary.span > longest_run) return scripts;
-  const trace::Call* const* const end = analysis.calls.data() + analysis.calls.size();
-  for (const trace::Call* const* first = analysis.calls.data(); first != end;) {
-    const trace::ProcessId process = analysis.trace[(*first)->thread].process;
-    const auto* const last = std::partition_point(first, end, [&](const trace::Call* call) {
-      return analysis.trace[call->thread].process == process;
-    });
-    scripts.emplace_back(analysis, Span<const trace::Call*>{first, last});
+  const auto process_of = [&](CallId call) {
+    return analysis.trace[analysis.trace[call].thread].process;
+  };
+  const CallId* const end = analysis.calls.data() + analysis.calls.size();
+  for (const CallId* first = analysis.calls.data(); first != end;) {
+    const auto* const last = std::partition_point(
+        first, end, [&](CallId call) { return process_of(call) == process_of(*first); });
+    scripts.emplace_back(analysis, Span<CallId>{first, last});
     first = last;
   }
   return scripts;
@@ -107,13 +107,13 @@ Trials::Trials(const Analysis& analysis) {
 void Trials::add_sample(const Script& script) {
   is_sample = true;
   const Analysis& analysis = script.analysis;
-  const trace::Call* const* const calls = script.calls.begin();
+  const CallId* const calls = script.calls.begin();
   const std::size_t count = script.calls.size();
   std::vector<Nanos> ends;  // Of each passage's work, in the main part's own time.
-  Time reached = calls[0]->time.start;
+  Time reached = analysis.trace[calls[0]].time.start;
   Nanos total = 0;
   for (std::size_t i = 0; i < count; ++i) {
-    const trace::Call& call = *calls[i];
+    const trace::Call& call = analysis.trace[calls[i]];
     Time end = std::max(reached, call.time.end);
     if (enqueues(call))
       end = std::max(end, analysis.observed.nodes[analysis.graph.end_node(call.id) - 1].end);
@@ -126,8 +126,8 @@ void Trials::add_sample(const Script& script) {
     const Nanos start = i == 0 ? 0 : ends[i - 1];
     const double hits = std::floor((ends[i] / spacing) + 0.5) - std::floor((start / spacing) + 0.5);
     if (hits == 0) continue;
-    const Span<const trace::Call*> part{calls + (i * passage_calls),
-                                        calls + std::min(count, (i + 1) * passage_calls)};
+    const Span<CallId> part{calls + (i * passage_calls),
+                            calls + std::min(count, (i + 1) * passage_calls)};
     passages.emplace_back(script, part, Passage::SetUp::Free, hits * spacing / (ends[i] - start));
   }
 }

@@ -24,8 +24,7 @@ using Plan = std::map<std::size_t, std::set<Place>>;
 struct Passage {
   enum class SetUp : std::uint8_t { Free, Kept };
 
-  Passage(const Script& script, Span<const trace::Call*> calls, SetUp set_up,
-          double stands_for = 1);
+  Passage(const Script& script, Span<CallId> calls, SetUp set_up, double stands_for = 1);
 
   [[nodiscard]] WorkList edited(const Plan& plan) const;
 

@@ -59,7 +59,7 @@ class Sweep {
         hardware_(hardware),
         meters_(hardware.resources.size()),
         crowds_(trace.processes.size()),
-        progress_(trace.operations.size()) {}
+        progress_(support::large_table<Progress>(trace.operations.size())) {}
 
   std::vector<Progress> run() {
     std::priority_queue<End, std::vector<End>, std::greater<>> running;
@@ -84,8 +84,8 @@ class Sweep {
     std::size_t running = 0;
     Progress total;
     trace::Interval full;
-    std::optional<std::uint32_t> largest;
-    std::optional<std::uint32_t> filled_by;
+    trace::Optional<OperationIndex> largest;
+    trace::Optional<OperationIndex> filled_by;
   };
 
   struct Crowd {
@@ -121,12 +121,11 @@ class Sweep {
 
   void start(std::uint32_t operation) {
     const Time now = trace_.operations[operation].time.start;
-    Usage& usage = hardware_.usage[operation];
+    const Usage& usage = hardware_.usage[operation];
     Meter& meter = meters_[usage.resource];
     const bool was_full = meter.load >= full_load;
     progress_[operation] = step(operation, now, +1);
-    usage.full_before = meter.full;
-    usage.filled_by = meter.filled_by;
+    hardware_.full_before.push_back({meter.full, meter.filled_by});
     if (!meter.largest || trace_.operations[*meter.largest].time.end <= now ||
         usage.share >= hardware_.usage[*meter.largest].share) {
       meter.largest = operation;
@@ -205,6 +204,7 @@ Hardware::Hardware(const trace::Trace& trace)
       profile(profile::from_stored(is_modelled ? trace.processes.front().profile : "")) {
   if (!is_modelled && !trace.devices.empty()) take_facts(trace.devices.front(), profile);
   support::reserve_large(usage, trace.operations.size());
+  support::reserve_large(full_before, trace.operations.size());
   assign_resources(trace, *this);
   const std::vector<Progress> progress = Sweep(trace, *this).run();
   if (!is_modelled) measure_link(trace, progress, profile.link);
@@ -213,7 +213,7 @@ Hardware::Hardware(const trace::Trace& trace)
     const bool up = resource_of(i).engine == Engine::Upload;
     usage[i].work = progress[i].one_way +
                     (progress[i].both_ways * duplex_share(link, up ? link.upload : link.download));
-    usage[i].alone = progress[i].crowded <= 0.1 * nanos(trace.operations[i].time.duration());
+    ran_alone.push_back(progress[i].crowded <= 0.1 * nanos(trace.operations[i].time.duration()));
   }
 }
 

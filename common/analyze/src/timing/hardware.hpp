@@ -32,12 +32,14 @@ struct Resource {
 /// How one operation used its resource.
 struct Usage {
   std::uint32_t resource = 0;
-  float share = 1;     ///< How much of it: a copy takes all, a kernel what its blocks fill.
-  Nanos work = 0;      ///< How long it would have run with nothing beside it.
-  bool alone = false;  ///< Whether next to nothing else ran meanwhile.
-  /// Up to its start, the resource's last stretch of being full, and the operation that filled it.
-  trace::Interval full_before;
-  std::optional<std::uint32_t> filled_by;
+  float share = 1;  ///< How much of it: a copy takes all, a kernel what its blocks fill.
+  Nanos work = 0;   ///< How long it would have run with nothing beside it.
+};
+
+/// Up to an operation's start, its resource's last stretch of being full.
+struct Fullness {
+  trace::Interval time;
+  trace::Optional<OperationIndex> filled_by;
 };
 
 /// The machine of a trace, its resources, and their use.
@@ -61,7 +63,9 @@ struct Hardware {
   bool is_modelled = false;
   profile::Profile profile;
   std::vector<Resource> resources;
-  std::vector<Usage> usage;  ///< By operation.
+  std::vector<Usage> usage;           ///< By operation.
+  std::vector<bool> ran_alone;        ///< By operation: whether next to nothing else ran meanwhile.
+  std::vector<Fullness> full_before;  ///< By operation. Observed takes it away.
 };
 
 }  // namespace streams::analyze

@@ -138,7 +138,7 @@ void split_call(const WorkList& list, Step& step, std::optional<Time> found_queu
   if (held_back) step.after_earlier = {wake};
   step.after_own = lag_of(handover, own_end, exit, wake);
   if (!analysis.hardware.is_modelled && !step.holds_host && !step.source->loads_module) {
-    step.cost = std::min(step.cost, analysis.observed.calls[index(step.call.id)].cost);
+    step.cost = std::min(step.cost, to_time(analysis.observed.calls[index(step.call.id)].cost));
   }
 }
 

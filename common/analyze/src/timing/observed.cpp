@@ -153,14 +153,15 @@ class Observer {
     const NodeIndex own = graph_.first_node(call.id);
     if (own < observed_.nodes.size() && holds_host(graph_.nodes[own])) wait_for(own);
     timing.blocked = waited_until - waits_from;
-    timing.cost = std::max(Time{}, issued - (call.loads_module ? waited_until : call.time.start));
+    Time cost = std::max(Time{}, issued - (call.loads_module ? waited_until : call.time.start));
     if (enqueues(call) && !call.loads_module && has_backlog(graph_, call)) {
-      timing.cost = std::min(timing.cost, observed_.usual_call);
+      cost = std::min(cost, observed_.usual_call);
     }
+    timing.cost = cost;
     observed_.calls.push_back(timing);
     if (timing.waited_for == no_node) return;
     threads_[index(call.thread)] = {operation_behind(timing.waited_for), call.time.end,
-                                    timing.blocked};
+                                    waited_until - waits_from};
   }
 
   void time_node(NodeIndex node, Time issued) {
@@ -219,7 +220,7 @@ class Observer {
     if (ahead == no_node || graph_.nodes[ahead].stream() == stream.id) return;
     const NodeTiming& head = observed_.nodes[ahead];
     if (head.ready > latest) return;
-    timing.queued_behind = ahead;
+    observed_.queued_behind[node] = ahead;
     if (head.ready <= timing.ready) return;
     timing.ready = head.ready;
     timing.cause = WaitCause::SharedQueue;
@@ -236,16 +237,16 @@ class Observer {
     const Usage& usage = hardware_.usage[graph_.operation_index(node)];
     const Engine engine = hardware_.resources[usage.resource].engine;
     timing.ready = std::min(timing.ready, start);
-    const trace::Interval full = usage.full_before;
+    const auto [full, filled_by] = hardware_.full_before[graph_.operation_index(node)];
     // A slow handover does not change what most of the wait was for.
     const Time handover = std::max(engine == Engine::HostFunctions ? 10 * slack : slack,
                                    full.end - std::max(full.start, timing.ready));
-    const bool took_over = engine != Engine::Compute && usage.filled_by &&
-                           graph_.trace.operations[*usage.filled_by].time.end <= start;
-    if (usage.filled_by && full.end > timing.ready && full.end + handover >= start &&
+    const bool took_over = engine != Engine::Compute && filled_by &&
+                           graph_.trace.operations[*filled_by].time.end <= start;
+    if (filled_by && full.end > timing.ready && full.end + handover >= start &&
         (full.end < start || start - timing.ready > slack || took_over)) {
       timing.cause = cause_of(engine);
-      timing.blocker = graph_.node_of_operation[*usage.filled_by];
+      timing.blocker = graph_.node_of_operation[*filled_by];
       if (timing.cause == WaitCause::CopyEngine) engine_gaps_.push_back(start - full.end);
     } else if (engine != Engine::HostFunctions && !holds_host(graph_.nodes[node])) {
       const bool after_kernel =
@@ -276,13 +277,15 @@ class Observer {
 
 }  // namespace
 
-Observed::Observed(const WorkGraph& graph, Hardware& hardware) {
-  calls.reserve(graph.trace.calls.size());
-  nodes.reserve(graph.nodes.size());
+Observed::Observed(const WorkGraph& graph, Hardware& hardware)
+    : queued_behind(graph.nodes.size(), no_node) {
+  support::reserve_large(calls, graph.trace.calls.size());
+  support::reserve_large(nodes, graph.nodes.size());
   usual_call = median_call(graph, hardware.profile.call);
   Observer observer(graph, hardware, *this);
   for (const trace::Call& call : graph.trace.calls) observer.add(call);
   if (!hardware.is_modelled) observer.refine(hardware.profile);
+  hardware.full_before = std::vector<Fullness>();
 }
 
 bool Observed::held(const Prerequisite& link, const trace::Call& call) const {

@@ -9,10 +9,15 @@
 
 namespace streams::analyze {
 
+/// A duration to seven digits, in half the room.
+using RoughTime = std::chrono::duration<float, std::nano>;
+
+[[nodiscard]] inline Time to_time(RoughTime time) { return std::chrono::round<Time>(time); }
+
 /// How a call's duration divides: it works, issues, and may wait.
 struct CallTiming {
-  Time cost{};     ///< Before it issues its work.
-  Time blocked{};  ///< Waiting for the device.
+  RoughTime cost{};     ///< Before it issues its work.
+  RoughTime blocked{};  ///< Waiting for the device.
   NodeIndex waited_for = no_node;
 };
 
@@ -22,8 +27,7 @@ struct NodeTiming {
   Time ready{};  ///< Issued, at the head of its hardware queue, and with its links satisfied.
   Time end{};
   WaitCause cause = WaitCause::Host;
-  NodeIndex blocker = no_node;        ///< An operation. For Host, the last that the thread awaited.
-  NodeIndex queued_behind = no_node;  ///< Another stream's node, just ahead in its hardware queue.
+  NodeIndex blocker = no_node;  ///< An operation. For Host, the last that the thread awaited.
 };
 
 /// The run as it happened.
@@ -36,6 +40,8 @@ struct Observed {
 
   std::vector<CallTiming> calls;
   std::vector<NodeTiming> nodes;
+  /// By node: another stream's node, just ahead in its hardware queue.
+  std::vector<NodeIndex> queued_behind;
   Time usual_call{};  ///< Of one that issues work and does not wait.
   Time engine_gap{};  ///< The usual one between two copies on one engine.
 };

@@ -75,34 +75,34 @@ void assume_results_are_read(WorkList& list) {
 
 }  // namespace
 
-Script::Script(const Analysis& source, Span<const trace::Call*> all)
-    : analysis(source), calls(all) {
+Script::Script(const Analysis& source, Span<CallId> all) : analysis(source), calls(all) {
   const WorkGraph& graph = analysis.graph;
   std::vector<bool> used(analysis.trace.streams.size());
   bool any_kernel = false;
-  for (const trace::Call* call : calls) {
-    for (NodeIndex at = graph.first_node(call->id); at != graph.end_node(call->id); ++at) {
+  for (const CallId id : calls) {
+    for (NodeIndex at = graph.first_node(id); at != graph.end_node(id); ++at) {
       if (graph.nodes[at].operation == nullptr) continue;
       const bool is_kernel = graph.nodes[at].is(OperationKind::Kernel);
       // Without kernels, all the work is the main part.
-      if (stream_count == 0 || (is_kernel && !any_kernel)) first_launch = call->id;
-      if (is_kernel || !any_kernel) last_launch = call->id;
+      if (stream_count == 0 || (is_kernel && !any_kernel)) first_launch = id;
+      if (is_kernel || !any_kernel) last_launch = id;
       any_kernel = any_kernel || is_kernel;
-      last_work = call->id;
-      if (!used[index(*call->stream)]) ++stream_count;
-      used[index(*call->stream)] = true;
+      last_work = id;
+      if (!used[index(graph.nodes[at].stream())]) ++stream_count;
+      used[index(graph.nodes[at].stream())] = true;
     }
   }
 }
 
-WorkList Script::read(Span<const trace::Call*> part) const {
+WorkList Script::read(Span<CallId> part) const {
   WorkList list{&analysis, analysis.hardware.profile};
   const trace::Trace& trace = analysis.trace;
-  list.connections = std::clamp(trace[trace[(*part.begin())->thread].process].connections, 1U,
+  list.connections = std::clamp(trace[trace[trace[*part.begin()].thread].process].connections, 1U,
                                 model::most_connections);
   list.stream_count = stream_count;
   list.steps.reserve(part.size());
-  for (const trace::Call* call : part) {
+  for (const CallId id : part) {
+    const trace::Call* const call = &trace[id];
     if (call->inside) continue;
     Step& step =
         list.steps.emplace_back(Step{call, *call, static_cast<StepIndex>(list.steps.size())});

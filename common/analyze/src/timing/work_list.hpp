@@ -110,17 +110,17 @@ struct WorkList {
 
 /// One process's calls within the window.
 struct Script {
-  Script(const Analysis& source, Span<const trace::Call*> all);
+  Script(const Analysis& source, Span<CallId> all);
 
   /// Some of them as a list. If the model made the trace, a replay gives its timestamps back.
-  [[nodiscard]] WorkList read(Span<const trace::Call*> part) const;
+  [[nodiscard]] WorkList read(Span<CallId> part) const;
 
   [[nodiscard]] bool in_main_part(const trace::Call& call) const {
     return call.id > first_launch && call.id <= last_launch;
   }
 
   const Analysis& analysis;
-  Span<const trace::Call*> calls;
+  Span<CallId> calls;
   CallId first_launch{};
   CallId last_launch{};
   CallId last_work{};

@@ -23,7 +23,7 @@ std::vector<Suspect> find(const WorkList& list) {
         (waits.begin()->reason != Reason::HostSync && !call.synchronous)) {
       continue;
     }
-    Suspect suspect(step, analysis.observed.calls[index(call.id)].blocked,
+    Suspect suspect(step, to_time(analysis.observed.calls[index(call.id)].blocked),
                     awaited_by(analysis, call));
     if (call.kind == CallKind::StreamQuery || call.kind == CallKind::EventQuery) {
       if (before == nullptr || before->outcome != trace::Outcome::NotReady ||

@@ -15,7 +15,7 @@ std::vector<Suspect> find(const WorkList& list) {
   std::vector<Suspect> suspects;
   for (const Step& step : list.steps) {
     if (step.call.kind != CallKind::Free || !step.work_follows) continue;
-    suspects.emplace_back(step, analysis.observed.calls[index(step.call.id)].blocked,
+    suspects.emplace_back(step, to_time(analysis.observed.calls[index(step.call.id)].blocked),
                           awaited_by(analysis, step.call));
   }
   return suspects;

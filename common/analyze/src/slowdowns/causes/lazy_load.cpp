@@ -16,7 +16,7 @@ std::vector<Suspect> find(const WorkList& list) {
   for (const Step& step : list.steps) {
     if (!step.call.loads_module || step.tasks.empty()) continue;
     const NodeTiming& device = analysis.observed.nodes[step.tasks[0].node];
-    Suspect suspect(step, analysis.observed.calls[index(step.call.id)].blocked,
+    Suspect suspect(step, to_time(analysis.observed.calls[index(step.call.id)].blocked),
                     awaited_by(analysis, step.call));
     if (suspect.other == no_node && device.cause != WaitCause::Host) suspect.other = device.blocker;
     if (device.cause == WaitCause::ModuleLoad) suspect.delay += device.ready - device.issued;

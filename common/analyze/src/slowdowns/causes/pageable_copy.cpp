@@ -83,7 +83,8 @@ void note_blocking_pageable_copies(const Analysis& analysis, Report& report) {
   Finding note{FindingId::PageableCopy, Severity::Note};
   note.count = 0;
   const trace::Call* worst = nullptr;
-  for (const trace::Call* call : analysis.calls) {
+  for (const CallId id : analysis.calls) {
+    const trace::Call* const call = &analysis.trace[id];
     if (call->kind != CallKind::Copy || !call->synchronous || !enqueues(*call)) continue;
     const NodeIndex node = analysis.graph.first_node(call->id);
     const trace::Direction way = direction(call->transfer);

@@ -14,10 +14,10 @@ std::vector<Suspect> find(const WorkList& list) {
   for (const Step& step : list.steps) {
     if (step.tasks.empty()) continue;
     const NodeTiming& timing = list.analysis->observed.nodes[step.tasks[0].node];
+    const NodeIndex ahead = list.analysis->observed.queued_behind[step.tasks[0].node];
     const bool stalled = timing.cause == WaitCause::SharedQueue;
-    if (timing.queued_behind == no_node || list.stream_count <= list.connections) continue;
-    suspects.emplace_back(step, stalled ? timing.ready - timing.issued : Time{},
-                          timing.queued_behind);
+    if (ahead == no_node || list.stream_count <= list.connections) continue;
+    suspects.emplace_back(step, stalled ? timing.ready - timing.issued : Time{}, ahead);
     suspects.back().leader = suspects.front().call;
   }
   return suspects;

@@ -37,7 +37,7 @@ std::vector<bool> find_members(const WorkList& list) {
     }
   };
   for (const Step& step : list.steps) {
-    if (!is_movable(list, step) || !list.analysis->usage_of(step.tasks[0].node).alone) continue;
+    if (!is_movable(list, step) || !list.analysis->ran_alone(step.tasks[0].node)) continue;
     const bool is_download =
         crosses_link(list, step) && direction(step.call.transfer) == Direction::Download;
     int depth = 0;
