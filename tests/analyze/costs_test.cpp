@@ -51,6 +51,19 @@ TEST(Costs, ChunkingNeverBeatsTheLinksFloor) {
   }
 }
 
+TEST(Costs, SmallCopiesAreNotToldToBecomeTheStripsThatTheyAre) {
+  for (const auto& [name, warns] :
+       {std::pair("cudaMemcpyAsync", true), std::pair("cudaMemcpy2DAsync", false)}) {
+    Program program;
+    const StreamId own = program.stream();
+    for (std::uint64_t at = 0; at < 1U << 20U; at += 1024) {
+      program.copy(own, {1024, MemoryKind::Pinned, MemoryKind::Device}, at, large + at);
+      program.trace.calls.back().name = name;
+    }
+    EXPECT_EQ(program.explain().find(FindingId::SmallCopies) != nullptr, warns) << name;
+  }
+}
+
 TEST(Costs, ACardsOnlyCopyEngineIsNotNamedAfterOneDirection) {
   for (const auto& [engines, name] : {std::pair(1U, "copy"), std::pair(2U, "download")}) {
     Program program;

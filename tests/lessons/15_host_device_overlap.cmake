@@ -15,5 +15,6 @@ lesson_mutant(waits_for_the_stream
               "cudaEventSynchronize(returned[turn].get())"
               "cudaStreamSynchronize(stream)"
               STATUS 3 MATCHES "FAILS +a second buffer overlaps")
+lesson_finding("poll between chores" clean)
 lesson_finding("1 buffer" launch-bound)
 lesson_finding("2 buffers" clean)

@@ -46,7 +46,9 @@ Tracer::PollKey Tracer::key_of(const trace::Call& poll) {
 
 bool Tracer::extend_polls(const trace::Call& poll, Time end) {
   const auto loop = polls_.find(poll.thread);
-  if (loop == polls_.end()) return false;
+  constexpr Time longest_pause = std::chrono::microseconds(50);  // A longer one is host work.
+  if (loop == polls_.end() || poll.time.start - loop->second.calls.back().time.end > longest_pause)
+    return false;
   const auto same = loop->second.newest.find(key_of(poll));
   if (same == loop->second.newest.end()) return false;
   // A query that succeeds again tells of any work that another thread has issued meanwhile.

@@ -11,10 +11,13 @@ namespace streams::analyze {
 namespace small_copies_parts {
 namespace {
 
-/// Whether the copy's fixed cost outweighs its bytes.
+/// Whether the copy's fixed cost outweighs its bytes. One of many rows has gathered its pieces
+/// already, and the model does not price its rows.
 bool is_small(const WorkList& list, const Step& step) {
   const profile::Transfers& link = list.profile.link;
-  return crosses_link(list, step) &&
+  const std::string_view name = step.call.name.view();
+  return crosses_link(list, step) && name.find("2D") == std::string_view::npos &&
+         name.find("3D") == std::string_view::npos &&
          link.upload.time_for(static_cast<double>(step.call.transfer.bytes)) < link.copy_overhead;
 }
 
