@@ -3,7 +3,7 @@ if(NOT STREAMS_BACKEND STREQUAL "sim" OR NOT STREAMS_TOOLS)
   return()
 endif()
 
-streams_add_cuda_program(scripted SOURCES scripted.cu FLAGS -Itests/findings LIBRARIES streams::lab)
+streams_add_cuda_program(scripted SOURCES scripted.cu FLAGS -Itests LIBRARIES streams::lab)
 streams_add_unit_test(advice_test SOURCES advice_test.cpp
                       LIBRARIES streams::analyze streams::trace_reader)
 target_include_directories(advice_test PRIVATE ../findings "${PROJECT_SOURCE_DIR}/common/analyze/src")

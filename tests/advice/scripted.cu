@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "action.hpp"
-#include "cases.hpp"
+#include "findings/cases.hpp"
 
 namespace scripted {
 namespace {

@@ -51,7 +51,8 @@ void run_host_function(Work& work, Window stack) {
 void* serve_host_functions() {
   const Window stack = own_stack();
   while (true) {
-    while (next_function == nullptr) scheduler().park(&next_function, nullptr);
+    while (next_function == nullptr)
+      scheduler().park(static_cast<const void*>(&next_function), nullptr);
     Work& work = *std::exchange(next_function, nullptr);
     if (!host_functions_stopped) run_host_function(work, stack);
     timing_model().has_returned(work, scheduler().now());
@@ -66,7 +67,7 @@ void start_host_function(Work& work) {
     scheduler().spawn(Role::Functions, scheduler().now(), serve_host_functions);
   }
   next_function = &work;
-  scheduler().unpark(&next_function, Time());
+  scheduler().unpark(static_cast<const void*>(&next_function), Time());
 }
 
 void record_running_host_function() {

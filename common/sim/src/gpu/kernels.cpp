@@ -109,7 +109,8 @@ void record_waves(const KernelProgress& kernel) {
   };
   for (auto entry = kernel.waves.begin(); entry != kernel.waves.end();) {
     trace::Waves equal = entry->second;
-    while (++entry != kernel.waves.end() && fields(entry->second) == fields(equal)) ++equal.count;
+    for (++entry; entry != kernel.waves.end() && fields(entry->second) == fields(equal); ++entry)
+      ++equal.count;
     record(equal);
   }
 }

@@ -33,8 +33,8 @@ Time own_time(const WorkList& list, const Step& step,
     const bool is_scratch = call.allocation && scratch.count(*call.allocation) > 0;
     return is_scratch ? step.cost + step.after_earlier.then : Time{};
   }
-  if (call.kind == CallKind::GraphLaunch && !call.loads_module) {
-    return std::max(Time{}, step.cost - recording_cost(list, step.tasks.size()));
+  if (call.kind == CallKind::GraphLaunch) {  // The rest is its upload, or the recorder's doing.
+    return std::min(step.cost, model::ticks(list.profile.call.graph_launch));
   }
   const bool is_slow =
       call.loads_module || is_pageable(call.transfer) || call.kind == CallKind::Prefetch;
@@ -123,8 +123,6 @@ void edit(WorkList& list, const Chosen& chosen) {
     };
     cut(step.gap);
     const bool is_graph = step.source->kind == CallKind::GraphLaunch;
-    if (is_graph)
-      left = std::clamp(step.cost - recording_cost(list, step.tasks.size()), Time{}, left);
     if (!of_host_work || step.tasks.empty()) cut(step.cost);
     if (step.source->kind == CallKind::Free) cut(step.after_earlier.then);
     if (of_host_work || is_graph) continue;
