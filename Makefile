@@ -57,7 +57,7 @@ test: whole-course configure ## build everything and run the tests; FULL=1 adds 
 	@$(if $(filter gpu,$(BACKEND)),STREAMS_REQUIRE_GPU=1) ctest --test-dir $(BUILD) \
 	  --parallel $(JOBS) --output-on-failure --no-tests=error $(if $(FULL),,-LE slow) $(CTEST_FLAGS)
 
-lint: whole-course all ## check formatting, and run clang-tidy and shellcheck
+lint: whole-course all ## check formatting, and run the linters and the JavaScript type check
 	@LINT_BUILD=$(BUILD) common/cmake/lint.sh
 
 docs: ## build the site in build/docs/html/

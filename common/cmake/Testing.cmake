@@ -76,3 +76,11 @@ function(streams_add_unit_test name)
   gtest_discover_tests(${name} ${discovery} TEST_FILTER "-Slow*" PROPERTIES LABELS unit TIMEOUT 600)
   gtest_discover_tests(${name} ${discovery} TEST_FILTER "Slow*" PROPERTIES LABELS slow TIMEOUT 1200)
 endfunction()
+
+# streams_add_browser_test(name file.test.mjs [LABELS label...] [ENVIRONMENT NAME=value...])
+# A `node --test` file; see tests/browser/browser.mjs. Skipped without Node.js or Chromium.
+function(streams_add_browser_test name file)
+  streams_add_test(${name}
+    COMMAND "${PROJECT_SOURCE_DIR}/tests/browser/run.sh" "${CMAKE_CURRENT_SOURCE_DIR}/${file}"
+    ENVIRONMENT "STREAMS_BUILD=${PROJECT_BINARY_DIR}" ${ARGN})
+endfunction()

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
-# clang-format, clang-tidy and shellcheck, on the named files or on all of the project's.
+# clang-format, clang-tidy, shellcheck, ESLint and the JavaScript type check, on the named files or
+# on all of the project's.
 # Usage: lint.sh [--fix-format] [FILE...]
 # Needs a configured build (LINT_BUILD, default build/sim) and, for .cu files, the CUDA toolkit.
+# For JavaScript it needs `npm ci`.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -65,13 +67,14 @@ fi
 files=("$@")
 ((${#files[@]})) || mapfile -t files < <(find .ci common docs lessons tests -type f | sort)
 
-code=() sources=() scripts=() tests=()
+code=() sources=() scripts=() tests=() javascript=()
 for file in "${files[@]}"; do
   case $file in
     *.cpp | *.cu) code+=("$file") sources+=("$file") ;;
     *.hpp | *.h | *.cuh) code+=("$file") ;;
     *.sh | *.bash | .ci/*) scripts+=("$file") ;;
     *.bats) tests+=("$file") ;;
+    *.js | *.mjs) javascript+=("$file") ;;
   esac
 done
 
@@ -79,6 +82,10 @@ status=0
 ((${#scripts[@]} == 0)) || shellcheck --external-sources "${scripts[@]}" || status=1
 # The variables that `load` brings would look unset; the tests run under `set -u` instead.
 ((${#tests[@]} == 0)) || shellcheck --exclude=SC2154 "${tests[@]}" || status=1
+if ((${#javascript[@]})); then
+  node_modules/.bin/eslint --max-warnings=0 --no-warn-ignored "${javascript[@]}" || status=1
+  node_modules/.bin/tsc || status=1
+fi
 clang_format=$(clang_tool clang-format)
 ((${#code[@]} == 0)) || "$clang_format" "${format_options[@]}" "${code[@]}" || status=1
 ((${#sources[@]})) || exit $status

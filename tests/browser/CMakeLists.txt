@@ -1,0 +1,1 @@
+streams_add_browser_test(browser.helper browser.test.mjs)
