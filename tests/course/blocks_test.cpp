@@ -57,20 +57,27 @@ TEST(Excerpt, LosesItsIndentAndInnerMarkers) {
   const std::string source =
       "x\r\n  //! [all]\r\n  if (a) {\r\n\r\n    //! [b]\r\n    b();\r\n    //! [b]\r\n  }\r\n"
       "  //! [all]\r\ny\r\n";
-  EXPECT_EQ(excerpt(source, "all"), "if (a) {\n\n  b();\n}\n");
-  EXPECT_EQ(excerpt(source, "b"), "b();\n");
+  EXPECT_EQ(excerpt(source, "all").text, "if (a) {\n\n  b();\n}\n");
+  EXPECT_EQ(excerpt(source, "b").text, "b();\n");
+  EXPECT_EQ(as_ranges(excerpt(source, "all").lines), "3-4,6,8");
 }
 
 TEST(Excerpt, IsAFunctionWithItsCommentWhereThereAreNoMarkers) {
   const std::string source = "int x;\n\n// Why.\nvoid f() {\n  g();\n}\n\nvoid g() {}\n";
-  EXPECT_EQ(excerpt(source, "f"), "// Why.\nvoid f() {\n  g();\n}\n");
-  EXPECT_EQ(excerpt(source, "g"), "void g() {}\n");
+  EXPECT_EQ(excerpt(source, "f").text, "// Why.\nvoid f() {\n  g();\n}\n");
+  EXPECT_EQ(excerpt(source, "g").text, "void g() {}\n");
+  EXPECT_EQ(as_ranges(excerpt(source, "f").lines), "3-6");
+  EXPECT_EQ(as_ranges(excerpt(source, "g").lines), "8");
 }
 
 TEST(Excerpt, NeedsExactlyTwoMarkers) {
   EXPECT_THROW((void)excerpt("//! [a]\nx\n", "a"), support::Error);
   EXPECT_THROW((void)excerpt("//! [a]\n//! [a]\n//! [a]\n", "a"), support::Error);
   EXPECT_THROW((void)excerpt("//! [ab]\n//! [ab]\n", "a"), support::Error);
+}
+
+TEST(Excerpt, IsNeverEmpty) {
+  EXPECT_THROW((void)excerpt("//! [a]\n//! [a]\n", "a"), support::Error);
 }
 
 TEST(Markdown, NamesStayText) { EXPECT_EQ(escape_markdown("<b>|[x]\n"), "\\<b\\>\\|\\[x\\]?"); }

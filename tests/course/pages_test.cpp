@@ -62,6 +62,7 @@ TEST_F(Pages, ALessonLeadsToItsAssignmentAndTheNextLesson) {
   write("docs/results.md", "");
   write(lesson_page, "# 06 A demo\n\nWhy?\n\n<!-- next -->\n<!-- end -->\n");
   const std::string page = updated(lesson_page);
+  EXPECT_THAT(page, HasSubstr("[main.cu](main.cu).\n"));
   EXPECT_THAT(page, HasSubstr("(assignment/README.md)"));
   EXPECT_THAT(page, HasSubstr("Next: [07 The next](../07_next/README.md)"));
   EXPECT_THAT(page, Not(HasSubstr("Previous")));
@@ -69,7 +70,7 @@ TEST_F(Pages, ALessonLeadsToItsAssignmentAndTheNextLesson) {
 
 TEST_F(Pages, ALessonGetsItsCodeAndItsLabelledSimulatedResults) {
   const std::string page = updated(lesson_page);
-  EXPECT_THAT(page, HasSubstr("```cpp\nstep();\n```\n"));
+  EXPECT_THAT(page, HasSubstr("```cpp 2\nstep();\n```\n\nFrom `main.cu`, line [2](main.cu#L2).\n"));
   EXPECT_THAT(page, HasSubstr("**Simulated:**"));
   EXPECT_THAT(page, HasSubstr("```text\nsimulated table\n```\n"));
   EXPECT_THAT(page, HasSubstr(", simulated](../../docs/results/simulated/06_demo/06_demo.svg)"));

@@ -77,7 +77,7 @@ std::size_t find_end(const std::vector<std::string>& lines, std::size_t start) {
 }
 
 /// A function or a struct at the left margin, with the comment above it.
-std::string definition_of(std::string_view name, std::string_view source) {
+Excerpt definition_of(std::string_view name, std::string_view source) {
   const std::vector<std::string> lines = support::lines_of(source);
   const auto defines = [&](const std::string& line) {
     return !line.empty() && line[0] != ' ' && line[0] != '/' &&
@@ -93,7 +93,12 @@ std::string definition_of(std::string_view name, std::string_view source) {
         fmt::format("the source defines no {0}, and has no '//! [{0}]' lines", name));
   }
   while (first != lines.begin() && !std::prev(first)->empty()) --first;
-  return support::join({first, ++last}, "\n") + '\n';
+  Excerpt found;
+  for (; first <= last; ++first) {
+    found.text += *first + '\n';
+    found.lines.push_back(static_cast<std::size_t>(first - lines.begin()) + 1);
+  }
+  return found;
 }
 
 }  // namespace
@@ -121,25 +126,43 @@ std::string fill_blocks(std::string_view page, const BlockText& text_of) {
   return filled;
 }
 
-std::string excerpt(std::string_view source, std::string_view name) {
+Excerpt excerpt(std::string_view source, std::string_view name) {
   const std::string marker = fmt::format("//! [{}]", name);
   if (source.find(marker) == std::string_view::npos) return definition_of(name, source);
+  Excerpt found;
   std::vector<std::string> lines;
+  std::size_t number = 0;
   std::size_t markers = 0;
   std::size_t indent = std::string::npos;
   for (const std::string& line : support::lines_of(source)) {
+    ++number;
     if (trim(line) == marker) ++markers;
     if (markers != 1 || starts_with(trim(line), "//! [")) continue;
     lines.push_back(line);
+    found.lines.push_back(number);
     indent = std::min(indent, line.find_first_not_of(' '));
+  }
+  if (markers == 2 && lines.empty()) {
+    throw support::Error(fmt::format("there is nothing between the '{}' lines", marker));
   }
   if (markers != 2) {
     throw support::Error(
         fmt::format("the source needs two '{}' lines, and has {}", marker, markers));
   }
-  std::string text;
-  for (const std::string& line : lines) text += line.substr(std::min(indent, line.size())) + '\n';
-  return text;
+  for (const std::string& line : lines) {
+    found.text += line.substr(std::min(indent, line.size())) + '\n';
+  }
+  return found;
+}
+
+std::string as_ranges(const std::vector<std::size_t>& numbers) {
+  std::vector<std::string> ranges;
+  for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+    while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
+    ranges.push_back(first == last ? std::to_string(numbers[first])
+                                   : fmt::format("{}-{}", numbers[first], numbers[last]));
+  }
+  return support::join(ranges, ",");
 }
 
 std::string fenced(std::string_view text, std::string_view language) {

@@ -127,19 +127,30 @@ class PageBlocks {
     throw support::Error("this block needs a lesson's number, as in <!-- table: 06 -->");
   }
 
-  /// `argument` is "NAMES", for the main.cu beside the page, or "NAMES from PATH".
+  /// `argument` is "NAMES", for the main.cu beside the page, or "NAMES from PATH". The site
+  /// numbers the lines from the ranges after the fence's language, which a git host ignores.
   [[nodiscard]] std::string code(const std::string& argument) const {
     constexpr std::string_view from = " from ";
     const std::size_t split = argument.find(from);
     const std::string path =
         split == std::string::npos ? "main.cu" : argument.substr(split + from.size());
-    const std::string source =
-        support::read_text((path.find('/') == std::string::npos ? folder_ : root_) / path);
+    const fs::path file = (path.find('/') == std::string::npos ? folder_ : root_) / path;
+    const std::string source = support::read_text(file);
     std::vector<std::string> parts;
+    std::string language = "cpp";
+    std::vector<std::string> links;
+    std::size_t lines = 0;
     for (const std::string& name : support::split(argument.substr(0, split), ',')) {
-      parts.push_back(excerpt(source, support::trim(name)));
+      const Excerpt part = excerpt(source, support::trim(name));
+      parts.push_back(part.text);
+      lines += part.lines.size();
+      language += ' ' + as_ranges(part.lines);
+      links.push_back(
+          fmt::format("[{}]({}#L{})", as_ranges(part.lines), link_to(file), part.lines.front()));
     }
-    return fenced(support::join(parts, "\n"), "cpp");
+    return fenced(support::join(parts, "\n"), language) + fmt::format("\nFrom `{}`, {} {}.\n", path,
+                                                                      lines == 1 ? "line" : "lines",
+                                                                      support::join(links, ", "));
   }
 
   /// Where a reader goes from the lesson whose page this is.
@@ -151,7 +162,8 @@ class PageBlocks {
       return fmt::format("[{} {}]({})", number_of(lesson), opening_of(readme).title,
                          link_to(readme));
     };
-    std::string text = "\n";
+    std::string text = "\n- Read the whole program: [main.cu](main.cu)";
+    text += fs::exists(folder_ / "more.cu") ? ", and [more.cu](more.cu).\n" : ".\n";
     if (fs::exists(folder_ / "assignment" / "README.md")) {
       text += fmt::format(
           "- Practise it: do [the assignment](assignment/README.md), and check it with `make grade "

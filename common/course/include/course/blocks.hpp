@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace streams::course {
 
@@ -27,10 +28,19 @@ using BlockText = std::function<std::string(const Marker&)>;
 /// `end` closes nothing, or `text_of` fails.
 [[nodiscard]] std::string fill_blocks(std::string_view page, const BlockText& text_of);
 
+/// Lines of a source file.
+struct Excerpt {
+  std::string text;
+  std::vector<std::size_t> lines;  ///< The number that each has in the file.
+};
+
 /// The lines of `source` between its two `//! [name]` markers, without their common indent and
 /// without other excerpts' markers. With no such marker, the function or struct of that name.
 /// @throws support::Error if there is neither, or not exactly two markers.
-[[nodiscard]] std::string excerpt(std::string_view source, std::string_view name);
+[[nodiscard]] Excerpt excerpt(std::string_view source, std::string_view name);
+
+/// Rising numbers in short, as in "3-5,9".
+[[nodiscard]] std::string as_ranges(const std::vector<std::size_t>& numbers);
 
 /// `text` as a Markdown code block that nothing in it can close.
 [[nodiscard]] std::string fenced(std::string_view text, std::string_view language);
