@@ -61,7 +61,8 @@ lint: whole-course all ## check formatting, and run the linters and the JavaScri
 	@LINT_BUILD=$(BUILD) common/cmake/lint.sh
 
 docs: ## build the site in build/docs/html/
-	@docs/site/build.sh build/docs
+	@if $(MAKE) -s require-tools && $(call build,streamscope); then tool=$(BIN)/streamscope; else tool=; fi; \
+	  docs/site/build.sh build/docs $$tool
 
 install: all ## install under PREFIX (default ~/.local)
 	@cmake --install $(BUILD) --prefix $(subst '~/,"$$HOME"/',$(call text,PREFIX))

@@ -1,51 +1,82 @@
-// The search box, the results page and the dark mode switch. Doxygen's own search matches only the
-// beginnings of symbols and titles, and a reader looks for words in the text.
+// What every page does beyond its HTML: the dark mode switch, the menu's place, and copying code.
 "use strict";
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+{
+  /** @param {string} selector */
+  const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
+
+  /** The theme keeps the reader's choice, but its own switch is out of the keyboard's reach. */
+  function connectDarkMode() {
+    const theme = /** @type {CustomElementConstructor & {userPreference: boolean}} */ (
+      customElements.get("doxygen-awesome-dark-mode-toggle")
+    );
+    const [button] = all("#dark-mode");
+    const isDark = () => document.documentElement.classList.contains("dark-mode");
+    const show = () => button.setAttribute("aria-pressed", String(isDark()));
+    button.addEventListener("click", () => (theme.userPreference = !isDark()));
+    new MutationObserver(show).observe(document.documentElement, { attributeFilter: ["class"] });
+    show();
+  }
+
+  /** Opens the menu at this page, and lists its sections there if the menu is beside the text. */
+  function placeInMenu() {
+    const [menu] = all("#menu");
+    const link = [...menu.querySelectorAll("a")].find(({ pathname }) => pathname === location.pathname);
+    const part = link?.closest("details");
+    if (!link || !part) return;
+    link.setAttribute("aria-current", "page");
+    part.open = true;
+    if (!menu.offsetWidth) return;
+    for (const other of menu.querySelectorAll("details")) other.open = other === part;
+    const sections = document.createElement("ul");
+    for (const { id, textContent } of all("article h2[id]")) {
+      const item = sections.appendChild(document.createElement("li"));
+      item.append(Object.assign(document.createElement("a"), { href: `#${id}`, textContent }));
+    }
+    if (sections.children.length) link.after(sections);
+    menu.scrollTop = link.offsetTop - menu.clientHeight / 2;
+  }
+
+  /** Answers that were open stay open after Back or a reload, or the text would move. */
+  function rememberAnswers() {
+    all("article details").forEach((answer, index) => {
+      const key = `${location.pathname} answer ${index}`;
+      answer.toggleAttribute("open", sessionStorage.getItem(key) === "true");
+      answer.addEventListener("toggle", () => sessionStorage.setItem(key, String(answer.hasAttribute("open"))));
+    });
+  }
+
+  function addCopyButtons() {
+    for (const listing of all(".listing, div.fragment")) {
+      const lines = [...listing.querySelectorAll("code, .line")];
+      const text = lines.map((line) =>
+        [...line.childNodes]
+          .filter((node) => !(node instanceof Element && node.matches(".lineno")))
+          .map((node) => node.textContent)
+          .join(""),
+      );
+      const button = Object.assign(document.createElement("button"), { className: "copy", textContent: "Copy" });
+      button.addEventListener("click", async () => {
+        await navigator.clipboard.writeText(text.join("\n").replaceAll("\u00a0", " "));
+        button.textContent = "Copied";
+      });
+      button.addEventListener("blur", () => (button.textContent = "Copy"));
+      button.dataset.added = "";
+      listing.prepend(button);
+    }
+  }
+
+  /** What Doxygen's HTML does not tell a screen reader or a keyboard. */
+  function describeDoxygenParts() {
+    for (const title of all(".title")) Object.assign(title, { role: "heading", ariaLevel: "1" });
+    for (const graph of all(".contents iframe:not([title])")) graph.title = "Diagram";
+    for (const icon of all("table.directory a:has(.icondoc)")) icon.title = "Source";
+    for (const box of all("div.fragment, .memproto, .dyncontent")) box.tabIndex = 0;
+  }
+
+  connectDarkMode();
+  placeInMenu();
+  rememberAnswers();
+  if (navigator.clipboard) addCopyButtons();
+  describeDoxygenParts();
 }
-
-// The sections that hold every word, best first. A word in a title counts most.
-function search(sections, words) {
-  const count = (text, word) => text.toLowerCase().split(word).length - 1;
-  const weigh = ([, page, heading, text], word) =>
-    (heading ? 3 * count(page, word) : 40 * count(page, word)) +
-    15 * count(heading, word) + Math.min(count(text, word), 8);
-  return sections
-    .map((section) => ({ section, weights: words.map((word) => weigh(section, word)) }))
-    .filter(({ weights }) => weights.every((weight) => weight > 0))
-    .map(({ section, weights }) => ({ section, score: weights.reduce((a, b) => a + b) }))
-    .sort((a, b) => b.score - a.score)
-    .map(({ section }) => section);
-}
-
-function showResults(container, query) {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const found = words.length ? search(window.siteSections, words) : [];
-  const items = found.slice(0, 40).map(([href, page, heading, text]) => {
-    const start = Math.max(0, text.toLowerCase().indexOf(words[0]) - 60);
-    return element("li", {},
-      element("a", { href }, heading ? `${page}: ${heading}` : page),
-      element("div", {}, `${start ? "…" : ""}${text.slice(start, start + 180)}…`));
-  });
-  container.append(element("p", {}, `Sections that mention "${query}": ${found.length}`),
-                   element("ul", {}, ...items));
-}
-
-document.addEventListener("DOMContentLoaded", () => {
-  const query = new URLSearchParams(location.search).get("q") || "";
-  const darkMode = element("doxygen-awesome-dark-mode-toggle", { title: "Light or dark" });
-  darkMode.updateIcon();
-  const field = element("input", { type: "search", name: "q", value: query,
-                                   placeholder: "Search", ariaLabel: "Search" });
-  document.getElementById("titlearea").append(
-    element("form", { id: "site-search", action: "find.html" }, field, darkMode));
-
-  const results = document.getElementById("search-results");
-  if (results) showResults(results, query);
-});
-
-DoxygenAwesomeFragmentCopyButton.init();

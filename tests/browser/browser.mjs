@@ -108,7 +108,7 @@ export class Visit {
   async checkAccessibility() {
     await this.page.evaluate(axe.source);
     /** @type {import("axe-core").AxeResults} */
-    const { violations } = await this.page.evaluate("axe.run({ resultTypes: ['violations'] })");
+    const { violations } = await this.page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })");
     const serious = violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")
       .flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`));

@@ -1,4 +1,4 @@
-# The Doxygen site. The first test builds it, also for browse.bats.
+# The Doxygen site. The first test builds it, also for the tests in JavaScript.
 load ../helpers
 
 site="$build/tests/site/the site"
@@ -29,8 +29,34 @@ check_links() {
 }
 
 @test "builds_without_warnings" {
-  needs doxygen dot
-  "$repository/docs/site/build.sh" "$site"
+  needs doxygen dot node npm
+  "$repository/docs/site/build.sh" "$site" "$build/bin/streamscope"
+}
+
+# A course of one page and the pipeline library, in the current folder.
+small_course() {
+  needs doxygen dot node npm
+  [[ -d $repository/node_modules ]] || skip "node_modules/ is missing"
+  mkdir -p docs lessons common/lab/include/lab
+  cp -r "$repository/docs/site" docs
+  cp -r "$repository"/common/{cmake,pipeline} common
+  ln -s "$repository/node_modules" "$repository/.deps" .
+  echo 'namespace lab {}' >common/lab/include/lab/lab.hpp
+  echo '# Front' >README.md
+  echo '# Pipeline' >docs/pipeline.md
+}
+
+@test "says_what_it_lacks_without_streamscope" {
+  small_course
+  run -0 docs/site/build.sh out
+  has 'lacks the interactive timelines' 'The site is at'
+}
+
+@test "refuses_an_undescribed_parameter_or_result" {
+  small_course
+  sed -i '/@param shape/d; /@return What CUDA/d' common/pipeline/include/pipeline/*.hpp
+  run -1 docs/site/build.sh out
+  has "parameter 'shape'" 'return type of member pipeline::CudaError::code'
 }
 
 @test "links_resolve" {

@@ -32,7 +32,7 @@ void copy_files(const fs::path& from, const fs::path& to,
 void copy_course(const fs::path& course, const fs::path& to) {
   copy_files(course, to,
              {"CMakeLists.txt", "Makefile", "README.md", "LICENSE", ".clang-format", ".clang-tidy",
-              ".gitignore", "common", "docs"});
+              ".gitignore", "package.json", "package-lock.json", "common", "docs"});
   for (const auto& lesson : fs::directory_iterator(course / "lessons")) {
     if (!lesson.is_directory()) continue;
     const fs::path copied = to / "lessons" / lesson.path().filename();

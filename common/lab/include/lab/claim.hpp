@@ -19,7 +19,7 @@ namespace lab {
 /// The upper end of a range that has none.
 inline constexpr double unbounded = std::numeric_limits<double>::infinity();
 
-/// "The time of `numerator` over that of `denominator` lies in `allowed`."
+/// Says that the time of `numerator` over that of `denominator` lies in `allowed`.
 struct Claim {
   Variant numerator;                        ///< The time above the line.
   Variant denominator;                      ///< The time below it.

@@ -1,5 +1,6 @@
 /// @file
 /// How the pipeline reports a failed CUDA call.
+/// @see @ref guide-pipeline
 #pragma once
 
 #include <cuda_runtime.h>
@@ -10,15 +11,19 @@
 namespace pipeline {
 
 /// A CUDA call or launch failed. Wrong arguments throw `std::invalid_argument` instead.
+/// @see @ref guide-pipeline
 class CudaError : public std::runtime_error {
  public:
-  /// `action` says what failed, as in "allocating device memory".
+  /// Words the error for `what()`.
+  /// @param code What CUDA returned.
+  /// @param action What failed, as in "allocating device memory".
   CudaError(cudaError_t code, const std::string& action)
       : std::runtime_error("pipeline: " + action + " failed: " + cudaGetErrorString(code) + " (" +
                            cudaGetErrorName(code) + ")"),
         code_(code) {}
 
-  /// What CUDA returned.
+  /// Tells one failure from another.
+  /// @return What CUDA returned.
   [[nodiscard]] cudaError_t code() const noexcept { return code_; }
 
  private:

@@ -8,6 +8,7 @@
 /// };
 /// pipe.run(count, launch, pipeline::in(x), pipeline::out(y));
 /// @endcode
+/// @see @ref guide-pipeline
 #pragma once
 
 #include <cuda_runtime.h>
@@ -41,6 +42,7 @@
 namespace pipeline {
 
 /// What a pipeline may use.
+/// @see @ref guide-pipeline
 struct Options {
   /// The most device memory that it holds, in bytes. The data may be any amount larger.
   std::size_t device_budget = std::size_t{256} << 20;
@@ -58,13 +60,16 @@ enum class Strategy : std::uint8_t {
   zero_copy,      ///< The kernel reads and writes the pinned host arrays over the link.
 };
 
-/// A strategy in words, such as "three streams".
+/// Puts a strategy into words.
+/// @param strategy Usually Report::strategy.
+/// @return "one stream", "three streams" or "zero-copy".
 [[nodiscard]] constexpr const char* to_string(Strategy strategy) {
   if (strategy == Strategy::one_stream) return "one stream";
   return strategy == Strategy::three_streams ? "three streams" : "zero-copy";
 }
 
 /// How a job was run.
+/// @see @ref guide-pipeline
 struct Report {
   Strategy strategy = Strategy::one_stream;  ///< The way that was chosen.
   ChunkSizes chunks;                         ///< The elements in each chunk.
@@ -74,9 +79,11 @@ struct Report {
 
 /// Owns the streams, events, buffers and threads, and what it has learnt about each job. Keep one
 /// and call run() many times, from one thread at a time. One that was moved from is like a new one.
+/// @see @ref guide-pipeline
 class Pipeline {
  public:
   /// Makes a pipeline for the current device. Memory and threads come with the first run.
+  /// @param options The memory and threads that it may use.
   /// @throws CudaError if there is no usable device.
   /// @throws std::invalid_argument for more than 1024 staging threads.
   explicit Pipeline(const Options& options = {}) : options_(options) {
@@ -91,12 +98,19 @@ class Pipeline {
   /// Runs elements 0 to `count` - 1 of `arrays` through the device, and returns when the outputs
   /// are complete.
   ///
-  /// `launch(chunk, pointers...)` is called once for each Chunk, in order, on this thread, with one
-  /// device pointer for each array. It must queue its work in `chunk.stream` and should not wait.
-  ///
+  /// @tparam Launch The callable's type. It tells one job from another, for tuning.
+  /// @tparam Ts The arrays' element types.
+  /// @tparam Ways The arrays' directions.
+  /// @param count The number of elements in every array. With 0, nothing runs.
+  /// @param launch Called as `launch(chunk, pointers...)` once for each Chunk, in order, on this
+  /// thread, with one device pointer for each array. It must queue its work in `chunk.stream` and
+  /// should not wait.
+  /// @param arrays One or more of in(), out() and inout(). The inputs must be complete.
+  /// @return The strategy and the chunks that were used.
+  /// @throws std::logic_error if another device is current, or `launch` uses this pipeline.
   /// @throws std::invalid_argument before any work, for an unusable array, budget or callable.
-  /// @throws CudaError, or whatever `launch` throws. Nothing is then in flight, and the outputs are
-  /// partly written.
+  /// @throws CudaError if a CUDA call or a launch fails. What `launch` throws is passed on. Nothing
+  /// is then in flight, and the outputs are partly written.
   template <class Launch, class... Ts, Direction... Ways>
   Report run(std::size_t count, Launch&& launch, Array<Ts, Ways>... arrays) {
     static_assert(sizeof...(Ts) > 0, "give at least one of in(), out() and inout()");
@@ -127,10 +141,12 @@ class Pipeline {
     tuners_.clear();
   }
 
-  /// The device memory held now, in bytes; never above Options::device_budget.
+  /// The device memory held now.
+  /// @return Its size in bytes; never above Options::device_budget.
   [[nodiscard]] std::size_t device_bytes() const { return stages_ ? stages_->device_bytes() : 0; }
 
-  /// The pinned memory held now for staging, in bytes.
+  /// The pinned memory held now for staging.
+  /// @return Its size in bytes; 0 until a job has a pageable array.
   [[nodiscard]] std::size_t pinned_bytes() const { return staging_ ? staging_->pinned_bytes() : 0; }
 
  private:

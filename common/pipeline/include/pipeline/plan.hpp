@@ -4,6 +4,7 @@
 /// A job takes as long as its slowest stage, plus the time to bring the first chunk up to that
 /// stage, plus the time to take the last chunk on from it, plus a little for every chunk. So the
 /// chunks should be small at an end where other stages run alone, and large in between.
+/// @see @ref guide-pipeline
 #pragma once
 
 #include <algorithm>
@@ -25,17 +26,21 @@ using ChunkSizes = std::vector<std::size_t>;
 inline constexpr std::size_t device_slots = 4;
 
 /// What one stage costs.
+/// @see @ref guide-pipeline
 struct StageCost {
   Microseconds per_element{};  ///< The part that grows with the chunk.
   Microseconds per_chunk{};    ///< The part that even an empty chunk would pay.
 
-  /// The time that this stage takes over a chunk of `count` elements.
+  /// The time that this stage takes over one chunk.
+  /// @param count The elements in the chunk.
+  /// @return The fixed part plus the part for those elements.
   [[nodiscard]] Microseconds of(std::size_t count) const {
     return per_chunk + per_element * static_cast<double>(count);
   }
 };
 
 /// Everything that the planner knows about a job's speed.
+/// @see @ref guide-pipeline
 struct Costs {
   StageCost upload;        ///< Copying all the inputs to the device.
   StageCost kernel;        ///< The user's work.
@@ -45,6 +50,7 @@ struct Costs {
 };
 
 /// The chunk sizes that are allowed, in elements. Each is at least 1.
+/// @see @ref guide-pipeline
 struct Limits {
   std::size_t granule = 1;   ///< Chunks start at multiples of this. At most `largest`.
   std::size_t smallest = 1;  ///< The search tries no smaller chunk.
@@ -52,6 +58,7 @@ struct Limits {
 };
 
 /// The outline of a plan: chunks grow from `edge` to `middle`, and shrink to `edge` again.
+/// @see @ref guide-pipeline
 struct Shape {
   std::size_t edge = 1;     ///< The size at a tapered end.
   std::size_t middle = 1;   ///< The size at which tapering stops.
@@ -101,8 +108,12 @@ inline Shape tapers_for(const Costs& costs) {
 
 }  // namespace detail
 
-/// Cuts `count` elements into chunks of the given shape. They add up to `count`, none is empty or
-/// above `limits.largest`, and all but the last are whole granules.
+/// Cuts a job into chunks.
+/// @param count The elements in the job.
+/// @param shape How the chunks grow and shrink.
+/// @param limits The sizes that are allowed.
+/// @return Sizes that add up to `count`. None is 0 or above `limits.largest`, and all but the last
+/// are whole granules.
 [[nodiscard]] inline ChunkSizes cut(std::size_t count, const Shape& shape, const Limits& limits) {
   if (count == 0) return {};
   const std::size_t granules = detail::divide_up(count, limits.granule);
@@ -136,7 +147,10 @@ inline Shape tapers_for(const Costs& costs) {
   return chunks;
 }
 
-/// Plays the chunks through the three stages on paper, and returns when the last one is home.
+/// Plays the chunks through the three stages on paper.
+/// @param chunks The plan, as from cut().
+/// @param costs What each stage and each call takes.
+/// @return The time from the first call until the last chunk is home.
 [[nodiscard]] inline Microseconds predict(const ChunkSizes& chunks, const Costs& costs) {
   Microseconds issued{};
   Microseconds uploaded{};
@@ -155,7 +169,11 @@ inline Shape tapers_for(const Costs& costs) {
   return downloaded;
 }
 
-/// Tries a range of shapes on paper, from one chunk to hundreds, and returns the quickest.
+/// Tries a range of shapes on paper, from one chunk to hundreds.
+/// @param count The elements in the job.
+/// @param costs What each stage and each call takes.
+/// @param limits The sizes that are allowed.
+/// @return The shape for which predict() gives the shortest time.
 [[nodiscard]] inline Shape best_shape(std::size_t count, const Costs& costs, const Limits& limits) {
   constexpr std::size_t most_chunks_tried = 1024;
   const std::size_t widest = std::clamp<std::size_t>(count, 1, limits.largest);
