@@ -3,7 +3,7 @@
 # run even where the tools, which draw the timelines, cannot be built.
 # Usage: course.sh run|results gpu|sim BUILD JOBS [LESSON [LESSON-ARGUMENTS]]
 # With MORE=1 in the environment, and for `results`, each lesson's more.cu runs after it.
-# docs/results.md lists the exit statuses.
+# docs/lessons.md lists the exit statuses.
 set -u
 cd "$(dirname "$0")/../.." || exit 1
 

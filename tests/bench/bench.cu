@@ -1,6 +1,6 @@
 /// @file
 /// `make bench`: the pipeline beside its baselines and the link's floor, for each of its targets.
-/// docs/pipeline.md describes the method.
+/// docs/pipeline-benchmark.md describes the method.
 
 #include <cmath>
 #include <optional>

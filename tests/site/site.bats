@@ -28,15 +28,20 @@ check_links() {
   ((links > 0 && broken == 0))
 }
 
-@test "builds_without_warnings" {
+# Without its packages build.sh would fetch them, and a test stays off the network.
+needs_site_tools() {
   needs doxygen dot node npm
+  [[ -d $repository/node_modules ]] || skip "node_modules/ is missing; run npm ci"
+}
+
+@test "builds_without_warnings" {
+  needs_site_tools
   "$repository/docs/site/build.sh" "$site" "$build/bin/streamscope"
 }
 
 # A course of one page and the pipeline library, in the current folder.
 small_course() {
-  needs doxygen dot node npm
-  [[ -d $repository/node_modules ]] || skip "node_modules/ is missing"
+  needs_site_tools
   mkdir -p docs lessons common/lab/include/lab
   cp -r "$repository/docs/site" docs
   cp -r "$repository"/common/{cmake,pipeline} common

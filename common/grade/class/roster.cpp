@@ -1,5 +1,5 @@
 /// @file
-/// Follows what Canvas's and Moodle's importers ask for. docs/instructors.md gives their rules.
+/// Follows what Canvas's and Moodle's importers ask for. docs/submissions.md gives their rules.
 #include "grade/roster.hpp"
 
 #include <fmt/format.h>

@@ -10,7 +10,7 @@
 
 namespace streams::grade {
 
-/// Figures by the names that rubrics use; docs/instructors.md defines them.
+/// Figures by the names that rubrics use; docs/adding-an-assignment.md defines them.
 using Measures = std::map<std::string, double>;
 
 /// The window of each graded call, in order.

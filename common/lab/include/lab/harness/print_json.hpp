@@ -1,5 +1,5 @@
 /// @file
-/// A lesson's results as JSON for a program. docs/lessons.md describes the format.
+/// A lesson's results as JSON for a program. docs/lesson-method.md describes the format.
 #pragma once
 
 #include <array>
