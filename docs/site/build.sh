@@ -28,7 +28,9 @@ run_doxygen() {
 rm -rf "$SITE"/{pages,html,theme,checked}
 mkdir -p "$SITE/pages" "$SITE/html"
 cmake "-DDESTINATION=$SITE/theme" -P docs/site/theme.cmake
-doxygen -w html "$SITE/header.html" /dev/null /dev/null /dev/null
+# Only the header is wanted. Doxygen renames a file that it replaces, so none may be /dev/null.
+: >"$SITE/theme/Doxyfile"
+doxygen -w html "$SITE"/theme/{header.html,footer.html,default.css,Doxyfile}
 
 if [[ -x $streamscope ]]; then
   for trace in docs/results/*/*/trace.json; do
@@ -41,7 +43,7 @@ fi
 
 # The pages link to sources and names, so a first run only learns where those will be.
 run_doxygen 'GENERATE_HTML = NO' 'GENERATE_TAGFILE = "@SITE@/symbols.xml"' 'WARN_AS_ERROR = NO' \
-  'WARN_LOGFILE = /dev/null'
+  'WARN_LOGFILE = "@SITE@/symbols.log"'
 node --disable-warning=ExperimentalWarning docs/site/stage.mjs "$SITE"
 run_doxygen "$(<docs/site/pipeline.doxyfile)"
 run_doxygen

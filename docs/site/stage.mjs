@@ -76,7 +76,7 @@ for (const file of new Set(pages.flatMap(({ files }) => files))) {
 }
 
 // Which scripts and styles Doxygen's pages need depends on its version, so the head stays its own.
-const header = path.join(site, "header.html");
-const head = readFileSync(header, "utf8").replace(/^[^]*<head>|<\/head>[^]*$/g, "");
+const head = readFileSync(path.join(site, "theme/header.html"), "utf8").replace(/^[^]*<head>|<\/head>[^]*$/g, "");
 const top = template("top.html").replace("<!-- menu -->", () => menu().join("\n"));
-writeFileSync(header, `<!DOCTYPE html>\n<html lang="en">\n<head>${head}${template("head.html")}</head>\n${top}`);
+const header = `<!DOCTYPE html>\n<html lang="en">\n<head>${head}${template("head.html")}</head>\n${top}`;
+writeFileSync(path.join(site, "header.html"), header);
