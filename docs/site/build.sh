@@ -34,8 +34,11 @@ doxygen -w html "$SITE"/theme/{header.html,footer.html,default.css,Doxyfile}
 
 if [[ -x $streamscope ]]; then
   for trace in docs/results/*/*/trace.json; do
-    mkdir -p "$SITE/html/files/${trace%/*}"
-    "$streamscope" show "$trace" --html "$SITE/html/files/${trace%/*}/timeline.html" >/dev/null
+    run=${trace%/*}
+    named=$SITE/pages/${run##*/} # The page takes its title from the file's name.
+    cp "$trace" "$named"
+    mkdir -p "$SITE/html/files/$run"
+    "$streamscope" show "$named" --html "$SITE/html/files/$run/timeline.html" >/dev/null
   done
 else
   echo "The site lacks the interactive timelines: they need streamscope, which was not built." >&2

@@ -90,6 +90,7 @@ describe("the site", ifBuilt, () => {
     visit(lesson, { width: 390, input: "touch" }, async (tab) => {
       await tab.activate(tab.page.locator("a.timeline").first());
       await tab.page.getByText("pageable-copy").first().waitFor();
+      assert.match(await tab.page.title(), /06_copy_compute_overlap/);
     }));
 
   test("copies code without its line numbers", () =>
