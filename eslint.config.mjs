@@ -1,7 +1,6 @@
 import js from "@eslint/js";
 
 export default [
-  { ignores: ["common/render/page/*.js", "tests/render/page_test.js"] },
   js.configs.recommended,
   // A page that is opened from a file cannot load modules, so a .js file is a classic script.
   { files: ["**/*.js"], languageOptions: { sourceType: "script" } },

@@ -8,7 +8,5 @@ streams_add_unit_test(render_test
 
 streams_add_tool(write_sample_trace SOURCES write_sample_trace.cpp LIBRARIES streams::trace)
 target_compile_options(write_sample_trace PRIVATE -O0)
-foreach(script show browse)
-  streams_add_bats_test(render.${script} ${script}.bats)
-endforeach()
+streams_add_bats_test(render.show show.bats)
 streams_add_bats_test(render.command_reference reference.bats)

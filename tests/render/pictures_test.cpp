@@ -75,7 +75,8 @@ TEST(Svg, NamesStayText) {
 TEST(Html, NamesStayText) {
   const trace::Trace trace = awkward_trace();
   const std::string& name = test::awkward_name;
-  const Overlay overlay{name, {{name, name, name, name, name, {}, {}}}, {{{}, {}, name}}, {}};
+  const Overlay overlay{
+      name, {{name, name, name, name, name, name, 1, {}}}, {{{}, {}, name}}, {}, {name}, {name}};
   const std::string html = to_html(trace, make_timeline(trace, name), overlay);
   EXPECT_THAT(html, Not(HasSubstr("<img")));
   EXPECT_THAT(html, Not(HasSubstr("\x1b")));

@@ -10,6 +10,10 @@
 namespace streams::analyze {
 namespace {
 
+/// Waking the host and issuing work take less than this. Work that became ready longer after an
+/// operation's end was waiting for the host to do something else.
+constexpr Time longest_handover = std::chrono::microseconds(100);
+
 void add_waits(const Analysis& analysis, Report& report) {
   report.waits.reserve(analysis.operations.size());
   for (const OperationIndex operation : analysis.operations) {
@@ -21,8 +25,22 @@ void add_waits(const Analysis& analysis, Report& report) {
         !analysis.includes(*analysis.graph.nodes[timing.blocker].call)) {
       continue;
     }
-    wait.cause = timing.cause;
-    wait.blocker = analysis.graph.operation_index(timing.blocker);
+    const Time idle = timing.ready - analysis.graph.nodes[timing.blocker].operation->time.end;
+    if (idle <= longest_handover) wait.blocker = analysis.graph.operation_index(timing.blocker);
+    if (wait.blocker || timing.cause != WaitCause::HostBlocked) wait.cause = timing.cause;
+  }
+}
+
+void add_host_waits(const Analysis& analysis, Report& report) {
+  for (const CallId call : analysis.calls) {
+    NodeIndex node = analysis.observed.calls[index(call)].waited_for;
+    if (node != no_node && analysis.graph.nodes[node].operation == nullptr)
+      node = analysis.observed.nodes[node].blocker;
+    if (node == no_node ||
+        analysis.graph.nodes[node].operation->time.end <= analysis.trace[call].time.start) {
+      continue;
+    }
+    report.host_waits.push_back({call, analysis.graph.operation_index(node)});
   }
 }
 
@@ -97,9 +115,17 @@ void drop_repeats(std::vector<Id>& ids) {
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 }
 
+/// A finding that was not folded from repeats, such as a deadlock, has a case for each party.
+void add_parties(Finding& finding) {
+  for (const OperationIndex operation : finding.operations)
+    finding.cases.push_back({{}, operation});
+  if (!finding.cases.empty()) return;
+  for (const CallId call : finding.calls) finding.cases.push_back({call});
+}
+
 }  // namespace
 
-Report explain(const trace::Trace& trace, const std::optional<trace::Window>& window) {
+Report explain(const trace::Trace& trace, const std::optional<trace::Window>& window, Cases cases) {
   Analysis analysis(trace, window);
   Report report;
   report.simulated = trace.origin.simulated;
@@ -111,14 +137,16 @@ Report explain(const trace::Trace& trace, const std::optional<trace::Window>& wi
   add_races(analysis, report);
   add_unwritten_reads(analysis, report);
   add_mistakes(analysis, report);
-  add_slowdowns(analysis, report);
+  add_slowdowns(analysis, report, cases);
   add_saturation(analysis, report);
   analysis.hazards = {};  // Makes room for the waits.
   add_waits(analysis, report);
+  add_host_waits(analysis, report);
   add_critical_path(analysis, report);
   for (Finding& finding : report.findings) {
     drop_repeats(finding.operations);
     drop_repeats(finding.calls);
+    if (finding.cases.empty()) add_parties(finding);
   }
   std::stable_sort(report.findings.begin(), report.findings.end(),
                    [](const Finding& a, const Finding& b) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "support/quantities.hpp"
+
 namespace streams::analyze {
 namespace {
 
@@ -23,6 +25,12 @@ constexpr std::array<std::string_view, 3> severity_names{"note", "warning", "err
 std::string_view name(FindingId id) { return finding_names.at(trace::index(id)); }
 
 std::string_view name(Severity severity) { return severity_names.at(trace::index(severity)); }
+
+std::string cost_text(const Finding& finding) {
+  if (finding.cost <= trace::Time{}) return {};
+  const bool saturated = finding.id == FindingId::DeviceFull || finding.id == FindingId::LinkBound;
+  return (saturated ? "work waited " : "costs ") + support::duration_text(finding.cost);
+}
 
 std::optional<FindingId> parse_finding_id(std::string_view text) {
   const auto* const found = std::find(finding_names.begin(), finding_names.end(), text);

@@ -63,7 +63,7 @@ class RowBuilder {
   RowBuilder(const Trace& trace, const std::optional<Window>& window)
       : trace_(trace), window_(window), extent_(find_extent()) {}
 
-  [[nodiscard]] trace::Time span() const { return extent_.duration(); }
+  [[nodiscard]] Interval extent() const { return extent_; }
 
   [[nodiscard]] std::vector<Row> rows() const {
     std::vector<Row> rows;
@@ -202,7 +202,12 @@ class RowBuilder {
 
 Timeline make_timeline(const Trace& trace, std::string title, const std::optional<Window>& window) {
   const RowBuilder builder(trace, window);
-  return {std::move(title), "", source_of(trace), trace.complete(), builder.span(), builder.rows()};
+  const Interval extent = builder.extent();
+  Timeline timeline{std::move(title), "", source_of(trace), trace.complete(), extent.duration(),
+                    builder.rows()};
+  timeline.start = extent.start;
+  if (window) timeline.process = window->process;
+  return timeline;
 }
 
 Timeline make_range_timeline(const Trace& trace, std::string_view name) {

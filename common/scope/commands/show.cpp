@@ -10,7 +10,7 @@
 
 #include "analyze/explain.hpp"
 #include "cli/command.hpp"
-#include "render/format.hpp"
+#include "overlay/overlay.hpp"
 #include "render/html.hpp"
 #include "render/svg.hpp"
 #include "render/terminal.hpp"
@@ -54,44 +54,6 @@ void check_usage(const ShowOptions& options) {
   }
 }
 
-render::Annotation to_annotation(const analyze::Finding& finding) {
-  render::Annotation annotation{std::string(analyze::name(finding.id)),
-                                std::string(analyze::name(finding.severity)),
-                                finding.message,
-                                finding.fix,
-                                finding.lesson,
-                                finding.cost,
-                                {}};
-  for (const std::size_t operation : finding.operations) {
-    annotation.items.emplace_back(render::OperationIndex{operation});
-  }
-  annotation.items.insert(annotation.items.end(), finding.calls.begin(), finding.calls.end());
-  return annotation;
-}
-
-render::Overlay to_overlay(const analyze::Report& report) {
-  const analyze::Summary& summary = report.summary;
-  render::Overlay overlay;
-  overlay.summary =
-      fmt::format("Operations: {} · streams: {} · span: {} · overlap: {:.2f}× · lower bound: {}",
-                  summary.operations, summary.streams, render::format_time(summary.span),
-                  summary.overlap(), render::format_time(summary.lower_bound));
-  for (const std::string& gap : report.gaps) overlay.summary += " · " + gap;
-  for (const analyze::Finding& finding : report.findings) {
-    overlay.findings.push_back(to_annotation(finding));
-  }
-  for (const analyze::Wait& wait : report.waits) {
-    render::Item blocker;
-    if (wait.blocker) blocker = render::OperationIndex{*wait.blocker};
-    overlay.arrows.push_back({blocker, render::OperationIndex{wait.operation},
-                              std::string(analyze::describe(wait.cause))});
-  }
-  for (const std::size_t operation : report.critical_path) {
-    overlay.critical_path.emplace_back(render::OperationIndex{operation});
-  }
-  return overlay;
-}
-
 trace::Time end_of_calls(const trace::Trace& trace) {
   trace::Time end{};
   for (const trace::Call& call : trace.calls) end = std::max(end, call.time.end + trace::Time(1));
@@ -127,7 +89,8 @@ std::string web_page(const trace::Trace& trace, const render::Timeline& timeline
                      const ShowOptions& options) {
   std::optional<trace::Window> window;
   if (!options.ranges.empty()) window = render::require_window(trace, options.ranges.front());
-  return render::to_html(trace, timeline, to_overlay(analyze::explain(trace, window)));
+  const analyze::Report report = analyze::explain(trace, window, analyze::Cases::All);
+  return render::to_html(trace, timeline, overlay::from_report(report));
 }
 
 void write_picture(const std::string& path, const std::string& content) {

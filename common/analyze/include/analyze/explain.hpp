@@ -40,6 +40,12 @@ struct Wait {
   trace::Optional<OperationIndex> blocker;
 };
 
+/// The last operation that a call waited for before it returned.
+struct HostWait {
+  trace::CallId call{};
+  OperationIndex blocker = 0;
+};
+
 /// The run in a few figures.
 struct Summary {
   std::size_t operations = 0;
@@ -67,6 +73,7 @@ struct Report {
   std::vector<Finding> findings;  ///< Errors, then warnings, then notes; each costliest first.
   std::vector<OperationIndex> critical_path;  ///< In order of time.
   std::vector<Wait> waits;                    ///< One for each operation explained, by index.
+  std::vector<HostWait> host_waits;           ///< One for each call that waited.
 
   /// Whether there is a finding of this severity or worse.
   [[nodiscard]] bool has(Severity at_least) const;
@@ -75,9 +82,13 @@ struct Report {
   [[nodiscard]] const Finding* find(FindingId id) const;
 };
 
+/// A long run is costed on a sample. Finding the cases outside that takes longer.
+enum class Cases : std::uint8_t { OfTheSample, All };
+
 /// Explains a normalized trace, or the work issued within a window of it.
 [[nodiscard]] Report explain(const trace::Trace& trace,
-                             const std::optional<trace::Window>& window = std::nullopt);
+                             const std::optional<trace::Window>& window = std::nullopt,
+                             Cases cases = Cases::OfTheSample);
 
 /// The calls and operations of the same run, or window, as the model predicts them with every
 /// performance warning fixed. Nothing if there is no such warning.

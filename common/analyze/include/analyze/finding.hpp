@@ -50,6 +50,15 @@ enum class FindingId : std::uint8_t {
 /// How serious it is; a greater value is worse.
 enum class Severity : std::uint8_t { Note, Warning, Error };
 
+/// One time that a finding happened.
+struct Case {
+  trace::Optional<trace::CallId> call;        ///< If the fault is the host's, or is no operation's.
+  trace::Optional<OperationIndex> operation;  ///< The work at fault.
+  /// The other side of a race, or the work that it waited for or held up.
+  trace::Optional<OperationIndex> other;
+  trace::Optional<std::uint32_t> host_action;  ///< An index into trace::Trace::host_actions.
+};
+
 /// One finding, with its repeats folded in. Its texts hold names from the trace, unescaped.
 struct Finding {
   FindingId id = FindingId::Race;
@@ -66,6 +75,8 @@ struct Finding {
   std::vector<OperationIndex> operations;  ///< Those involved; the first thousand at most.
   std::vector<trace::CallId> calls;        ///< Likewise.
   std::vector<trace::SiteId> sites;        ///< The places that it names, in that order.
+  /// The first is the one that `message` names. See Cases for whether all are there.
+  std::vector<Case> cases;
 };
 
 /// The public name, such as `pageable-copy`.
@@ -73,6 +84,9 @@ struct Finding {
 
 /// `note`, `warning` or `error`.
 [[nodiscard]] std::string_view name(Severity severity);
+
+/// "costs 3.00 ms", "work waited 3.00 ms", or nothing.
+[[nodiscard]] std::string cost_text(const Finding& finding);
 
 /// The finding with this public name.
 [[nodiscard]] std::optional<FindingId> parse_finding_id(std::string_view text);

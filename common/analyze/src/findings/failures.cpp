@@ -236,7 +236,11 @@ class FailureLog {
       return std::nullopt;
     }
     const std::size_t place = folding_.add(key, make);
-    if (call != nullptr) involve(report_.findings[place], *call);
+    if (call == nullptr) return place;
+    Finding& finding = report_.findings[place];
+    add_case(finding, *call);
+    if (const NodeIndex node = analysis_.graph.node_of(call->id, std::nullopt); node != no_node)
+      finding.cases.back().operation = case_of(analysis_.graph, node).operation;
     return place;
   }
 

@@ -21,7 +21,7 @@ void add_unwritten_reads(const Analysis& analysis, Report& report);
 void add_mistakes(const Analysis& analysis, Report& report);
 
 /// The performance warnings, from `pageable-copy` to `peer-staged`.
-void add_slowdowns(const Analysis& analysis, Report& report);
+void add_slowdowns(const Analysis& analysis, Report& report, Cases cases);
 
 /// `device-full` and `link-bound`.
 void add_saturation(const Analysis& analysis, Report& report);

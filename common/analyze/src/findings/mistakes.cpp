@@ -31,7 +31,7 @@ void add_wrong_directions(const Analysis& analysis, Report& report) {
                       call_text(trace, call), fault.detail),
           "The destination comes first. Swap the pointers, or else name their direction.");
     });
-    involve(report.findings[place], call);
+    add_case(report.findings[place], call);
   }
 }
 
@@ -57,7 +57,7 @@ void add_overlapping_copies(const Analysis& analysis, Report& report) {
                                 "GPU may overwrite them first.",
                             "Copy through a second buffer.");
     });
-    involve(report.findings[place], graph, node);
+    add_case(report.findings[place], graph, node);
   }
 }
 
@@ -95,7 +95,7 @@ void add_bad_timings(const Analysis& analysis, Report& report) {
     if (!analysis.includes(stop)) continue;
     const std::size_t place =
         folding.add({stop.site, escaped.how}, [&] { return bad_timing(graph, escaped); });
-    involve(report.findings[place], graph, escaped.node);
+    add_case(report.findings[place], graph, escaped.node);
     involve(report.findings[place], stop);
   }
 }

@@ -264,7 +264,7 @@ Finding race_finding(const WorkGraph& graph, const Race& race) {
   const bool on_host = race.conflict.later.node == no_node;
   Finding finding{on_host ? FindingId::HostRace : FindingId::Race};
   finding.severity = race.hidden ? Severity::Warning : Severity::Error;
-  finding.count = race.count;
+  finding.count = race.repeats.size();
   finding.lesson = "16_races";
   if (race.clash == Clash::Escaped) {
     word_escape(graph, race.conflict, finding);
@@ -283,7 +283,16 @@ Finding race_finding(const WorkGraph& graph, const Race& race) {
   if (race.clash == Clash::Escaped)
     involve(finding, graph.source_of(race.conflict.earlier.node).site);
   if (race.call != nullptr) involve(finding, *race.call);
-  for (const NodeIndex node : race.nodes) involve(finding, graph, node);
+  for (const Race::Repeat& repeat : race.repeats) {
+    add_case(finding, graph, repeat.earlier, repeat.later);
+    involve(finding, graph, repeat.later);
+    Case& added = finding.cases.back();
+    if (repeat.call != nullptr) added.call = repeat.call->id;
+    if (repeat.later != no_node && !added.other) added.call = graph.nodes[repeat.later].call->id;
+    if (repeat.action != nullptr)
+      added.host_action =
+          static_cast<std::uint32_t>(repeat.action - graph.trace.host_actions.data());
+  }
   if (!race.verified) mark_as_unverified(graph, race, finding);
   return finding;
 }
@@ -385,8 +394,13 @@ std::set<std::pair<NodeIndex, NodeIndex>> add_early_waits(const Analysis& analys
     }
     const std::size_t place = folding.add({call.site, race != nullptr},
                                           [&] { return early_wait_finding(graph, early, race); });
-    involve(report.findings[place], call);
-    if (race != nullptr) explained.emplace(race->conflict.earlier.node, race->conflict.later.node);
+    add_case(report.findings[place], call);
+    if (race == nullptr) continue;
+    const auto& [earlier, later] = race->conflict;
+    explained.emplace(earlier.node, later.node);
+    Case& added = report.findings[place].cases.back();
+    added = case_of(graph, earlier.node, later.node);
+    added.call = call.id;
   }
   return explained;
 }

@@ -57,7 +57,12 @@ Finding queueing_note(const Analysis& analysis, FindingId id, const Queueing& qu
                   id == FindingId::DeviceFull ? "room on the device" : "the copy engine",
                   node_text(graph, blocker)));
   involve(finding, graph, blocker);
-  for (const NodeIndex node : queueing.victims) involve(finding, graph, node);
+  finding.cases.push_back(case_of(graph, queueing.worst, blocker));
+  for (const NodeIndex node : queueing.victims) {
+    involve(finding, graph, node);
+    if (node != queueing.worst)
+      finding.cases.push_back(case_of(graph, node, analysis.observed.nodes[node].blocker));
+  }
   return finding;
 }
 

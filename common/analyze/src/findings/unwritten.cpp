@@ -186,7 +186,7 @@ void add_unwritten_reads(const Analysis& analysis, Report& report) {
       const std::size_t place = folding.add(line_of(trace, graph.source_of(node).site), [&] {
         return unwritten_finding(graph, fault, garbage);
       });
-      involve(report.findings[place], graph, node);
+      add_case(report.findings[place], graph, node, garbage.short_write);
     }
   }
   if (!trace.origin.simulated) return;
@@ -196,7 +196,7 @@ void add_unwritten_reads(const Analysis& analysis, Report& report) {
     if (!download.is_computed || download.is_used || !analysis.includes(source)) continue;
     const std::size_t place = folding.add(line_of(trace, source.site),
                                           [&] { return short_download_finding(graph, download); });
-    involve(report.findings[place], graph, download.node);
+    add_case(report.findings[place], graph, download.node);
   }
 }
 

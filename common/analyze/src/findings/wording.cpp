@@ -102,4 +102,25 @@ void involve(Finding& finding, const WorkGraph& graph, NodeIndex node) {
   }
 }
 
+Case case_of(const WorkGraph& graph, NodeIndex node, NodeIndex other) {
+  const auto is_work = [&](NodeIndex each) {
+    return each != no_node && graph.nodes[each].operation != nullptr;
+  };
+  Case found;
+  if (is_work(node)) found.operation = graph.operation_index(node);
+  if (!is_work(node) && node != no_node) found.call = graph.nodes[node].call->id;
+  if (is_work(other) && other != node) found.other = graph.operation_index(other);
+  return found;
+}
+
+void add_case(Finding& finding, const trace::Call& call) {
+  involve(finding, call);
+  finding.cases.push_back({call.id});
+}
+
+void add_case(Finding& finding, const WorkGraph& graph, NodeIndex node, NodeIndex other) {
+  involve(finding, graph, node);
+  finding.cases.push_back(case_of(graph, node, other));
+}
+
 }  // namespace streams::analyze

@@ -45,4 +45,11 @@ void involve(Finding& finding, const trace::Call& call);
 void involve(Finding& finding, std::optional<trace::SiteId> site);
 void involve(Finding& finding, const WorkGraph& graph, NodeIndex node);
 
+/// A case about a node's work, or about its call if it is a marker. Either node may be no_node.
+[[nodiscard]] Case case_of(const WorkGraph& graph, NodeIndex node, NodeIndex other = no_node);
+
+/// Adds a case to a finding, and involves its call or its node.
+void add_case(Finding& finding, const trace::Call& call);
+void add_case(Finding& finding, const WorkGraph& graph, NodeIndex node, NodeIndex other = no_node);
+
 }  // namespace streams::analyze

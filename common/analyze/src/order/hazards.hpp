@@ -23,15 +23,22 @@ enum class Clash : std::uint8_t {
 
 /// Two accesses to the same bytes that should not meet. The earlier is always a node's.
 struct Race {
+  /// The same two places in the source, once more.
+  struct Repeat {
+    NodeIndex earlier = no_node;
+    NodeIndex later = no_node;
+    const trace::Call* call = nullptr;
+    const trace::HostAction* action = nullptr;
+  };
+
   Conflict conflict;
   /// The other access, if it is the host's: a free, a pageable upload's read, or a plain access.
   const trace::Call* call = nullptr;
   const trace::HostAction* action = nullptr;
   Clash clash = Clash::Unordered;
   bool verified = true;
-  bool hidden = false;           ///< Ordered by a wait that real GPUs make but do not promise.
-  std::vector<NodeIndex> nodes;  ///< The first nodes of all its repeats.
-  std::size_t count = 0;
+  bool hidden = false;          ///< Ordered by a wait that real GPUs make but do not promise.
+  std::vector<Repeat> repeats;  ///< The first is this one.
 };
 
 /// How a pair of timing events and a piece of work are out of step.

@@ -5,7 +5,6 @@
 namespace streams::analyze {
 
 void RaceLog::add(const Race& race) {
-  constexpr std::size_t most_nodes_named = 1000;
   const NodeIndex earlier = race.conflict.earlier.node;
   const NodeIndex later = race.conflict.later.node;
   if (race.verified) at_fault_[earlier] = at_fault_[later != no_node ? later : earlier] = true;
@@ -23,11 +22,7 @@ void RaceLog::add(const Race& race) {
   const auto [entry, is_new] = entries_.try_emplace(key_of(race), Entry{races_.size()});
   if (is_new) races_.push_back(race);
   if (std::exchange(entry->second.last_later, later_side) == later_side) return;
-  Race& folded = races_[entry->second.index];
-  ++folded.count;
-  if (folded.nodes.size() >= most_nodes_named) return;
-  folded.nodes.push_back(earlier);
-  if (later != no_node) folded.nodes.push_back(later);
+  races_[entry->second.index].repeats.push_back({earlier, later, race.call, race.action});
 }
 
 void RaceLog::move_to(Hazards& hazards, const RaceLog& with_seen_edges) {

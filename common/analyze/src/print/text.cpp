@@ -102,11 +102,7 @@ std::string to_text(const Finding& finding, const TextStyle& style) {
   if (style.colour)
     heading = fmt::format("{}{}\x1b[0m", colours.at(index(finding.severity)), heading);
   if (finding.count > 1) heading += fmt::format(", {} times", finding.count);
-  if (finding.cost > Time{}) {
-    const bool saturated =
-        finding.id == FindingId::DeviceFull || finding.id == FindingId::LinkBound;
-    heading += (saturated ? ", work waited " : ", costs ") + duration_text(finding.cost);
-  }
+  if (finding.cost > Time{}) heading += ", " + cost_text(finding);
   return heading + "\n" + support::paragraph("  ", finding.message, style.width) +
          support::paragraph("  Fix: ", finding.fix, style.width) +
          support::paragraph("  Lesson: ", finding.lesson, style.width);

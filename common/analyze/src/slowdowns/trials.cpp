@@ -93,6 +93,16 @@ std::vector<Script> scripts_of(const Analysis& analysis) {
   return scripts;
 }
 
+void for_every_passage(const Analysis& analysis, const std::function<void(const Passage&)>& visit) {
+  for (const Script& script : scripts_of(analysis)) {
+    const CallId* const calls = script.calls.begin();
+    for (std::size_t i = 0; i < script.calls.size(); i += most_calls) {
+      const Span<CallId> part{calls + i, calls + std::min(script.calls.size(), i + most_calls)};
+      visit(Passage(script, part, Passage::SetUp::Free));
+    }
+  }
+}
+
 Trials::Trials(const Analysis& analysis) {
   for (const Script& script : scripts_of(analysis)) {
     if (script.calls.size() > most_calls) {

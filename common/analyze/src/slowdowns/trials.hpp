@@ -2,6 +2,7 @@
 /// Tries edits on a run, or on a sample of a long one.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <vector>
@@ -35,6 +36,9 @@ struct Passage {
 
 /// One for each process in the window.
 [[nodiscard]] std::vector<Script> scripts_of(const Analysis& analysis);
+
+/// Goes through the whole of a long run, a passage at a time.
+void for_every_passage(const Analysis& analysis, const std::function<void(const Passage&)>& visit);
 
 /// Only differences between two trials are reported, so that the model's own error cancels.
 class Trials {

@@ -58,6 +58,28 @@ void add_once(std::vector<std::string>& items, const std::string& item) {
     items.push_back(item);
 }
 
+Case case_of(const Analysis& analysis, FindingId id, const Suspect& suspect) {
+  constexpr std::array of_calls{FindingId::PageableCopy, FindingId::HostSync,
+                                FindingId::ImplicitSync, FindingId::LaunchBound,
+                                FindingId::GraphRebuilt, FindingId::PoolTrim};
+  Case found = case_of(analysis.graph, suspect.node, suspect.other);
+  if (!found.operation || std::count(of_calls.begin(), of_calls.end(), id) > 0)
+    found.call = suspect.call->id;
+  return found;
+}
+
+/// Adds the suspects that lost time, but for the first case, which is there. The edit may change
+/// others too, but they are not at fault.
+void add_cases(const Passage& passage, const Plan::value_type& edit, Finding& finding) {
+  const Case named = finding.cases.front();
+  for (const Suspect& suspect : passage.suspects.at(edit.first)) {
+    if (suspect.delay <= Time{} || edit.second.count(place_of(suspect)) == 0) continue;
+    const Case found = case_of(*passage.list.analysis, finding.id, suspect);
+    if (found.call != named.call || found.operation != named.operation)
+      finding.cases.push_back(found);
+  }
+}
+
 /// One edit in words. Adds the calls that it changes to the finding.
 Advice describe_edit(const Analysis& analysis, const Trials& trials, const Plan::value_type& edit,
                      Finding& finding) {
@@ -74,6 +96,7 @@ Advice describe_edit(const Analysis& analysis, const Trials& trials, const Plan:
   const Suspect& worst =
       cause.id == FindingId::LaunchBound ? typical_of(suspects) : worst_of(suspects);
   if (finding.calls.empty()) finding.count = std::max<std::size_t>(1, std::llround(count));
+  if (finding.cases.empty()) finding.cases.push_back(case_of(analysis, cause.id, worst));
   involve(finding, worst.call->site);
   involve(finding, analysis.graph, worst.node);
   involve(finding, analysis.graph, worst.other);
@@ -170,7 +193,8 @@ Finding warning_for(const Analysis& analysis, Trials& trials, const Remedy& reme
 
 }  // namespace
 
-void add_slowdowns(const Analysis& analysis, Report& report) {
+void add_slowdowns(const Analysis& analysis, Report& report, Cases cases) {
+  const std::size_t first = report.findings.size();
   Trials trials(analysis);
   const Plan plan = best_plan(analysis, trials);
   const std::vector<Remedy> remedies = remedies_of(analysis, trials, plan);
@@ -185,6 +209,18 @@ void add_slowdowns(const Analysis& analysis, Report& report) {
                                      duration_text(to_time(trials.saving(plan))));
     }
     if (trials.is_sample) finding.message += " The figures are estimated from a sample of the run.";
+  }
+  const auto add_cases_of = [&](const Passage& passage) {
+    for (std::size_t i = 0; i < remedies.size(); ++i) {
+      add_cases(passage, *remedies[i].plan.find(remedies[i].leader), report.findings[first + i]);
+    }
+  };
+  if (cases == Cases::All && trials.is_sample && !remedies.empty()) {
+    for_every_passage(analysis, add_cases_of);
+    for (std::size_t i = first; i < report.findings.size(); ++i)
+      report.findings[i].count = report.findings[i].cases.size();
+  } else {
+    std::for_each(trials.passages.begin(), trials.passages.end(), add_cases_of);
   }
   note_blocking_pageable_copies(analysis, report);
 }

@@ -33,8 +33,11 @@ enum class Activity : std::uint8_t {
 /// Names an operation by its index in Trace::operations.
 enum class OperationIndex : std::size_t {};
 
-/// The record of a trace behind a bar, if it is an operation or a call.
-using Item = std::variant<std::monostate, OperationIndex, trace::CallId>;
+/// Names a read or write of the host's by its index in Trace::host_actions.
+enum class HostActionIndex : std::size_t {};
+
+/// The record of a trace behind a bar, if any.
+using Item = std::variant<std::monostate, OperationIndex, trace::CallId, HostActionIndex>;
 
 /// One operation or call.
 struct Bar {
@@ -65,6 +68,8 @@ struct Timeline {
   std::string aside;           ///< Shown after its length.
   bool own_scale = false;      ///< Whether it has a time scale to itself, among others.
   bool threads_apart = false;  ///< Whether a terminal gives each thread a row.
+  trace::Time start{};         ///< On the trace's clock.
+  std::optional<trace::ProcessId> process;  ///< If it shows only one.
 };
 
 /// The timeline of `window`, up to the end of the last work issued in it. Without a window, that

@@ -98,7 +98,10 @@ void note_blocking_pageable_copies(const Analysis& analysis, Report& report) {
     note.cost += std::max(Time{}, to_time(analysis.usage_of(node).work) - pinned);
     ++note.count;
     involve(note, analysis.graph, node);
-    if (worst == nullptr || call->time.duration() > worst->time.duration()) worst = call;
+    note.cases.push_back({id, analysis.graph.operation_index(node)});
+    if (worst != nullptr && call->time.duration() <= worst->time.duration()) continue;
+    worst = call;
+    std::swap(note.cases.front(), note.cases.back());
   }
   if (note.cost < analysis.threshold()) return;
   Advice advice = pageable_copy.advise({analysis, Suspect(Step{worst}, worst->time.duration())});
