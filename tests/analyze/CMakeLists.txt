@@ -2,7 +2,8 @@ if(NOT STREAMS_TOOLS)
   return()
 endif()
 
-streams_add_unit_test(analyze_test SOURCES costs_test.cpp flags_test.cpp property_test.cpp races_test.cpp
+streams_add_unit_test(analyze_test
+                      SOURCES cases_test.cpp costs_test.cpp flags_test.cpp property_test.cpp races_test.cpp
                       LIBRARIES streams::analyze streams::profile)
 target_include_directories(analyze_test PRIVATE "${PROJECT_SOURCE_DIR}/common/analyze/src")
 

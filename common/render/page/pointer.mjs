@@ -19,6 +19,7 @@ export function wirePointer(canvas, view, sharesWheel) {
   const pointers = new Map();
   let travelled = 0;
   let reach = 1;
+  let origin = { x: 0, y: 0 };
   /** @param {number} x In the window. */
   const timeAt = (x) => view.geometry().time(x - canvas.getBoundingClientRect().left);
 
@@ -26,7 +27,8 @@ export function wirePointer(canvas, view, sharesWheel) {
     if (event.button) return;
     travelled = pointers.size ? Infinity : 0;
     reach = event.pointerType === "touch" ? fingerReach : 1;
-    pointers.set(event.pointerId, pointOf(event));
+    origin = pointOf(event);
+    pointers.set(event.pointerId, origin);
     canvas.setPointerCapture(event.pointerId);
   };
   canvas.onpointerup = canvas.onpointercancel = (event) => pointers.delete(event.pointerId);
@@ -51,8 +53,12 @@ export function wirePointer(canvas, view, sharesWheel) {
     view.pan((last.x - now.x) / view.geometry().width);
     if (event.pointerType !== "touch") view.scroller.scrollTop += last.y - now.y;
   };
-  // Two fingers are a pinch, even if they also drift up or down.
-  canvas.addEventListener("touchmove", (event) => event.touches.length > 1 && event.cancelable && event.preventDefault(), { passive: false });
+  // Left to the browser, a pinch could become a scroll, and a quick swipe would swallow the next tap.
+  canvas.addEventListener("touchmove", (event) => {
+    const { clientX, clientY } = event.touches[0];
+    const isOurs = event.touches.length > 1 || Math.abs(clientX - origin.x) > Math.abs(clientY - origin.y);
+    if (isOurs && event.cancelable) event.preventDefault();
+  });
 
   canvas.onclick = (event) => {
     if (travelled <= slip) view.select(view.barAt(pointOf(event), reach));
