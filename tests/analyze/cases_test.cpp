@@ -100,5 +100,23 @@ TEST(Waits, OfTheHostNameTheLastWorkToEnd) {
   EXPECT_THAT(waits, testing::ElementsAre(testing::Pair(3, 1), testing::Pair(4, 0)));
 }
 
+TEST(Waits, OfThreadsFollowTheOrderInWhichTheirWorkRan) {
+  Program program(false);
+  for (const std::uint32_t thread : {0, 1}) {
+    program.thread = trace::ThreadId{thread};
+    program.kernel(Program::legacy, {}, 10ms);
+    program.sync(Program::legacy);
+  }
+  // The second thread's kernel got in first, and each sync returned after its own thread's.
+  std::swap(program.trace.operations[0].time, program.trace.operations[1].time);
+  std::swap(program.trace.calls[1].time.end, program.trace.calls[3].time.end);
+  const trace::Trace trace = program.finish();
+  const Report report = explain(trace);
+  ASSERT_EQ(report.host_waits.size(), 2U);
+  for (const HostWait& wait : report.host_waits) {
+    EXPECT_EQ(trace[*trace.operations[wait.blocker].call].thread, trace[wait.call].thread);
+  }
+}
+
 }  // namespace
 }  // namespace streams::analyze

@@ -6,43 +6,10 @@
 #include <array>
 
 #include "findings/findings.hpp"
+#include "timing/waits.hpp"
 
 namespace streams::analyze {
 namespace {
-
-/// Waking the host and issuing work take less than this. Work that became ready longer after an
-/// operation's end was waiting for the host to do something else.
-constexpr Time longest_handover = std::chrono::microseconds(100);
-
-void add_waits(const Analysis& analysis, Report& report) {
-  report.waits.reserve(analysis.operations.size());
-  for (const OperationIndex operation : analysis.operations) {
-    Wait& wait = report.waits.emplace_back(Wait{operation});
-    const NodeIndex node = analysis.graph.node_of_operation[operation];
-    if (node == no_node) continue;
-    const NodeTiming& timing = analysis.observed.nodes[node];
-    if (timing.cause == WaitCause::Host || timing.blocker == no_node ||
-        !analysis.includes(*analysis.graph.nodes[timing.blocker].call)) {
-      continue;
-    }
-    const Time idle = timing.ready - analysis.graph.nodes[timing.blocker].operation->time.end;
-    if (idle <= longest_handover) wait.blocker = analysis.graph.operation_index(timing.blocker);
-    if (wait.blocker || timing.cause != WaitCause::HostBlocked) wait.cause = timing.cause;
-  }
-}
-
-void add_host_waits(const Analysis& analysis, Report& report) {
-  for (const CallId call : analysis.calls) {
-    NodeIndex node = analysis.observed.calls[index(call)].waited_for;
-    if (node != no_node && analysis.graph.nodes[node].operation == nullptr)
-      node = analysis.observed.nodes[node].blocker;
-    if (node == no_node ||
-        analysis.graph.nodes[node].operation->time.end <= analysis.trace[call].time.start) {
-      continue;
-    }
-    report.host_waits.push_back({call, analysis.graph.operation_index(node)});
-  }
-}
 
 /// Walks back from the operation that ended last, each time to what it waited for.
 void add_critical_path(const Analysis& analysis, Report& report) {
@@ -116,11 +83,14 @@ void drop_repeats(std::vector<Id>& ids) {
 }
 
 /// A finding that was not folded from repeats, such as a deadlock, has a case for each party.
-void add_parties(Finding& finding) {
+void add_parties(const trace::Trace& trace, Finding& finding) {
   for (const OperationIndex operation : finding.operations)
     finding.cases.push_back({{}, operation});
-  if (!finding.cases.empty()) return;
-  for (const CallId call : finding.calls) finding.cases.push_back({call});
+  for (const CallId call : finding.calls) {
+    const auto is_its_work = [&](OperationIndex i) { return trace.operations[i].call == call; };
+    if (std::none_of(finding.operations.begin(), finding.operations.end(), is_its_work))
+      finding.cases.push_back({call});
+  }
 }
 
 }  // namespace
@@ -141,12 +111,11 @@ Report explain(const trace::Trace& trace, const std::optional<trace::Window>& wi
   add_saturation(analysis, report);
   analysis.hazards = {};  // Makes room for the waits.
   add_waits(analysis, report);
-  add_host_waits(analysis, report);
   add_critical_path(analysis, report);
   for (Finding& finding : report.findings) {
     drop_repeats(finding.operations);
     drop_repeats(finding.calls);
-    if (finding.cases.empty()) add_parties(finding);
+    if (finding.cases.empty()) add_parties(trace, finding);
   }
   std::stable_sort(report.findings.begin(), report.findings.end(),
                    [](const Finding& a, const Finding& b) {

@@ -224,9 +224,12 @@ class FailureLog {
     const trace::Call* const call = fault.call ? &trace_[*fault.call] : nullptr;
     const NodeIndex node = analysis_.graph.node_of(fault);
     const trace::Call* const source = node != no_node ? &analysis_.graph.source_of(node) : call;
-    return add({line_of(trace_, source != nullptr ? source->site : fault.site), "", "",
-                static_cast<int>(fault.kind)},
-               call, [&] { return fault_finding(analysis_.graph, fault); });
+    const Place place = add({line_of(trace_, source != nullptr ? source->site : fault.site), "", "",
+                             static_cast<int>(fault.kind)},
+                            call, [&] { return fault_finding(analysis_.graph, fault); });
+    if (place && node != no_node)
+      report_.findings[*place].cases.back() = case_of(analysis_.graph, node);
+    return place;
   }
 
   template <typename Make>
@@ -236,11 +239,7 @@ class FailureLog {
       return std::nullopt;
     }
     const std::size_t place = folding_.add(key, make);
-    if (call == nullptr) return place;
-    Finding& finding = report_.findings[place];
-    add_case(finding, *call);
-    if (const NodeIndex node = analysis_.graph.node_of(call->id, std::nullopt); node != no_node)
-      finding.cases.back().operation = case_of(analysis_.graph, node).operation;
+    if (call != nullptr) add_case(report_.findings[place], *call);
     return place;
   }
 
