@@ -136,11 +136,11 @@ test("100,000 kernels that take turns", () =>
 test("many threads leave the streams in view, and a gap is not called clean", () =>
   visit(threads, { width: 390 }, async (tab) => {
     const { page } = tab;
+    await tab.screenshot("timeline-threads");
     const texts = await canvasTexts(page);
     assert.ok("64 threads" in texts && "stream 2" in texts);
     assert.equal(await textOf(page, "#findings-heading"), "No findings in what could be checked");
     assert.match(await textOf(page, "#limits"), /Incomplete: 312 records were dropped[^]*own reads and writes/);
-    await tab.screenshot("timeline-threads");
     await press(tab, "All host rows");
     assert.match(await textOf(page, "#remarks"), /Rows 1 to \d+ of 66/);
   }));

@@ -28,18 +28,18 @@ async function selectFirstKernel(tab) {
  */
 async function gestures(tab) {
   const { mouse, keyboard } = tab.page;
-  const { y } = await pixelsOf(tab.page, colours.kernel);
-  /** @param {number} x */
-  const at = (x) => ({ x, y });
+  const { x, y } = await pixelsOf(tab.page, colours.kernel);
+  /** @param {number} further */
+  const at = (further) => ({ x: x + further, y });
   return {
     mouse: {
-      zoom: () => mouse.move(250, y).then(() => mouse.wheel(0, -400)),
-      move: () => mouse.down().then(() => mouse.move(190, y, { steps: 3 })).then(() => mouse.up()),
+      zoom: () => mouse.move(x + 130, y).then(() => mouse.wheel(0, -400)),
+      move: () => mouse.down().then(() => mouse.move(x + 70, y, { steps: 3 })).then(() => mouse.up()),
     },
     keyboard: { zoom: () => keyboard.press("+"), move: () => keyboard.press("ArrowRight") },
     touch: {
-      zoom: () => tab.swipe([at(220), at(160)], [at(280), at(340)]),
-      move: () => tab.swipe([at(300), at(200)]),
+      zoom: () => tab.swipe([at(100), at(40)], [at(160), at(220)]),
+      move: () => tab.swipe([at(180), at(80)]),
     },
   }[tab.reader.input];
 }
@@ -99,6 +99,13 @@ forEachReader((reader) => {
       assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
     }));
 });
+
+test("a tap brings the bar's details into view, below however many rows", () =>
+  visit(lesson, { width: 390, input: "touch" }, async ({ page }) => {
+    const { x, y } = await pixelsOf(page, colours.upload);
+    await page.touchscreen.tap(x, y);
+    await assertInView(page, "#bar");
+  }));
 
 test("a vertical swipe over the bars scrolls the page", () =>
   visit(sample, { width: 390, input: "touch" }, async (tab) => {

@@ -29,7 +29,8 @@
  * @property {string} label
  * @property {"ranges" | "thread" | "accesses" | "device"} role
  * @property {number} depth How deep its ranges are nested.
- * @property {number} end It has the bars from the previous row's end up to this one.
+ * @property {number} first Its first bar.
+ * @property {number} end One past its last.
  */
 
 /**

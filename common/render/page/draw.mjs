@@ -9,7 +9,7 @@ import { axisHeight, rightMargin } from "./view.mjs";
 
 const mostArrows = 500;
 const mostBarsWithArrows = 20000;
-/** Between red and the page's background, whether that is light or dark. */
+/** A red that stands out on both light and dark. */
 const markColour = "#f0383f";
 
 /** One picture. */
@@ -129,9 +129,9 @@ export class Picture {
    * Where a bar begins on the canvas, and its width there.
    * @param {number} bar
    */
-  #extent(bar) {
+  #extent(bar, from = this.view.start) {
     const { place, view } = this;
-    const left = Math.max(place.x(view.bars.starts[bar]), place.left);
+    const left = place.x(Math.max(view.bars.starts[bar], from));
     return [left, Math.min(place.x(view.bars.ends[bar]), place.right) - left];
   }
 
@@ -143,7 +143,8 @@ export class Picture {
   #drawWide(lane, wide, top) {
     const { pen, place, view } = this;
     const isDimmed = view.marks && !lane.marked;
-    const extents = wide.map((bar) => this.#extent(bar));
+    // Where threads share a row, each bar shows only from the end of the one before.
+    const extents = wide.map((bar, i) => this.#extent(bar, i ? view.bars.ends[wide[i - 1]] : view.start));
     pen.globalAlpha = isDimmed ? dimmedAlpha : 1;
     pen.fillStyle = lane.look.colour;
     for (const [left, width] of extents) pen.fillRect(left, top, width > 6 ? width - 1 : width, place.barHeight);

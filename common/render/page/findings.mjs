@@ -138,6 +138,6 @@ export class Findings {
       `Case ${formatCount(at + 1)} of ${formatCount(count)}${isNamed && count > 1 ? ", the one named below" : ""}: ` +
       `${[first, second].filter(Boolean).join(" and ")}${other && `; dashed, ${other}`}.` +
       (missing > 0 ? ` ${formatCount(missing)} more are not marked.` : "");
-    if (zoom) view.zoomTo(view.currentCase.filter((bar) => bar >= 0));
+    if (zoom) view.zoomTo(view.currentCase.filter((bar) => bar >= 0), 3);
   }
 }

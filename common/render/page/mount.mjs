@@ -90,6 +90,8 @@ export function mountTimeline(element, data, { compact = false } = {}) {
       const hadFocus = part(root, "bar").contains(root.activeElement);
       showSelected(root, view);
       if (hadFocus && !root.activeElement?.checkVisibility()) canvas.focus({ preventScroll: true });
+      // With a mouse the tooltip says the same, and scrolling would spoil a double click.
+      if (view.selected >= 0 && !view.mouse) part(root, "bar").scrollIntoView({ block: "nearest" });
       described = view.selected;
     }
     part(root, "sheet").style.height = `${view.fullHeight}px`;

@@ -39,7 +39,7 @@ export function wirePointer(canvas, view, sharesWheel) {
   canvas.onpointermove = (event) => {
     const now = pointOf(event);
     const last = pointers.get(event.pointerId);
-    view.mouse = last || event.pointerType === "touch" ? null : now;
+    view.mouse = (last && travelled > slip) || event.pointerType === "touch" ? null : now;
     view.changed();
     if (!last) return;
     pointers.set(event.pointerId, now);

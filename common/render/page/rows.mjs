@@ -44,10 +44,8 @@ export class Row {
  */
 function joinRows(bars, label, wanted) {
   const members = [];
-  let bar = 0;
-  for (const row of bars.data.rows) {
-    if (wanted(row)) while (bar < row.end) members.push(bar++);
-    bar = row.end;
+  for (const row of bars.data.rows.filter(wanted)) {
+    for (let bar = row.first; bar < row.end; bar++) members.push(bar);
   }
   return new Row(bars, label, Int32Array.from(members));
 }
@@ -57,7 +55,8 @@ function joinRows(bars, label, wanted) {
  * @param {DataRow[]} rows
  */
 const asTheyAre = (bars, rows) =>
-  rows.map((row) => joinRows(bars, row.depth ? "" : row.label, (each) => each === row));
+  rows.map(({ label, depth, first, end }) =>
+    new Row(bars, depth ? "" : label, new Int32Array(end - first).map((_, i) => first + i)));
 
 /**
  * @param {Bars} bars

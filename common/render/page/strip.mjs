@@ -6,6 +6,7 @@
 
 /** In pixels: the narrowest bar that is drawn by itself, and the room around one that is alone. */
 const narrowest = 3;
+
 export const dimmedAlpha = 0.25;
 
 /**

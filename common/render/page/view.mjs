@@ -18,6 +18,7 @@ export class View {
   rows = [];
   /** By bar: its row, or -1. */
   rowOf = new Int32Array();
+  #labelWidth = 0;
   selected = -1;
   /** @type {{x: number, y: number} | null} Where the mouse is, in the window. */
   mouse = null;
@@ -53,6 +54,7 @@ export class View {
     this.rowOf = new Int32Array(this.bars.count).fill(-1);
     this.rows.forEach((row, i) => row.members.forEach((bar) => (this.rowOf[bar] = i)));
     if (this.rowOf[this.selected] < 0) this.selected = -1;
+    this.#labelWidth = Math.min(this.rows.reduce((most, row) => Math.max(most, 7 * row.label.length), 150), 260);
   }
 
   get span() {
@@ -81,7 +83,7 @@ export class View {
   geometry() {
     const { start, pitch } = this;
     const { clientWidth, clientHeight, scrollTop } = this.scroller;
-    const left = Math.round(Math.min(150, clientWidth / 3.6));
+    const left = Math.round(Math.min(this.#labelWidth, clientWidth / 3.6));
     const width = Math.max(clientWidth - left - rightMargin, 1);
     const timePerPixel = this.length / width;
     const top = axisHeight - Math.round(scrollTop);
@@ -138,11 +140,12 @@ export class View {
   /**
    * Fills the view with these bars, and a little of what is around them.
    * @param {number[]} some
+   * @param {number} context How many times their length to show on each side, if they are short.
    */
-  zoomTo(some) {
+  zoomTo(some, context = 0) {
     const start = Math.min(...some.map((bar) => this.bars.starts[bar]));
     const end = Math.max(...some.map((bar) => this.bars.ends[bar]));
-    const margin = (end - start) / 4 || this.span / 100;
+    const margin = Math.max((end - start) / 4, Math.min(context * (end - start), this.span / 50)) || this.span / 50;
     this.showTimes(start - margin, end - start + 2 * margin);
     for (const bar of [...some].reverse()) this.#scrollTo(bar);
   }

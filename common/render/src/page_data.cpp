@@ -180,8 +180,11 @@ class PageData {
   }
 
   void end_row(const std::string& label, std::string_view role, std::size_t depth = 0) {
-    rows_.push_back(
-        Json::object({{"label", label}, {"role", role}, {"depth", depth}, {"end", kinds_.size()}}));
+    rows_.push_back(Json::object({{"label", label},
+                                  {"role", role},
+                                  {"depth", depth},
+                                  {"first", std::exchange(row_start_, kinds_.size())},
+                                  {"end", kinds_.size()}}));
   }
 
   void add_row(const Row& row, std::string_view role) {
@@ -278,6 +281,7 @@ class PageData {
   std::vector<trace::Time::rep> lengths_;
   std::vector<std::size_t> kinds_;
   trace::Time last_start_{};
+  std::size_t row_start_ = 0;
 };
 
 }  // namespace
