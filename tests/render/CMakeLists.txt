@@ -10,6 +10,6 @@ streams_add_tool(write_sample_trace SOURCES write_sample_trace.cpp LIBRARIES str
 target_compile_options(write_sample_trace PRIVATE -O0)
 streams_add_bats_test(render.show show.bats)
 streams_add_bats_test(render.command_reference reference.bats)
-foreach(test page readers)
+foreach(test lanes page readers)
   streams_add_browser_test(render.${test} ${test}.test.mjs)
 endforeach()
