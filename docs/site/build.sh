@@ -45,8 +45,8 @@ else
 fi
 
 # The pages link to sources and names, so a first run only learns where those will be.
-run_doxygen 'GENERATE_HTML = NO' 'GENERATE_TAGFILE = "@SITE@/symbols.xml"' 'WARN_AS_ERROR = NO' \
-  'WARN_LOGFILE = "@SITE@/symbols.log"'
+run_doxygen 'GENERATE_HTML = NO' 'HTML_HEADER =' 'GENERATE_TAGFILE = "@SITE@/symbols.xml"' \
+  'WARN_AS_ERROR = NO' 'WARN_LOGFILE = "@SITE@/symbols.log"'
 node --disable-warning=ExperimentalWarning docs/site/stage.mjs "$SITE"
 run_doxygen "$(<docs/site/pipeline.doxyfile)"
 run_doxygen

@@ -72,6 +72,8 @@ function menu() {
 for (const page of pages) stage(page, bodyOf(page));
 stage({ id: "find", title: "Search" }, template("find.html"));
 for (const file of new Set(pages.flatMap(({ files }) => files))) {
+  // A handout lacks tests/, which pages quote. In the whole course, a test finds broken links.
+  if (!existsSync(path.join(repository, file))) continue;
   cpSync(path.join(repository, file), path.join(site, "html/files", file), { recursive: true });
 }
 

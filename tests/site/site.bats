@@ -48,7 +48,7 @@ small_course() {
   ln -s "$repository/node_modules" "$repository/.deps" .
   echo 'namespace lab {}' >common/lab/include/lab/lab.hpp
   echo '# Front' >README.md
-  echo '# Pipeline' >docs/pipeline.md
+  printf '# Pipeline\n\n[Not in a handout](../tests/example.cu)\n' >docs/pipeline.md
 }
 
 @test "says_what_it_lacks_without_streamscope" {
