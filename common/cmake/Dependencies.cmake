@@ -71,6 +71,7 @@ endif()
 if(STREAMS_TOOLS)
   _streams_c_library(minizip minizip/unzip.h libminizip-dev)
   _streams_c_library(csv csv.h libcsv-dev)
+  _streams_c_library(sqlite3 sqlite3.h libsqlite3-dev) # Only for traces of Nsight Systems.
 endif()
 # Only the grading of a class needs these.
 if(TARGET streams::minizip AND TARGET streams::csv)

@@ -42,5 +42,5 @@ set_target_properties(streams-sketch PROPERTIES EXCLUDE_FROM_ALL ON UNITY_BUILD_
 add_custom_target(course_tools)
 add_dependencies(course_tools streams-course)
 if(STREAMS_BACKEND STREQUAL "gpu")
-  add_dependencies(course_tools streamscope) # It records the lessons.
+  add_dependencies(course_tools streamscope-run) # It records the lessons.
 endif()

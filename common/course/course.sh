@@ -163,7 +163,7 @@ measure_in_passes() {
   if [[ -d tests ]]; then
     [[ $selection == *$'\n'* ]] || own_profile=$logs/device.profile
     profile=${own_profile:-docs/results/gpu/device.profile}
-    build_targets streamscope-benchmarks random_streams kernels_held_out kernels_tuning
+    build_targets streamscope streamscope-benchmarks random_streams kernels_held_out kernels_tuning
   fi
   common/course/passes.sh run "$build" "$profile" "${lessons[@]}" &&
     { [[ -z $profile || -n $own_profile ]] || store_test_programs; } || without_timeline+=(calibration)

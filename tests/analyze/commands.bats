@@ -39,6 +39,16 @@ setup() {
   expect 2 'cut.json is truncated' "$streamscope" check cut.json
 }
 
+@test "check exits with 0 only if races were checked, or were not asked about" {
+  for file in 'good é.json' lossy.json; do sed 's/"simulated":true/"simulated":false/' "$file" >"gpu $file"; done
+  expect 4 'races were not checked.*streamscope sim' "$streamscope" check 'gpu good é.json'
+  expect 0 '^0 errors, 0 warnings' "$streamscope" check 'gpu good é.json' --speed-only
+  lacks 'races were not checked'
+  expect 1 '^warning: host-sync' "$streamscope" check slow.json --speed-only
+  expect 0 '^error: race' "$streamscope" check racy.json --speed-only
+  expect 4 '7 records were dropped' "$streamscope" check 'gpu lossy.json' --speed-only
+}
+
 @test "explain" {
   expect 0 '^error: race' "$streamscope" explain racy.json
   expect 0 '^\{"version":1,"simulated":true,.*"complete":true,"span_ms":2\.01' "$streamscope" explain slow.json --json

@@ -118,6 +118,15 @@ TEST(RecordedFindings, ALibrarysSetUpIsNoFault) {
   }
 }
 
+// The job has 24 batches.
+TEST(RecordedFindings, PyTorchsStepIsFoundAndItsWarmUpIsNoFault) {
+  const Report report = analyze::explain(recorded("pytorch"));
+  ASSERT_TRUE(report.steady_state);
+  EXPECT_EQ(report.steady_state->steps, 22U);
+  EXPECT_EQ(report.steady_state->operations, 2U);
+  EXPECT_FALSE(report.has(Severity::Warning));
+}
+
 TEST(RecordedFindings, TheFirstCallsAfterAPauseAreNoFault) {
   EXPECT_FALSE(stream_waits("3 streams, 8 chunks").has(Severity::Warning));
   EXPECT_FALSE(stream_waits("event waits").has(Severity::Warning));

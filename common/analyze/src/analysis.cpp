@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "support/text.hpp"
+
 namespace streams::analyze {
 namespace {
 
@@ -31,16 +33,70 @@ Summary summarize(const Analysis& analysis) {
   return summary;
 }
 
+bool runs_pytorch(const trace::Trace& trace) {
+  if (trace.origin.simulated) return false;
+  const auto is_its_library = [](const trace::Site& site) {
+    return std::any_of(site.frames.begin(), site.frames.end(), [](const trace::Frame& frame) {
+      return frame.module.find("libtorch") != std::string::npos;
+    });
+  };
+  const auto is_its_kernel = [](const trace::Operation& each) {
+    return support::starts_with(each.name.view(), "void at::native::");
+  };
+  return trace.origin.imported_from == trace::pytorch_profiler ||
+         std::any_of(trace.sites.begin(), trace.sites.end(), is_its_library) ||
+         std::any_of(trace.operations.begin(), trace.operations.end(), is_its_kernel);
+}
+
+bool runs_python(const trace::Trace& trace) {
+  return !trace.origin.simulated &&
+         std::any_of(
+             trace.processes.begin(), trace.processes.end(), [](const trace::Process& each) {
+               const std::string program = each.command.substr(0, each.command.find(' '));
+               return support::starts_with(program.substr(program.rfind('/') + 1), "python") ||
+                      support::ends_with(program, ".py");
+             });
+}
+
+bool lacks_accesses(const trace::Trace& trace) {
+  return !trace.origin.simulated &&
+         std::any_of(trace.gaps.begin(), trace.gaps.end(), [](const trace::Gap& gap) {
+           return gap.kind == trace::GapKind::UnknownAccesses;
+         });
+}
+
 }  // namespace
 
 Analysis::Analysis(const trace::Trace& source, const std::optional<trace::Window>& part)
     : trace(source),
       window(part),
+      is_pytorch(runs_pytorch(source)),
+      is_foreign(is_pytorch || !source.origin.imported_from.empty() || runs_python(source)),
+      knows_data(!is_foreign && !lacks_accesses(source)),
       graph(source),
       captures(source),
       hardware(source),
       observed(graph, hardware),
       hazards(find_hazards(graph, captures, part)) {
+  select();
+}
+
+bool Analysis::keep_to_steady_state() {
+  if (is_foreign && !window) loops = find_loops(graph);
+  if (loops.empty()) return false;
+  period = mean_period({loops[0].data(), loops[0].data() + loops[0].size()});
+  select();
+  return true;
+}
+
+void Analysis::widen() {
+  loops.clear();
+  select();
+}
+
+void Analysis::select() {
+  calls.clear();
+  operations.clear();
   support::reserve_large(calls, trace.calls.size());
   support::reserve_large(operations, trace.operations.size());
   for (const trace::Call& call : trace.calls) {
@@ -50,6 +106,7 @@ Analysis::Analysis(const trace::Trace& source, const std::optional<trace::Window
   for (OperationIndex i = 0; i < trace.operations.size(); ++i) {
     const trace::Operation& operation = trace.operations[i];
     if (window && !contains(trace, *window, operation)) continue;
+    if (!loops.empty() && !(operation.call && includes(trace[*operation.call]))) continue;
     operations.push_back(i);
     if (operation.kind != OperationKind::HostFunction) busy.add(operation.time);
   }

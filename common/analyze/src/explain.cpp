@@ -6,10 +6,24 @@
 #include <array>
 
 #include "findings/findings.hpp"
+#include "findings/wording.hpp"
 #include "timing/waits.hpp"
 
 namespace streams::analyze {
 namespace {
+
+/// A framework's work that only its call held up follows the work that was issued before it.
+NodeIndex held_up_by(const Analysis& analysis, NodeIndex node) {
+  const WorkGraph& graph = analysis.graph;
+  const NodeTiming& timing = analysis.observed.nodes[node];
+  if (!analysis.is_foreign || timing.cause != WaitCause::Host) return timing.blocker;
+  for (NodeIndex earlier = node; earlier-- > 0;) {
+    const trace::Operation* const work = graph.nodes[earlier].operation;
+    if (work != nullptr && work->time.end <= graph.nodes[node].operation->time.start)
+      return earlier;
+  }
+  return no_node;
+}
 
 /// Walks back from the operation that ended last, each time to what it waited for.
 void add_critical_path(const Analysis& analysis, Report& report) {
@@ -22,7 +36,7 @@ void add_critical_path(const Analysis& analysis, Report& report) {
   std::vector<OperationIndex>& path = report.critical_path;
   path.push_back(*last);
   for (NodeIndex node = analysis.graph.node_of_operation[*last]; node != no_node;) {
-    node = analysis.observed.nodes[node].blocker;
+    node = held_up_by(analysis, node);
     if (node == no_node || !analysis.includes(*analysis.graph.nodes[node].call)) break;
     const OperationIndex earlier = analysis.graph.operation_index(node);
     if (earlier >= path.back()) break;  // Only timestamps that contradict the order lead here.
@@ -33,13 +47,18 @@ void add_critical_path(const Analysis& analysis, Report& report) {
 
 void add_limits(const Analysis& analysis, Report& report) {
   const trace::Trace& trace = analysis.trace;
-  for (const trace::Gap& gap : trace.gaps) report.gaps.push_back(gap.detail);
+  for (const trace::Gap& gap : trace.gaps) {
+    report.gaps.push_back(gap.detail);
+    if (gap.kind != trace::GapKind::UnknownAccesses) report.has_all_times = false;
+  }
   if (analysis.hazards.unfinished) report.gaps.push_back(*analysis.hazards.unfinished);
   const auto is_orphan = [&](OperationIndex i) {
     return analysis.graph.node_of_operation[i] == no_node;
   };
-  if (std::any_of(analysis.operations.begin(), analysis.operations.end(), is_orphan)) {
+  if (trace.origin.imported_from.empty() &&  // An importer tells lost calls from early ones.
+      std::any_of(analysis.operations.begin(), analysis.operations.end(), is_orphan)) {
     report.gaps.emplace_back("the calls that issued some operations are missing");
+    report.has_all_times = false;
   }
   report.complete = report.gaps.empty();
 }
@@ -50,6 +69,13 @@ void add_unchecked(const Analysis& analysis, Report& report) {
     std::vector<std::string>& all = report.unchecked;
     if (applies && std::find(all.begin(), all.end(), limit) == all.end()) all.push_back(limit);
   };
+  if (!trace.origin.imported_from.empty()) {
+    add_if(true,
+           "the file has no addresses, so races are not checked, and no fix moves work to another "
+           "stream");
+    for (const trace::BlindSpot& spot : trace.blind_spots) add_if(true, spot.detail);
+    return;
+  }
   const bool has_kernels =
       std::any_of(trace.operations.begin(), trace.operations.end(),
                   [](const trace::Operation& each) { return each.kind == OperationKind::Kernel; });
@@ -60,6 +86,8 @@ void add_unchecked(const Analysis& analysis, Report& report) {
   add_if(!trace.origin.simulated,
          "a GPU trace shows neither which bytes kernels touch, nor a kernel's fault that no call "
          "returns, nor the direction that a copy names; `streamscope sim` checks those");
+  add_if(!analysis.knows_data,
+         "what work shares data is not known, so no fix moves work to another stream");
   add_if(!trace.origin.host_accesses, "the host's own reads and writes are not in this trace");
   add_if(!trace.origin.thread_sync && has_threads,
          "locks and joins are not in this trace, so threads count as ordered as they ran");
@@ -74,6 +102,26 @@ void add_unchecked(const Analysis& analysis, Report& report) {
          "checked");
   for (const std::string& limit : analysis.hazards.unchecked) add_if(true, limit);
   for (const trace::BlindSpot& spot : trace.blind_spots) add_if(true, spot.detail);
+}
+
+void add_steady_state(const Analysis& analysis, Report& report) {
+  const Loop& first = analysis.loops.front();
+  const auto steps = static_cast<Time::rep>(first.size());
+  const Time period = analysis.period;
+  report.steady_state = {first.size(),
+                         (analysis.summary.operations + (first.size() / 2)) / first.size(), period,
+                         std::min(period, analysis.summary.busy / steps)};
+  Time::rep all_steps = 0;  // A cost is added up over the processes.
+  for (const Loop& loop : analysis.loops) all_steps += static_cast<Time::rep>(loop.size());
+  for (Finding& finding : report.findings) {
+    if (is_about_speed(finding.id)) finding.cost_per_step = finding.cost / all_steps;
+  }
+  const Time idle = period - report.steady_state->busy;
+  if (steps > 1 && idle > period / 4 && idle > least_cost && !report.has(Severity::Warning)) {
+    report.unchecked.push_back(
+        "no fix that was tried cures the " + duration_text(idle) +
+        " that the GPU idles in each step; it may be waiting for work that is not in the trace");
+  }
 }
 
 template <typename Id>
@@ -100,6 +148,7 @@ Report explain(const trace::Trace& trace, const std::optional<trace::Window>& wi
   Report report;
   report.simulated = trace.origin.simulated;
   report.profile = trace.origin.profile;
+  report.imported_from = trace.origin.imported_from;
   report.summary = analysis.summary;
   add_limits(analysis, report);
   add_unchecked(analysis, report);
@@ -107,11 +156,21 @@ Report explain(const trace::Trace& trace, const std::optional<trace::Window>& wi
   add_races(analysis, report);
   add_unwritten_reads(analysis, report);
   add_mistakes(analysis, report);
+  const bool is_steady = analysis.keep_to_steady_state();
+  if (analysis.is_pytorch && !is_steady && !window && !analysis.operations.empty()) {
+    report.unchecked.emplace_back(
+        "no repeating step was found, so a warning may be about warm-up; trace three steps or "
+        "more");
+  }
   add_slowdowns(analysis, report, cases);
   add_saturation(analysis, report);
   analysis.hazards = {};  // Makes room for the waits.
-  add_waits(analysis, report);
   add_critical_path(analysis, report);
+  if (is_steady) {
+    add_steady_state(analysis, report);
+    analysis.widen();
+  }
+  add_waits(analysis, report);
   for (Finding& finding : report.findings) {
     drop_repeats(finding.operations);
     drop_repeats(finding.calls);

@@ -29,7 +29,10 @@ std::string_view name(Severity severity) { return severity_names.at(trace::index
 std::string cost_text(const Finding& finding) {
   if (finding.cost <= trace::Time{}) return {};
   const bool saturated = finding.id == FindingId::DeviceFull || finding.id == FindingId::LinkBound;
-  return (saturated ? "work waited " : "costs ") + support::duration_text(finding.cost);
+  const bool repeats =
+      finding.cost_per_step > trace::Time{} && finding.cost_per_step < finding.cost;
+  return (saturated ? "work waited " : "costs ") + support::duration_text(finding.cost) +
+         (repeats ? ", " + support::duration_text(finding.cost_per_step) + " in each step" : "");
 }
 
 std::optional<FindingId> parse_finding_id(std::string_view text) {

@@ -34,7 +34,7 @@ support::Process recording_of(std::vector<std::string> command, bool simulated,
   if (simulated) {
     process.environment["STREAMSCOPE_TRACE"] = trace_path;
   } else {
-    const fs::path streamscope = support::install_root() / "bin" / "streamscope";
+    const fs::path streamscope = support::install_root() / "libexec" / "streamscope-run";
     command.insert(command.begin(),
                    {streamscope.string(), "run", "--quiet", "-o", trace_path, "--"});
   }

@@ -2,8 +2,8 @@
 /// `streamscope compare`: before and after.
 #include <memory>
 
+#include "import/import.hpp"
 #include "report.hpp"
-#include "trace/reader.hpp"
 
 namespace streams::scope {
 namespace {
@@ -17,9 +17,10 @@ struct CompareOptions {
 };
 
 int compare_traces(const CompareOptions& options) {
-  const analyze::Report before = explain_range(trace::read_trace(options.before), options.range);
+  const analyze::Report before =
+      explain_range(importing::open_trace(options.before), options.range);
   const analyze::Report after =
-      explain_range(trace::read_trace(options.after),
+      explain_range(importing::open_trace(options.after),
                     options.after_range.empty() ? options.range : options.after_range);
   print_result(options.json ? comparison_json(before, after)
                             : comparison_text(before, after, text_style(STDOUT_FILENO)));

@@ -2,8 +2,8 @@
 /// `streamscope explain`: why a trace did not overlap, and what races.
 #include <memory>
 
+#include "import/import.hpp"
 #include "report.hpp"
-#include "trace/reader.hpp"
 
 namespace streams::scope {
 namespace {
@@ -15,7 +15,7 @@ struct ExplainOptions {
 };
 
 int explain_trace(const ExplainOptions& options) {
-  const trace::Trace trace = trace::read_trace(options.trace);
+  const trace::Trace trace = importing::open_trace(options.trace);
   const analyze::Report found = explain_range(trace, options.range);
   print_result(options.json ? to_json(trace, found)
                             : to_text(trace, found, text_style(STDOUT_FILENO)));

@@ -10,6 +10,7 @@
 
 #include "analyze/explain.hpp"
 #include "cli/command.hpp"
+#include "import/import.hpp"
 #include "overlay/overlay.hpp"
 #include "render/html.hpp"
 #include "render/svg.hpp"
@@ -18,7 +19,6 @@
 #include "support/files.hpp"
 #include "support/replacing.hpp"
 #include "support/text.hpp"
-#include "trace/reader.hpp"
 
 namespace streams::scope {
 namespace {
@@ -104,7 +104,7 @@ int show(const ShowOptions& options) {
   if (!options.html.empty()) require_replaceable(options.html, support::FileKind::Page);
   std::vector<render::Timeline> timelines;
   for (const std::string& path : options.traces) {
-    const trace::Trace trace = trace::read_trace(path);
+    const trace::Trace trace = importing::open_trace(path);
     for (render::Timeline& timeline : timelines_of(trace, path, options)) {
       timelines.push_back(std::move(timeline));
     }

@@ -174,20 +174,24 @@ std::string_view Decoder::text(const Node& node) const {
   return node.text();
 }
 
-Time Decoder::microseconds(const Node& node) const {
+std::optional<Time> microseconds_of(const JsonTree::Node& node) {
   constexpr double exact_as_a_double = 1e12;
-  if (node.type == JsonType::Unsigned) {
-    require(node.bits <= most_microseconds, node, "a time");
+  if (node.type == JsonType::Unsigned && node.bits <= most_microseconds) {
     return std::chrono::microseconds(node.bits);
   }
-  if (node.type == JsonType::Negative && node.bits == 0) return {};
-  require(node.type == JsonType::Real, node, "a time");
-  const double value = node.real();
-  require(value >= 0 && value <= static_cast<double>(most_microseconds), node, "a time");
+  if (node.type == JsonType::Negative && node.bits == 0) return Time{};
+  const double value = node.type == JsonType::Real ? node.real() : -1;
+  if (value < 0 || value > static_cast<double>(most_microseconds)) return std::nullopt;
   if (value > exact_as_a_double) {
-    if (const auto exact = plain_microseconds(support::trim(node.text()))) return *exact;
+    if (const auto exact = plain_microseconds(support::trim(node.text()))) return exact;
   }
   return Time(std::llround(value * 1000));
+}
+
+Time Decoder::microseconds(const Node& node) const {
+  const std::optional<Time> time = microseconds_of(node);
+  require(time.has_value(), node, "a time");
+  return *time;
 }
 
 Name Decoder::shared(std::string_view name) {

@@ -6,9 +6,9 @@
 #include <string>
 #include <unordered_map>
 
-#include "input.hpp"
-#include "json_tree.hpp"
-#include "refusal.hpp"
+#include "trace/input.hpp"
+#include "trace/json_tree.hpp"
+#include "trace/refusal.hpp"
 #include "trace/trace.hpp"
 
 namespace streams::trace {

@@ -1,14 +1,15 @@
 /// @file
 /// Reads through zlib, which passes on unchanged what is not gzip data.
-#include "input.hpp"
+#include "trace/input.hpp"
 
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 
-#include "refusal.hpp"
+#include "trace/refusal.hpp"
 
 namespace streams::trace {
 namespace {
@@ -24,7 +25,7 @@ Input::Input(Path path, std::uint64_t most_bytes) : most_bytes_(most_bytes) {
   if (::stat(path.text.c_str(), &status) != 0) fail_to_read();
   if (S_ISREG(status.st_mode)) stored_size_ = static_cast<std::uint64_t>(status.st_size);
   check_size(stored_size_);
-  file_.reset(gzopen(path.text.c_str(), "rbe"));
+  file_ = {gzopen(path.text.c_str(), "rbe"), gzclose};
   if (!file_) fail_to_read();
 }
 

@@ -3,6 +3,7 @@
 #include "json_stream.hpp"
 
 #include "json_window.hpp"
+#include "support/text.hpp"
 
 namespace streams::trace {
 namespace {
@@ -22,13 +23,16 @@ class ObjectReader {
         list_key_(list_key),
         limits_(limits),
         visitor_(visitor),
-        tree_(limits.event_values) {}
+        tree_(limits.event_values),
+        is_bare_list_(window.peek() == "[") {}
 
   /// A new window begins after the last whole element, for which a 0 stands.
   void read() {
-    const std::string up_to_an_element = "{\"" + std::string(list_key_) + "\":[0 ";
+    const std::string up_to_the_list = "{\"" + std::string(list_key_) + "\":";
+    const std::string up_to_an_element = up_to_the_list + "[0 ";
+    const std::string beginning = is_bare_list_ ? up_to_the_list : "";
     for (;;) {
-      document_ = &window_.open(is_within_list_ ? up_to_an_element : "");
+      document_ = &window_.open(is_within_list_ ? up_to_an_element : beginning);
       find_escape(&window_.text().front());
       try {
         return read_members();
@@ -47,6 +51,7 @@ class ObjectReader {
       const std::string_view key = key_of(field);
       if (key == list_key_) {
         read_list(field.value(), std::exchange(skips_element, false));
+        if (is_bare_list_) break;
       } else {
         visitor_.on_member(key, read_tree(field.value(), 2));
       }
@@ -120,6 +125,7 @@ class ObjectReader {
 
   [[gnu::noinline]] JsonType read_other(ondemand::value value, std::uint64_t& bits) const {
     const std::string_view token = value.raw_json_token();
+    if (is_bare_word(token) && visitor_.takes_bare_words()) return JsonType::Null;
     if (token.front() == 't' || token.front() == 'f') {
       if (value.get_bool().error() == simdjson::SUCCESS)
         return token.front() == 't' ? JsonType::True : JsonType::False;
@@ -141,6 +147,15 @@ class ObjectReader {
     }
     const char* const last = &token[token.find_last_not_of(" \t\r\n")];
     throw Stop{last + 1 == end() ? end() : token.data()};
+  }
+
+  /// As `printf` and Python write a number that is not one.
+  static bool is_bare_word(std::string_view token) {
+    if (token.front() == '-') token.remove_prefix(1);
+    if (token.empty() || token.front() <= '9') return false;
+    token = support::trim(token);
+    return token == "inf" || token == "nan" || token == "Infinity" || token == "NaN" ||
+           token == "N/A";
   }
 
   [[gnu::always_inline]] std::string_view key_of(ondemand::field& field) {
@@ -206,6 +221,7 @@ class ObjectReader {
   Limits limits_;
   JsonVisitor& visitor_;
   JsonTree tree_;
+  bool is_bare_list_;
   ondemand::document* document_ = nullptr;
   const char* next_escape_ = nullptr;  ///< Or the window's end.
   bool is_within_list_ = false;
@@ -217,7 +233,7 @@ void read_json_object(Input& input, std::string_view list_key, const Limits& lim
                       JsonVisitor& visitor) {
   JsonWindow window(input, limits);
   if (window.peek().empty()) throw EndedEarly("is empty");
-  if (window.peek() != "{") throw InvalidJson(window.position());
+  if (window.peek() != "{" && window.peek() != "[") throw InvalidJson(window.position());
   ObjectReader(window, list_key, limits, visitor).read();
   if (!window.peek().empty()) throw InvalidJson(window.position());
 }

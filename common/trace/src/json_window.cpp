@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "refusal.hpp"
 #include "support/text.hpp"
+#include "trace/refusal.hpp"
 
 namespace streams::trace {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "input.hpp"
+#include "trace/input.hpp"
 #include "trace/limits.hpp"
 
 namespace streams::trace {

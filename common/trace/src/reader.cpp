@@ -24,13 +24,18 @@ constexpr std::string_view events_key = "traceEvents";
 /// Decodes the header and the events, in whichever order they come.
 class Document : public JsonVisitor {
  public:
-  Document(Trace& trace, Input& input) : decoder_(trace, input), input_(input) {}
+  Document(Trace& trace, Input& input, ForeignFormat* other)
+      : trace_(trace), decoder_(trace, input), input_(input), other_(other) {}
 
   void read(const Limits& limits) {
     try {
       read_json_object(input_, events_key, limits, *this);
     } catch (const InvalidJson&) {
-      if (has_header_) throw;
+      if (has_header_ || (other_ != nullptr && other_->is_recognized())) throw;
+    }
+    if (other_ != nullptr) {
+      trace_ = other_->finish();
+      return;
     }
     if (!has_header_) refuse_foreign();
     if (early_refusal_) throw Refusal(*early_refusal_);
@@ -39,15 +44,24 @@ class Document : public JsonVisitor {
 
  private:
   void on_member(std::string_view key, const JsonTree& value) override {
-    if (key != header_key) return;
-    decoder_.header(value);
-    has_header_ = true;
+    if (key == header_key) {
+      decoder_.header(value);
+      has_header_ = true;
+      other_ = nullptr;
+    } else if (other_ != nullptr) {
+      other_->on_member(key, value);
+    }
+  }
+
+  [[nodiscard]] bool takes_bare_words() const override {
+    return other_ != nullptr && other_->takes_bare_words();
   }
 
   void on_list() override { has_events_ = true; }
 
   /// Only the header can tell whether an odd event is damage, or of another format or version.
   void on_element(const JsonTree& event) override {
+    if (other_ != nullptr) other_->on_element(event);
     try {
       if (!early_refusal_) decoder_.event(event);
     } catch (const Refusal& refusal) {
@@ -56,8 +70,10 @@ class Document : public JsonVisitor {
     }
   }
 
+  Trace& trace_;
   Decoder decoder_;
   Input& input_;
+  ForeignFormat* other_;  ///< Null once the header has come.
   bool has_header_ = false;
   bool has_events_ = false;
   std::optional<std::string> early_refusal_;
@@ -89,10 +105,10 @@ void mark_as_interrupted(Trace& trace) {
       {GapKind::Interrupted, who + " ended before it had written all of its trace"});
 }
 
-Trace parse(Input& input, const Limits& limits, Truncated truncated) {
+Trace parse(Input& input, const Limits& limits, Truncated truncated, ForeignFormat* other) {
   Trace trace;
   try {
-    Document(trace, input).read(limits);
+    Document(trace, input, other).read(limits);
   } catch (const EndedEarly&) {
     if (truncated == Truncated::Refuse) throw;
     mark_as_interrupted(trace);
@@ -107,10 +123,11 @@ Trace parse(Input& input, const Limits& limits, Truncated truncated) {
 }
 
 template <typename Source>
-Trace read(Source source, std::string_view name, const Limits& limits, Truncated truncated) {
+Trace read(Source source, std::string_view name, const Limits& limits, Truncated truncated,
+           ForeignFormat* other = nullptr) {
   try {
     Input input(source, limits.file_bytes);
-    return parse(input, limits, truncated);
+    return parse(input, limits, truncated, other);
   } catch (const Refusal& refusal) {
     throw support::UsageError(support::printable(name) + " " + refusal.what());
   }
@@ -148,12 +165,13 @@ std::vector<std::string> parts_of(const std::string& path) {
 
 }  // namespace
 
-Trace read_trace(const std::string& path, const Limits& limits) {
-  return read(Input::Path{path}, path, limits, Truncated::Refuse);
+Trace read_trace(const std::string& path, const Limits& limits, ForeignFormat* other) {
+  return read(Input::Path{path}, path, limits, Truncated::Refuse, other);
 }
 
-Trace parse_trace(std::string_view text, std::string_view name, const Limits& limits) {
-  return read(text, name, limits, Truncated::Refuse);
+Trace parse_trace(std::string_view text, std::string_view name, const Limits& limits,
+                  ForeignFormat* other) {
+  return read(text, name, limits, Truncated::Refuse, other);
 }
 
 std::optional<Trace> merge_parts(const std::string& path) {

@@ -68,7 +68,7 @@ template <> inline constexpr auto words<GapKind> =
 template <> inline constexpr auto fields<Origin> = std::tuple(
     field("simulated", &Origin::simulated), field("profile", &Origin::profile),
     field("host_accesses", &Origin::host_accesses), field("thread_sync", &Origin::thread_sync),
-    field("ticks", &Origin::ticks));
+    field("ticks", &Origin::ticks), field("imported_from", &Origin::imported_from));
 template <> inline constexpr auto fields<Gap> = std::tuple(
     field("kind", &Gap::kind), field("detail", &Gap::detail));
 template <> inline constexpr auto fields<Process> = std::tuple(
@@ -115,7 +115,8 @@ template <> inline constexpr auto fields<Caller> = std::tuple(
     field("of_wrapper", &Caller::of_wrapper));
 template <> inline constexpr auto fields<Site> = std::tuple(
     field("id", &Site::id), field("file", &Site::file), field("line", &Site::line),
-    field("frames", &Site::frames), field("callers", &Site::callers));
+    field("frames", &Site::frames), field("callers", &Site::callers),
+    field("operator", &Site::operator_name), field("function", &Site::function));
 template <> inline constexpr auto fields<Transfer> = std::tuple(
     field("bytes", &Transfer::bytes), field("from", &Transfer::from), field("to", &Transfer::to));
 template <> inline constexpr auto fields<Peers> = std::tuple(

@@ -61,19 +61,34 @@ struct Summary {
   [[nodiscard]] double overlap() const;
 };
 
+/// The step that a program repeats, after its warm-up.
+struct SteadyState {
+  std::size_t steps = 0;
+  std::size_t operations = 0;  ///< In one step, on average; and so are the times.
+  trace::Time period{};
+  trace::Time busy{};
+};
+
 /// Everything that the analysis found.
 struct Report {
   bool simulated = false;
   std::string profile;
+  std::string imported_from;  ///< The profiler that wrote the trace, if it is another's.
   /// False if the trace has gaps or the race check had to stop: "no races" cannot be claimed.
   bool complete = true;
+  bool has_all_times = true;           ///< Whatever is missing, it does not bear on speed.
   std::vector<std::string> gaps;       ///< Why it is not complete.
   std::vector<std::string> unchecked;  ///< What a trace of this kind cannot show.
   Summary summary;
+  /// If there is one, the critical path and the findings about speed cover nothing else.
+  std::optional<SteadyState> steady_state;
   std::vector<Finding> findings;  ///< Errors, then warnings, then notes; each costliest first.
   std::vector<OperationIndex> critical_path;  ///< In order of time.
   std::vector<Wait> waits;                    ///< One for each operation explained, by index.
   std::vector<HostWait> host_waits;           ///< One for each call that waited.
+
+  /// Whether "no races" can be claimed: a trace from a GPU holds only timing.
+  [[nodiscard]] bool races_checked() const { return simulated && complete; }
 
   /// Whether there is a finding of this severity or worse.
   [[nodiscard]] bool has(Severity at_least) const;
@@ -85,7 +100,8 @@ struct Report {
 /// A long run is costed on a sample. Finding the cases outside that takes longer.
 enum class Cases : std::uint8_t { OfTheSample, All };
 
-/// Explains a normalized trace, or the work issued within a window of it.
+/// Explains a normalized trace, or the work issued within a window of it. Without a window, the
+/// speed of an imported trace or of a Python program is judged on its steady state.
 [[nodiscard]] Report explain(const trace::Trace& trace,
                              const std::optional<trace::Window>& window = std::nullopt,
                              Cases cases = Cases::OfTheSample);

@@ -77,7 +77,11 @@ struct Finding {
   std::vector<trace::SiteId> sites;        ///< The places that it names, in that order.
   /// The first is the one that `message` names. See Cases for whether all are there.
   std::vector<Case> cases;
+  trace::Time cost_per_step{};  ///< If the report has a steady state.
 };
+
+/// Whether findings with this id are about lost time, not about wrong results.
+[[nodiscard]] constexpr bool is_about_speed(FindingId id) { return id >= FindingId::PageableCopy; }
 
 /// The public name, such as `pageable-copy`.
 [[nodiscard]] std::string_view name(FindingId id);

@@ -88,11 +88,14 @@ std::string advice_on_priority(const Analysis& analysis, const trace::Stream& ur
                        *urgent.asked_priority, urgent.priority);
   }
   const bool is_highest = bulk.priority <= 1 - analysis.hardware.profile.device.priority_levels;
-  fix +=
-      is_highest
-          ? ". If the small kernel is urgent, give the large one's stream a less urgent priority"
-          : ". If the small kernel is urgent, create its stream with cudaStreamCreateWithPriority "
-            "and the greatest priority from cudaDeviceGetStreamPriorityRange";
+  fix += ". If the small kernel is urgent, ";
+  if (is_highest) {
+    fix += "give the large one's stream a less urgent priority";
+  } else {
+    fix += analysis.is_pytorch ? "create its stream with torch.cuda.Stream(priority=-1)"
+                               : "create its stream with cudaStreamCreateWithPriority and the "
+                                 "greatest priority from cudaDeviceGetStreamPriorityRange";
+  }
   return fix + (has_short_blocks ? ": it then starts as soon as a block ends."
                                  : fmt::format(". {} So give the large kernel shorter blocks too.",
                                                no_interrupts));

@@ -25,7 +25,13 @@ std::string place_text(const trace::Trace& trace, std::optional<trace::SiteId> s
   constexpr std::size_t most_shown = 4;
   std::vector<std::string> places = locations(trace, site);
   places.resize(std::min(places.size(), most_shown));
-  return places.empty() ? "" : " (" + support::join(places, " from ") + ")";
+  std::vector<std::string> parts;
+  if (site && !trace[*site].operator_name.empty())
+    parts.push_back(shortened(trace[*site].operator_name));
+  if (!places.empty() && !trace[*site].function.empty())
+    places[0] = shortened(trace[*site].function) + " at " + places[0];
+  if (!places.empty()) parts.push_back(support::join(places, " from "));
+  return parts.empty() ? "" : " (" + support::join(parts, ", ") + ")";
 }
 
 std::string call_text(const trace::Trace& trace, const trace::Call& call) {
@@ -79,7 +85,8 @@ Line line_of(const trace::Trace& trace, std::optional<trace::SiteId> site) {
 }
 
 std::string sentence(std::string text) {
-  if (!text.empty() && !support::starts_with(text, "cu") && text[0] >= 'a' && text[0] <= 'z') {
+  if (!text.empty() && !support::starts_with(text, "cu") && !support::starts_with(text, "hip") &&
+      text[0] >= 'a' && text[0] <= 'z') {
     text[0] = static_cast<char>(text[0] - 'a' + 'A');
   }
   return text;

@@ -17,7 +17,7 @@ using support::duration_text;
 /// A name cut to a readable length: template arguments can run to pages.
 [[nodiscard]] std::string shortened(std::string name);
 
-/// " (main.cu:42)", " (buffer.hpp:9 from main.cu:42)", or nothing.
+/// " (main.cu:42)", " (buffer.hpp:9 from main.cu:42)", " (aten::item, train.py:7)", or nothing.
 [[nodiscard]] std::string place_text(const trace::Trace& trace, std::optional<trace::SiteId> site);
 
 /// "cudaFree (main.cu:42)".

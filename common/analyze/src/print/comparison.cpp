@@ -61,6 +61,12 @@ std::string comparison_text(const Report& before, const Report& after, const Tex
   text += "\n" + table_row("", "before", "after");
   text +=
       table_row("span", duration_text(a.span), duration_text(b.span), speed_text(a.span, b.span));
+  if (before.steady_state && after.steady_state) {
+    const Time first = before.steady_state->period;
+    const Time second = after.steady_state->period;
+    text += table_row("each step", duration_text(first), duration_text(second),
+                      speed_text(first, second));
+  }
   text += table_row("busy", duration_text(a.busy), duration_text(b.busy));
   text += table_row("overlap", fmt::format("{:.2f}x", a.overlap()),
                     fmt::format("{:.2f}x", b.overlap()));

@@ -17,6 +17,14 @@ Json milliseconds(trace::Time time) {
   return Json::fixed(static_cast<double>(time.count()) / 1e6, 6);
 }
 
+Json steady_state_json(const std::optional<SteadyState>& steady) {
+  if (!steady) return {};
+  return Json::object({{"steps", steady->steps},
+                       {"operations", steady->operations},
+                       {"step_ms", milliseconds(steady->period)},
+                       {"busy_ms", milliseconds(steady->busy)}});
+}
+
 Json::Members summary_members(const Report& report) {
   const Summary& summary = report.summary;
   return {{"simulated", report.simulated},
@@ -27,7 +35,10 @@ Json::Members summary_members(const Report& report) {
           {"overlap", Json::fixed(summary.overlap(), 3)},
           {"lower_bound_ms", milliseconds(summary.lower_bound)},
           {"operations", summary.operations},
-          {"streams", summary.streams}};
+          {"streams", summary.streams},
+          {"imported_from", report.imported_from.empty() ? Json() : Json(report.imported_from)},
+          {"races_checked", report.races_checked()},
+          {"steady_state", steady_state_json(report.steady_state)}};
 }
 
 Json locations_json(const trace::Trace& trace, const Finding& finding) {
@@ -55,7 +66,9 @@ Json finding_json(const trace::Trace& trace, const Finding& finding) {
        {"message", finding.message},
        {"fix", finding.fix},
        {"lesson", finding.lesson},
-       {"locations", locations_json(trace, finding)}});
+       {"locations", locations_json(trace, finding)},
+       {"cost_per_step_ms",
+        finding.cost_per_step > trace::Time{} ? milliseconds(finding.cost_per_step) : Json()}});
 }
 
 Json change_json(const Change& change) {

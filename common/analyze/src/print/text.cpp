@@ -31,6 +31,20 @@ std::string summary_text(const Report& report, const TextStyle& style) {
                             style.width);
 }
 
+std::string steady_state_text(const Report& report, const TextStyle& style) {
+  if (!report.steady_state) return {};
+  const SteadyState& steady = *report.steady_state;
+  return "\n" +
+         support::paragraph(
+             "",
+             fmt::format("Steady state: {} of {}. A step takes {}, and the GPU is busy for {} of "
+                         "that. What follows leaves out the rest of the run, except for errors.",
+                         count_text(steady.steps, "step"),
+                         count_text(steady.operations, "operation"), duration_text(steady.period),
+                         duration_text(steady.busy)),
+             style.width);
+}
+
 /// "kernel add waited for the default stream", and so on, by how much of the path each makes up.
 std::string path_text(const trace::Trace& trace, const Report& report, const TextStyle& style) {
   constexpr std::size_t most_rows = 5;
@@ -42,7 +56,9 @@ std::string path_text(const trace::Trace& trace, const Report& report, const Tex
   };
   if (report.critical_path.empty()) return {};
   std::map<std::tuple<std::string_view, OperationKind, trace::Direction, WaitCause>, Row> groups;
-  Time reached = trace.operations[report.waits.front().operation].time.start;
+  const OperationIndex first =
+      report.steady_state ? report.critical_path.front() : report.waits.front().operation;
+  Time reached = trace.operations[first].time.start;
   Time idle{};
   auto wait = report.waits.begin();
   for (const OperationIndex i : report.critical_path) {
@@ -93,6 +109,7 @@ std::string verdict_text(const Report& report) {
 }  // namespace
 
 std::string origin_text(const Report& report) {
+  if (!report.imported_from.empty()) return "imported from " + report.imported_from;
   return report.simulated ? "simulated, profile " + report.profile : "recorded on a GPU";
 }
 
@@ -109,7 +126,8 @@ std::string to_text(const Finding& finding, const TextStyle& style) {
 }
 
 std::string to_text(const trace::Trace& trace, const Report& report, const TextStyle& style) {
-  std::string text = summary_text(report, style) + path_text(trace, report, style);
+  std::string text = summary_text(report, style) + steady_state_text(report, style) +
+                     path_text(trace, report, style);
   for (const Finding& finding : report.findings) text += "\n" + to_text(finding, style);
   text += "\n";
   for (const std::string& gap : report.gaps)

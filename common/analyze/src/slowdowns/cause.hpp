@@ -64,6 +64,11 @@ struct Example {
     return suspect.node != no_node && text == work() ? "another like it" : text;
   }
 
+  /// The words that suit the program.
+  [[nodiscard]] const char* either(const char* in_cuda, const char* in_pytorch) const {
+    return analysis.is_pytorch ? in_pytorch : in_cuda;
+  }
+
   const Analysis& analysis;
   const Suspect& suspect;
 };
@@ -75,18 +80,19 @@ struct Cause {
   std::vector<Suspect> (*find)(const WorkList& list);
   void (*edit)(WorkList& list, const Chosen& chosen);
   Advice (*advise)(const Example& example);
+  bool needs_data = false;  ///< Its edit is safe only if it is known what shares data with what.
 };
 
-extern const Cause pageable_copy, page_faults, peer_staged, pool_trim, graph_rebuilt, small_copies,
-    lazy_load, implicit_sync, default_stream, host_sync, host_function, shared_queue, event_wait,
-    one_stream, whole_job, host_work, launch_bound;
+extern const Cause read_back, pageable_copy, page_faults, peer_staged, pool_trim, graph_rebuilt,
+    small_copies, lazy_load, implicit_sync, default_stream, host_sync, host_function, shared_queue,
+    event_wait, one_stream, whole_job, host_work, launch_bound;
 
 /// In the order in which edits are made. Where two would cure the same delay, the earlier is
 /// blamed: it is the more specific.
 inline constexpr std::array causes{
-    &pageable_copy, &page_faults,   &peer_staged,    &pool_trim, &graph_rebuilt, &small_copies,
-    &lazy_load,     &implicit_sync, &default_stream, &host_sync, &host_function, &shared_queue,
-    &event_wait,    &one_stream,    &whole_job,      &host_work, &launch_bound};
+    &read_back,    &pageable_copy, &page_faults,   &peer_staged,    &pool_trim, &graph_rebuilt,
+    &small_copies, &lazy_load,     &implicit_sync, &default_stream, &host_sync, &host_function,
+    &shared_queue, &event_wait,    &one_stream,    &whole_job,      &host_work, &launch_bound};
 
 /// A blocking copy of pageable memory is how most programs set up, so by itself it is a note.
 void note_blocking_pageable_copies(const Analysis& analysis, Report& report);

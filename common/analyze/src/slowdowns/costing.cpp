@@ -96,6 +96,11 @@ Nanos total_delay(const Trials& trials, std::size_t cause) {
   return total;
 }
 
+Round round_of(const Cause& cause) {
+  if (&cause == &host_work) return Round::HostWork;
+  return &cause == &launch_bound ? Round::Launches : Round::Waits;
+}
+
 Plan joined(Plan plan, const Plan& more) {
   plan.insert(more.begin(), more.end());
   return plan;
@@ -103,19 +108,32 @@ Plan joined(Plan plan, const Plan& more) {
 
 }  // namespace
 
-Plan best_plan(const Analysis& analysis, Trials& trials) {
+std::vector<Round> rounds_for(const Analysis& analysis) {
+  if (!analysis.is_foreign) return {Round::All};
+  // A replay begins with empty queues, so it can idle where the real device lived off its backlog.
+  const bool is_kept_busy =
+      analysis.loops.size() == 1 &&
+      (analysis.period * static_cast<Time::rep>(analysis.loops[0].size())) - analysis.device_busy <
+          analysis.threshold();
+  if (is_kept_busy) return {Round::Waits};
+  return {Round::Waits, Round::HostWork, Round::Launches};
+}
+
+Plan best_plan(const Analysis& analysis, Trials& trials, Round round) {
   const auto is_enough = [&](const Plan& plan) {
     return !plan.empty() && trials.saving(plan) >= nanos(analysis.threshold());
   };
   Plan plan;
   for (std::size_t cause = 0; cause < causes.size(); ++cause) {
+    const bool is_launching = causes.at(cause)->id == FindingId::LaunchBound;
+    if (round != Round::All && round != round_of(*causes.at(cause))) continue;
     const std::vector<Place> places = places_by_delay(trials, cause);
     // Whatever a quicker host gains far beyond its own time is luck in who gets the device first.
-    const bool is_luck = causes.at(cause)->id == FindingId::LaunchBound &&
-                         2 * total_delay(trials, cause) < nanos(analysis.threshold());
+    const bool is_luck =
+        is_launching && 2 * total_delay(trials, cause) < nanos(analysis.threshold());
     if (!places.empty() && !is_luck) plan[cause] = {places.begin(), places.end()};
   }
-  if (!is_enough(necessary_causes(analysis, trials, plan))) return {};
+  if (plan.empty() || !is_enough(necessary_causes(analysis, trials, plan))) return {};
   plan = necessary_causes(analysis, trials, beyond_host_jitter(analysis, trials, plan));
   return is_enough(plan) ? necessary_places(trials, plan) : Plan();
 }

@@ -40,7 +40,7 @@ bool crosses_link(const WorkList& list, const Step& step) {
 bool is_movable(const WorkList& list, const Step& step) {
   const CallKind kind = step.call.kind;
   const trace::Operation* const operation = list.operation_of(step);
-  if (operation == nullptr || step.may_race || step.call.peers ||
+  if (!list.analysis->knows_data || operation == nullptr || step.may_race || step.call.peers ||
       (kind != CallKind::Launch && kind != CallKind::Copy && kind != CallKind::Memset)) {
     return false;
   }

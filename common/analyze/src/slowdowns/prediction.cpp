@@ -49,16 +49,21 @@ void add_replay(const WorkList& list, trace::Trace& predicted) {
 
 std::optional<trace::Trace> predict_fixed(const trace::Trace& trace,
                                           const std::optional<trace::Window>& window) {
-  const Analysis analysis(trace, window);
+  Analysis analysis(trace, window);
+  const bool is_steady = analysis.keep_to_steady_state();
   Trials trials(analysis);
-  const Plan plan = best_plan(analysis, trials);
+  for (const Round round : rounds_for(analysis))
+    trials.take_as_made(best_plan(analysis, trials, round));
+  const Plan& plan = trials.made;
   if (plan.empty()) return std::nullopt;
+  if (is_steady) analysis.widen();
   trace::Trace predicted{trace.origin,  trace.gaps,        trace.processes,
                          trace.threads, trace.devices,     trace.streams,
                          trace.events,  trace.allocations, {},
                          trace.sites};
   for (const Script& script : scripts_of(analysis)) {
-    const Passage whole(script, script.calls, Passage::SetUp::Kept);
+    const Passage whole(script, script.calls, Passage::SetUp::Kept, 1,
+                        trials.passages.front().list.laps);
     if (!whole.list.steps.empty()) add_replay(whole.edited(plan), predicted);
   }
   normalize(predicted);

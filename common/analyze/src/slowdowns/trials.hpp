@@ -25,12 +25,22 @@ using Plan = std::map<std::size_t, std::set<Place>>;
 struct Passage {
   enum class SetUp : std::uint8_t { Free, Kept };
 
-  Passage(const Script& script, Span<CallId> calls, SetUp set_up, double stands_for = 1);
+  Passage(const Script& script, Span<CallId> calls, SetUp set_up, double stands_for = 1,
+          std::size_t laps = 0);
 
   [[nodiscard]] WorkList edited(const Plan& plan) const;
 
+  /// How long a replay of `list`, edited or not, takes for all that the passage stands for.
+  [[nodiscard]] Nanos duration(const WorkList& changed) const;
+
+  /// How many calls of the run one of its own stands for.
+  [[nodiscard]] double weight_of(const trace::Call& call) const;
+
   WorkList list;
   double weight;
+  /// In a steady state, the first call after the first lap. That lap only brings the device's
+  /// queues to their usual depth, and is not timed.
+  CallId timed_from{};
   std::array<std::vector<Suspect>, causes.size()> suspects;
 };
 
@@ -52,11 +62,16 @@ class Trials {
 
   [[nodiscard]] Nanos saving(const Plan& plan) { return duration({}) - duration(plan); }
 
+  /// Makes these edits in every later trial.
+  void take_as_made(const Plan& plan);
+
   std::vector<Passage> passages;
+  Plan made;
   bool is_sample = false;
 
  private:
   void add_sample(const Script& script);
+  void add_laps(const Script& script, const Loop& loop);
 
   std::map<std::pair<Plan, Host>, Nanos> durations_;
 };

@@ -90,11 +90,19 @@ Advice describe_edit(const Analysis& analysis, const Trials& trials, const Plan:
     for (const Suspect& suspect : passage.suspects.at(edit.first)) {
       if (edit.second.count(place_of(suspect)) == 0) continue;
       suspects.push_back(&suspect);
-      if (suspect.delay > Time{}) count += passage.weight;
+      if (suspect.delay > Time{}) count += passage.weight_of(*suspect.call);
     }
   }
-  const Suspect& worst =
-      cause.id == FindingId::LaunchBound ? typical_of(suspects) : worst_of(suspects);
+  // A framework's other calls are only incidental to its launches.
+  std::vector<const Suspect*> launches;
+  std::copy_if(suspects.begin(), suspects.end(), std::back_inserter(launches),
+               [&](const Suspect* each) {
+                 return analysis.is_foreign && &cause == &launch_bound && each->node != no_node &&
+                        analysis.graph.nodes[each->node].operation != nullptr;
+               });
+  const Suspect& worst = cause.id == FindingId::LaunchBound
+                             ? typical_of(launches.empty() ? suspects : launches)
+                             : worst_of(suspects);
   if (finding.calls.empty()) finding.count = std::max<std::size_t>(1, std::llround(count));
   if (finding.cases.empty()) finding.cases.push_back(case_of(analysis, cause.id, worst));
   involve(finding, worst.call->site);
@@ -108,17 +116,38 @@ Advice describe_edit(const Analysis& analysis, const Trials& trials, const Plan:
     const bool is_changed =
         suspect->call == suspect->leader || &cause == &whole_job || &cause == &small_copies;
     if (is_changed && sites.insert(suspect->call->site).second) {
-      add_once(lines, location(analysis.trace, suspect->call->site));
+      const std::string line = location(analysis.trace, suspect->call->site);
+      add_once(lines, line.empty() && suspect->call->site
+                          ? analysis.trace[*suspect->call->site].operator_name
+                          : line);
     }
   }
   Advice advice = cause.advise({analysis, worst});
   advice.message = sentence(advice.message);
-  if (lines.size() > 1) advice.fix += fmt::format(" This concerns {}.", listed(lines));
+  // A framework launches from every line of the program.
+  if (lines.size() > 1 && !(analysis.is_foreign && &cause == &launch_bound))
+    advice.fix += fmt::format(" This concerns {}.", listed(lines));
   return advice;
 }
 
+/// Where data is not known, only that a sync may have been needed can be said.
+std::string cautions(const Analysis& analysis, const Plan& plan, bool on_device, bool on_host) {
+  const auto drops_a_wait = [](const Plan::value_type& edit) {
+    const FindingId id = causes.at(edit.first)->id;
+    return id == FindingId::HostSync || id == FindingId::ImplicitSync;
+  };
+  if (std::none_of(plan.begin(), plan.end(), drops_a_wait)) return {};
+  std::string text;
+  if (on_device) {
+    text += fmt::format(" Other streams may rely on that wait: make them wait with {}.",
+                        analysis.is_pytorch ? "wait_stream" : "cudaStreamWaitEvent");
+  }
+  return text +
+         (on_host ? " The host must still wait before it touches what the GPU is using." : "");
+}
+
 /// The waits without which the edited program would race, and the connections that it needs.
-std::string further_needs(const Trials& trials, const Plan& plan) {
+std::string further_needs(const Analysis& analysis, const Trials& trials, const Plan& plan) {
   constexpr std::size_t most_waits = 3;
   std::vector<std::string> on_device;
   std::vector<std::string> on_host;
@@ -150,6 +179,7 @@ std::string further_needs(const Trials& trials, const Plan& plan) {
     }
   }
   std::string text;
+  if (!analysis.knows_data) return cautions(analysis, plan, !on_device.empty(), !on_host.empty());
   if (!on_device.empty()) {
     text += fmt::format(" To avoid a race, make these wait with cudaStreamWaitEvent: {}.",
                         listed(on_device, most_waits));
@@ -180,7 +210,7 @@ Finding warning_for(const Analysis& analysis, Trials& trials, const Remedy& reme
     finding.fix += fmt::format(" Step {} ({}): {} {}", finding.costed_with.size() + 1, name(id),
                                advice.message, advice.fix);
   }
-  finding.fix += further_needs(trials, remedy.plan);
+  finding.fix += further_needs(analysis, trials, remedy.plan);
   if (remedy.plan.size() > 1) {
     const Nanos alone = trials.saving({first});
     finding.message += alone < nanos(least_cost)
@@ -191,12 +221,15 @@ Finding warning_for(const Analysis& analysis, Trials& trials, const Remedy& reme
   return finding;
 }
 
-}  // namespace
-
-void add_slowdowns(const Analysis& analysis, Report& report, Cases cases) {
+void add_warnings(const Analysis& analysis, Trials& trials, const Plan& plan, Cases cases,
+                  Report& report) {
   const std::size_t first = report.findings.size();
-  Trials trials(analysis);
-  const Plan plan = best_plan(analysis, trials);
+  std::vector<std::string> earlier;
+  for (const auto& edit : trials.made) {
+    const Cause* const cause = causes.at(edit.first);
+    add_once(earlier,
+             cause == &host_work ? "the host's longer work" : std::string(name(cause->id)));
+  }
   const std::vector<Remedy> remedies = remedies_of(analysis, trials, plan);
   for (const Remedy& remedy : remedies) {
     Finding& finding = report.findings.emplace_back(warning_for(analysis, trials, remedy));
@@ -208,6 +241,9 @@ void add_slowdowns(const Analysis& analysis, Report& report, Cases cases) {
       finding.message += fmt::format(" Fixed together with {}, it saves {}.", listed(others),
                                      duration_text(to_time(trials.saving(plan))));
     }
+    if (!trials.made.empty())
+      finding.message += fmt::format(" This is what is left once {} fixed.",
+                                     listed(earlier) + (earlier.size() > 1 ? " are" : " is"));
     if (trials.is_sample) finding.message += " The figures are estimated from a sample of the run.";
   }
   const auto add_cases_of = [&](const Passage& passage) {
@@ -221,6 +257,17 @@ void add_slowdowns(const Analysis& analysis, Report& report, Cases cases) {
       report.findings[i].count = report.findings[i].cases.size();
   } else {
     std::for_each(trials.passages.begin(), trials.passages.end(), add_cases_of);
+  }
+}
+
+}  // namespace
+
+void add_slowdowns(const Analysis& analysis, Report& report, Cases cases) {
+  Trials trials(analysis);
+  for (const Round round : rounds_for(analysis)) {
+    const Plan plan = best_plan(analysis, trials, round);
+    add_warnings(analysis, trials, plan, cases, report);
+    trials.take_as_made(plan);
   }
   note_blocking_pageable_copies(analysis, report);
 }

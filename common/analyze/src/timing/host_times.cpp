@@ -41,6 +41,13 @@ class GapMeter {
     if (step.in_main_part && step.origin > 0) follow(first_launch_);
     if (!step.in_main_part) first_launch_ = step.origin;
     if (is_new && step.origin > 0) follow(step.origin - 1);
+    // A framework hands its work from thread to thread, as PyTorch does for the backward pass.
+    if (issuer_ != no_step && list_.steps[issuer_].call.thread != call.thread) follow(issuer_);
+    if (list_.analysis->is_foreign &&
+        (!step.tasks.empty() ||
+         (issuer_ != no_step && list_.steps[issuer_].call.thread == call.thread))) {
+      issuer_ = step.origin;
+    }
     wakes_.erase(wakes_.begin(), wakes_.lower_bound(entry - wake_time));
     if (const auto next = wakes_.upper_bound(entry); next != wakes_.begin()) {
       const auto& [time, point] = *std::prev(next);
@@ -66,6 +73,7 @@ class GapMeter {
   WorkList& list_;
   const Observed& observed_;
   StepIndex first_launch_ = 0;
+  StepIndex issuer_ = no_step;  ///< The latest call of the thread that was the last to issue work.
   Time busy_until_{};
   std::map<Time, Point> wakes_;  ///< When waits and host functions ended.
   std::map<trace::ThreadId, Time> returns_;

@@ -10,9 +10,6 @@
 namespace streams::analyze {
 namespace {
 
-/// Where the host's accesses are unknown, a download this small is a result.
-constexpr std::uint64_t largest_result = std::uint64_t{4} << 10U;
-
 void add_needs(const WorkList& list, Span<NodeIndex> nodes, std::vector<StepIndex>& needs) {
   for (const NodeIndex node : nodes) {
     if (list.step_of(node) != no_step) needs.push_back(list.step_of(node));
@@ -40,11 +37,43 @@ void add_coverage(const WorkList& list, Step& sync) {
 }
 
 /// No trace shows the host reading pageable memory, so every download into it is one too.
-bool is_result(const trace::Trace& trace, const trace::Call& call) {
+bool is_result(const Analysis& analysis, const trace::Call& call) {
   return call.kind == CallKind::Copy && enqueues(call) &&
          direction(call.transfer) == trace::Direction::Download &&
-         (is_pageable(call.transfer) ||
-          (!trace.origin.host_accesses && call.transfer.bytes <= largest_result));
+         (is_pageable(call.transfer) || !analysis.knows_data ||
+          (!analysis.trace.origin.host_accesses && call.transfer.bytes <= largest_result));
+}
+
+/// Where data is not known, the host may also refill the source of any upload, unless PyTorch looks
+/// after that, and may touch what any kernel does if there is managed memory.
+bool may_be_touched(const Analysis& analysis, const Step& step, bool has_managed) {
+  if (analysis.knows_data || step.tasks.empty()) return false;
+  return has_managed ||
+         (!analysis.is_pytorch && step.call.transfer.from == trace::MemoryKind::Pinned);
+}
+
+/// Where data is not known, work may need all that the host had waited for before it issued it.
+void assume_waits_are_needed(WorkList& list) {
+  std::map<trace::StreamId, std::pair<StepIndex, StepIndex>> awaited;  // The work, and the wait.
+  std::map<trace::StreamId, StepIndex> last_work;
+  StepIndex last_wait = 0;
+  for (Step& step : list.steps) {
+    if (!step.tasks.empty()) {
+      const StepIndex since = std::exchange(last_work[*step.call.stream], step.origin);
+      for (auto each = awaited.begin(); last_wait >= since && each != awaited.end(); ++each) {
+        if (each->second.second >= since) step.needs.push_back(each->second.first);
+      }
+    }
+    for (const Prerequisite& link : list.analysis->graph.return_after[index(step.call.id)]) {
+      const StepIndex work = list.step_of(link.from);
+      if (work == no_step || link.reason == Reason::PageableCopy ||
+          link.reason == Reason::ModuleLoad)
+        continue;
+      auto& [latest, wait] = awaited[*list.steps[work].call.stream];
+      latest = std::max(latest, work);
+      wait = last_wait = step.origin;
+    }
+  }
 }
 
 /// The host reads a result as soon as it has waited for it.
@@ -52,13 +81,16 @@ void assume_results_are_read(WorkList& list) {
   const Analysis& analysis = *list.analysis;
   std::map<trace::ThreadId, std::multimap<Time, StepIndex>> unread;  // By their ends.
   std::map<trace::ThreadId, std::vector<StepIndex>> arrived;
+  const bool has_managed = std::any_of(
+      analysis.trace.allocations.begin(), analysis.trace.allocations.end(),
+      [](const trace::Allocation& each) { return each.kind == trace::MemoryKind::Managed; });
   for (Step& step : list.steps) {
     const trace::Call& call = step.call;
     std::vector<StepIndex>& read = arrived[call.thread];
     step.host_needs.insert(step.host_needs.end(), read.begin(), read.end());
     read.clear();
     std::multimap<Time, StepIndex>& results = unread[call.thread];
-    if (is_result(analysis.trace, call)) {
+    if (is_result(analysis, call) || may_be_touched(analysis, step, has_managed)) {
       results.emplace(analysis.observed.nodes[step.tasks.back().node].end, step.origin);
     }
     const Span<Prerequisite> waits = analysis.graph.return_after[index(call.id)];
@@ -123,6 +155,7 @@ WorkList Script::read(Span<CallId> part) const {
       add_coverage(list, step);
     }
   }
+  if (!analysis.knows_data) assume_waits_are_needed(list);
   assume_results_are_read(list);
   set_unordered_needs_aside(list);
   if (analysis.hardware.is_modelled) fit_lags(list);

@@ -14,6 +14,9 @@ namespace streams::analyze {
 using StepIndex = std::uint32_t;
 inline constexpr StepIndex no_step = no_node;
 
+/// Where the host's accesses are unknown, a download this small is a result.
+inline constexpr std::uint64_t largest_result = std::uint64_t{4} << 10U;
+
 /// A kernel's blocks before number `end`, of which every `count` ask this much of the device.
 struct Blocks {
   std::uint64_t end = 0;
@@ -101,6 +104,7 @@ struct WorkList {
   profile::Profile profile;
   std::size_t connections = 0;
   std::size_t stream_count = 0;  ///< Of those that run operations, in the whole window.
+  std::size_t laps = 0;          ///< How many laps of a steady state it holds.
   std::vector<Step> steps;
   std::vector<StepIndex> step_of_call;
   std::vector<trace::Stream> new_streams;  ///< Numbered after the trace's own.

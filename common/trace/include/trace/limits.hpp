@@ -13,6 +13,7 @@ struct Limits {
   std::size_t nesting = 16;
   std::size_t text_bytes = std::size_t{1} << 20U;  ///< Of one name.
   std::size_t event_values = 32'000'000;
+  std::size_t imported_records = 20'000'000;  ///< Calls, operations and ranges of another profiler.
 };
 
 }  // namespace streams::trace

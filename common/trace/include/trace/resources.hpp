@@ -123,6 +123,8 @@ struct Site {
   std::uint32_t line = 0;
   std::vector<Frame> frames;    ///< Innermost first; for a tool that fills in the rest afterwards.
   std::vector<Caller> callers;  ///< Innermost first, and only those that the user wrote.
+  std::string operator_name;    ///< The framework's operator that made the call: `aten::item`.
+  std::string function;         ///< If set, `line` is only where this function is defined.
 };
 
 }  // namespace streams::trace

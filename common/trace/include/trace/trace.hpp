@@ -17,6 +17,9 @@ namespace streams::trace {
 /// The version of the file format that this code writes, and the newest that it reads.
 inline constexpr std::uint32_t format_version = 1;
 
+/// Origin::imported_from of a trace that PyTorch wrote.
+inline constexpr std::string_view pytorch_profiler = "PyTorch's profiler";
+
 /// Where a trace came from, and what its producer could see.
 struct Origin {
   bool simulated = false;
@@ -27,6 +30,8 @@ struct Origin {
   bool thread_sync = false;
   /// Accesses have their Tick. Otherwise it is not known what a volatile or atomic read saw.
   bool ticks = false;
+  /// The profiler whose file this was read from, if another's. Such a trace has no accesses.
+  std::string imported_from;
 };
 
 /// Why a trace is incomplete.
@@ -108,7 +113,9 @@ enum class Direction : std::uint8_t { Upload, Download, OnDevice, OnHost };
 /// Whether either side is pageable host memory.
 [[nodiscard]] bool is_pageable(const Transfer& transfer);
 
-/// A short name: a kernel's without its parameters, or "upload", "download", "memset" and so on.
+/// A short name: a kernel's without its parameters, and if it is still long without its namespaces
+/// and all but the most telling of its template's arguments; or "upload", "download", "memset" and
+/// so on.
 [[nodiscard]] std::string label(const Operation& operation);
 
 /// "default stream", "stream 3" or its NVTX name; with the device, unless that is the first.

@@ -76,6 +76,6 @@ Advice advise(const Example& it) {
 }  // namespace default_stream_parts
 
 const Cause default_stream{FindingId::DefaultStream, default_stream_parts::find,
-                           default_stream_parts::edit, default_stream_parts::advise};
+                           default_stream_parts::edit, default_stream_parts::advise, true};
 
 }  // namespace streams::analyze

@@ -45,6 +45,6 @@ Advice advise(const Example& it) {
 }  // namespace event_wait_parts
 
 const Cause event_wait{FindingId::EventWait, event_wait_parts::find, event_wait_parts::edit,
-                       event_wait_parts::advise};
+                       event_wait_parts::advise, true};
 
 }  // namespace streams::analyze

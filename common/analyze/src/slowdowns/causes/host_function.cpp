@@ -54,6 +54,6 @@ Advice advise(const Example& it) {
 }  // namespace host_function_parts
 
 const Cause host_function{FindingId::HostFunction, host_function_parts::find,
-                          host_function_parts::edit, host_function_parts::advise};
+                          host_function_parts::edit, host_function_parts::advise, true};
 
 }  // namespace streams::analyze

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "slowdowns/edits.hpp"
+#include "slowdowns/pytorch_words.hpp"
 
 namespace streams::analyze {
 namespace host_sync_parts {
@@ -61,7 +62,14 @@ Advice advise(const Example& it) {
       "Issue all independent work first and wait once, where the host needs the result. "
       "Order streams with cudaStreamWaitEvent, which leaves the host free.",
       "11_stream_waits"};
-  if (call.kind == CallKind::DeviceSync) {
+  if (!it.analysis.knows_data) {
+    advice.message =
+        fmt::format("{} waits for {}, and the GPU then idles while the host prepares more work.",
+                    it.call(), is_own ? "its own work" : it.other());
+  }
+  if (it.analysis.is_pytorch) {
+    advice.fix = fix_for_pytorchs_wait(it.analysis.trace, call);
+  } else if (call.kind == CallKind::DeviceSync) {
     advice.fix =
         "Sync only the stream whose result the host needs, with cudaStreamSynchronize, and "
         "only once it needs it. Order streams with cudaStreamWaitEvent.";

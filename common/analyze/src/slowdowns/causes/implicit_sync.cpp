@@ -5,6 +5,7 @@
 #include <set>
 
 #include "slowdowns/edits.hpp"
+#include "slowdowns/pytorch_words.hpp"
 
 namespace streams::analyze {
 namespace implicit_sync_parts {
@@ -23,27 +24,29 @@ std::vector<Suspect> find(const WorkList& list) {
 
 /// A free that found the device idle keeps its own time, so it matters only once a sync has gone.
 void edit(WorkList& list, const Chosen& chosen) {
-  std::set<trace::AllocationId> hoisted;
+  std::set<trace::Optional<trace::AllocationId>> hoisted;
   for (auto step = list.steps.rbegin(); step != list.steps.rend(); ++step) {
     const auto allocation = step->call.allocation;
-    if (step->call.kind == CallKind::Allocate && allocation && hoisted.count(*allocation) > 0)
-      drop(*step);
+    if (step->call.kind == CallKind::Allocate && hoisted.count(allocation) > 0) drop(*step);
     if (chosen(*step) == nullptr) continue;
     step->call.kind = CallKind::Other;
     if (chosen(*step)->delay == Time{}) continue;
-    if (allocation) hoisted.insert(*allocation);
+    if (allocation || list.analysis->is_foreign) hoisted.insert(allocation);
     drop(*step);
   }
 }
 
 Advice advise(const Example& it) {
-  return {it.suspect.other == no_node
-              ? fmt::format("{} would then wait for the whole device.", it.call())
-              : fmt::format(
-                    "{} waits for the whole device, here for {}, before the host can issue more.",
-                    it.call(), it.other()),
+  return {
+      it.suspect.other == no_node
+          ? fmt::format("{} would then wait for the whole device.", it.call())
+          : fmt::format(
+                "{} waits for the whole device, here for {}, before the host can issue more.",
+                it.call(), it.other()),
+      it.either(
           "Allocate before the work and free after it, or use cudaMallocAsync and cudaFreeAsync.",
-          "14_hidden_syncs"};
+          keep_pytorchs_cache),
+      "14_hidden_syncs"};
 }
 
 }  // namespace

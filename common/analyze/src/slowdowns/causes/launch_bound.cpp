@@ -7,6 +7,7 @@
 #include <set>
 
 #include "slowdowns/edits.hpp"
+#include "slowdowns/pytorch_words.hpp"
 #include "support/text.hpp"
 
 namespace streams::analyze {
@@ -27,10 +28,10 @@ bool loads_code(const trace::Call& call) {
 
 /// The call's own time, unless it is slow for a reason with a finding of its own, or moves pages.
 Time own_time(const WorkList& list, const Step& step,
-              const std::set<trace::AllocationId>& scratch) {
+              const std::set<trace::Optional<trace::AllocationId>>& scratch) {
   const trace::Call& call = step.call;
   if (call.kind == CallKind::Allocate || call.kind == CallKind::Free) {
-    const bool is_scratch = call.allocation && scratch.count(*call.allocation) > 0;
+    const bool is_scratch = scratch.count(call.allocation) > 0;
     return is_scratch ? step.cost + step.after_earlier.then : Time{};
   }
   if (call.kind == CallKind::GraphLaunch) {  // The rest is its upload, or the recorder's doing.
@@ -42,8 +43,8 @@ Time own_time(const WorkList& list, const Step& step,
 }
 
 /// The longest pause that is not a rare one.
-Time longest_repeated(const std::vector<Pause>& pauses) {
-  constexpr std::size_t least_repeats = 3;
+Time longest_repeated(const WorkList& list, const std::vector<Pause>& pauses) {
+  const std::size_t least_repeats = list.laps > 1 ? std::min<std::size_t>(3, list.laps - 1) : 3;
   std::vector<Time> lengths;
   for (const Pause& pause : pauses) {
     if (!pause.loads_code) lengths.push_back(pause.length);
@@ -57,11 +58,12 @@ Time longest_repeated(const std::vector<Pause>& pauses) {
 /// A long pause that happens only once or twice, with the device drained, separates two phases of
 /// the program and is no cost of launching, however many calls it holds. Nor is starting a thread.
 std::vector<Suspect> find_all(const WorkList& list) {
-  std::set<trace::AllocationId> scratch;  // Freed between launches, with nothing to wait for.
+  std::set<trace::Optional<trace::AllocationId>>
+      scratch;  // Freed between launches, with nothing to wait for.
   for (const Step& step : list.steps) {
-    if (step.call.kind == CallKind::Free && step.call.allocation && step.in_main_part &&
-        awaited_by(*list.analysis, step.call) == no_node) {
-      scratch.insert(*step.call.allocation);
+    if (step.call.kind == CallKind::Free && (step.call.allocation || list.laps > 1) &&
+        step.in_main_part && awaited_by(*list.analysis, step.call) == no_node) {
+      scratch.insert(step.call.allocation);
     }
   }
   std::vector<Suspect> all;
@@ -78,7 +80,7 @@ std::vector<Suspect> find_all(const WorkList& list) {
     const auto is_operation = [](const Task& task) { return !task.job.is_marker(); };
     if (std::any_of(step.tasks.begin(), step.tasks.end(), is_operation)) thread->second.reset();
   }
-  const Time most = longest_repeated(pauses);
+  const Time most = longest_repeated(list, pauses);
   std::vector<Suspect> suspects;
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Pause& pause = pauses[pause_of[i]];
@@ -94,6 +96,13 @@ std::vector<Suspect> find_all(const WorkList& list) {
 /// Whether the time went into something that a graph would not take away.
 bool is_host_work(const WorkList& list, const Suspect& suspect) {
   const Step& step = list.steps[suspect.step];
+  if (list.analysis->is_pytorch) {
+    // A graph also replaces the Python between two launches, with its hiccups.
+    const Time most_python = std::max<Time>(std::chrono::milliseconds(1),
+                                            to_time(least_saving * nanos(list.analysis->period)));
+    return suspect.delay > most_python || step.call.kind == CallKind::Allocate ||
+           step.call.kind == CallKind::Free;
+  }
   const Time usual = list.analysis->observed.usual_call;
   return std::min(step.gap, suspect.delay) > 10 * usual ||
          (step.tasks.empty() && suspect.delay > usual);
@@ -136,6 +145,20 @@ bool idles(const Analysis& analysis) {
   return nanos(analysis.device_busy) < (1 - least_saving) * nanos(analysis.summary.span);
 }
 
+/// The innermost range of the call's thread that fills most of the pause before it.
+std::string_view range_before(const Example& it) {
+  const trace::Call& call = *it.suspect.call;
+  std::string_view name;
+  for (const trace::Range& range : it.analysis.trace.ranges) {
+    const Time within =
+        range.time.end - std::max(range.time.start, call.time.start - it.suspect.delay);
+    if (range.thread == call.thread && range.time.end <= call.time.start &&
+        2 * within > it.suspect.delay)
+      name = range.name;
+  }
+  return name;
+}
+
 Advice advise_on_host_work(const Example& it) {
   const trace::Call& call = *it.suspect.call;
   if (it.suspect.node == no_node && 2 * call.time.duration() > it.suspect.delay &&
@@ -143,29 +166,47 @@ Advice advise_on_host_work(const Example& it) {
        call.kind == CallKind::Free)) {
     return {fmt::format("Work is issued late, because the host spends {} in {} between launches.",
                         duration_text(call.time.duration()), it.call()),
-            "Keep such calls out of the launch loop: create buffers, streams and events "
-            "beforehand, and reuse them.",
+            it.analysis.is_pytorch && call.kind != CallKind::Other
+                ? keep_pytorchs_cache
+                : "Keep such calls out of the launch loop: create buffers, streams and events "
+                  "beforehand, and reuse them.",
             "07_concurrent_kernels"};
   }
+  const std::string_view range = it.analysis.is_foreign ? range_before(it) : "";
+  if (support::starts_with(range, "enumerate(DataLoader)")) {
+    return {fmt::format(
+                "The GPU waits for data: the DataLoader holds the host for most of {} before {}.",
+                it.delay(), it.call()),
+            range.find("MultiProcessing") == std::string_view::npos
+                ? "Load in other processes, with DataLoader(..., num_workers=N)."
+                : "Raise the DataLoader's num_workers, or make each sample cheaper to load.",
+            "15_host_device_overlap"};
+  }
   return {fmt::format(
-              "{} while the host works: the host takes {} to get to {}.",
+              "{} while the host works: the host takes {} to get to {}{}.",
               idles(it.analysis) ? "The GPU waits" : "Work that could overlap is not yet issued",
-              it.delay(), it.call()),
+              it.delay(), it.call(),
+              range.empty() ? "" : ", mostly in " + shortened(std::string(range))),
           "Do that work ahead of time, while the GPU is busy, or on several threads.",
           "09_openmp_launch"};
 }
 
 Advice advise_on_launches(const Example& it) {
-  return {fmt::format("{}: the host needs {} for each {}, and the work is short.{}",
-                      idles(it.analysis) ? "The GPU idles between launches"
-                                         : "Launches come too slowly to fill the GPU",
-                      it.delay(), it.call(),
-                      it.analysis.trace.origin.simulated ? "" : " Recording adds to that time."),
-          it.suspect.call->kind == CallKind::GraphLaunch
-              ? "Put more of the work into each graph."
-              : "Capture the launches in a CUDA graph. Giving each launch more work can save more "
+  return {
+      fmt::format("{}: the host needs {} for each {}, and the work is short.{}",
+                  idles(it.analysis) ? "The GPU idles between launches"
+                                     : "Launches come too slowly to fill the GPU",
+                  it.delay(), it.call(),
+                  it.analysis.trace.origin.simulated ? "" : " Recording adds to that time."),
+      it.suspect.call->kind == CallKind::GraphLaunch
+          ? "Put more of the work into each graph."
+          : it.either(
+                "Capture the launches in a CUDA graph. Giving each launch more work can save more "
                 "still.",
-          "19_graphs"};
+                "Capture the step with torch.cuda.graph, or use "
+                "torch.compile(mode=\"reduce-overhead\"). A larger batch gives each launch more "
+                "work."),
+      "19_graphs"};
 }
 
 }  // namespace

@@ -82,6 +82,6 @@ Advice advise(const Example& it) {
 }  // namespace one_stream_parts
 
 const Cause one_stream{FindingId::SameStream, one_stream_parts::find, one_stream_parts::edit,
-                       one_stream_parts::advise};
+                       one_stream_parts::advise, true};
 
 }  // namespace streams::analyze

@@ -60,15 +60,22 @@ Advice advise(const Example& it) {
   const trace::Call& call = *it.suspect.call;
   const bool up = call.transfer.from == trace::MemoryKind::Pageable;
   const bool is_variable = !up && call.transfer.bytes <= 64;
+  std::string fix =
+      "Pin the host buffer: allocate it with cudaMallocHost, or register it with cudaHostRegister. "
+      "In PyTorch, use pin_memory().";
+  if (it.analysis.is_pytorch) {
+    fix = up ? "Pin the source: DataLoader(..., pin_memory=True), or pin_memory() on a tensor that "
+               "is used again. Keep constants on the GPU."
+             : "Copy into a tensor made with pin_memory=True.";
+  } else if (!call.synchronous) {
+    fix += " Then wait for the copy before the host uses that buffer.";
+  }
   return {fmt::format("{} copies {} {} pageable memory{} in {}, which {}held the host for {}.",
                       it.call(), bytes_text(call.transfer.bytes), up ? "from" : "to",
-                      is_variable ? ", such as a local variable," : "",
+                      is_variable && !it.analysis.is_pytorch ? ", such as a local variable," : "",
                       stream_text(it.analysis.trace[*call.stream]),
                       is_variable ? "" : "is slow and ", it.delay()),
-          std::string("Pin the host buffer: allocate it with cudaMallocHost, or register it with "
-                      "cudaHostRegister. In PyTorch, use pin_memory().") +
-              (call.synchronous ? "" : " Then wait for the copy before the host uses that buffer."),
-          "04_pinned_memory"};
+          fix, "04_pinned_memory"};
 }
 
 }  // namespace

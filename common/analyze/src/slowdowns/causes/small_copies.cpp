@@ -21,9 +21,10 @@ bool is_small(const WorkList& list, const Step& step) {
          link.upload.time_for(static_cast<double>(step.call.transfer.bytes)) < link.copy_overhead;
 }
 
-bool continues(const Step& first, const Step& step) {
+bool continues(const Step& first, const Step& step, bool knows_data) {
   const auto is_in_run = [&](StepIndex need) { return need >= first.origin; };
   return step.call.thread == first.call.thread &&
+         (knows_data || step.call.stream == first.call.stream) &&
          step.call.transfer.from == first.call.transfer.from &&
          step.call.transfer.to == first.call.transfer.to &&
          step.tasks[0].job.device == first.tasks[0].job.device &&
@@ -48,7 +49,8 @@ std::vector<Suspect> find(const WorkList& list) {
   for (const Step& step : list.steps) {
     const bool small = is_small(list, step);
     const Span<NodeIndex> used = analysis.hazards.host_needs[index(step.call.id)];
-    if (!run.empty() && ((small ? !continues(*run[0], step) : step.call.kind != CallKind::Other) ||
+    if (!run.empty() && ((small ? !continues(*run[0], step, analysis.knows_data)
+                                : step.call.kind != CallKind::Other) ||
                          (!used.empty() && *(used.end() - 1) >= run[0]->tasks[0].node))) {
       end_run();
     }
@@ -84,12 +86,15 @@ void edit(WorkList& list, const Chosen& chosen) {
 }
 
 Advice advise(const Example& it) {
-  return {fmt::format("{} is one of {} copies in a row that are so small, here {}, that starting "
-                      "each takes longer than moving its bytes.",
-                      it.call(), it.suspect.count, bytes_text(it.suspect.call->transfer.bytes)),
+  return {
+      fmt::format("{} is one of {} copies in a row that are so small, here {}, that starting "
+                  "each takes longer than moving its bytes.",
+                  it.call(), it.suspect.count, bytes_text(it.suspect.call->transfer.bytes)),
+      it.either(
           "Make one copy of each contiguous run. Use cudaMemcpy2DAsync for evenly spaced pieces, "
           "and gather scattered ones in one pinned buffer.",
-          "21_to_the_limit"};
+          "Join the tensors with torch.stack or torch.cat, and copy the result."),
+      "21_to_the_limit"};
 }
 
 }  // namespace

@@ -227,6 +227,6 @@ Advice advise(const Example& it) {
 }  // namespace whole_job_parts
 
 const Cause whole_job{FindingId::SameStream, whole_job_parts::find, whole_job_parts::edit,
-                      whole_job_parts::advise};
+                      whole_job_parts::advise, true};
 
 }  // namespace streams::analyze

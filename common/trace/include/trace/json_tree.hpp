@@ -4,12 +4,14 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string_view>
 #include <vector>
 
-#include "refusal.hpp"
+#include "trace/refusal.hpp"
 
 namespace streams::trace {
 
@@ -92,5 +94,26 @@ class JsonTree {
   Node* next_ = nullptr;
   Node* end_ = nullptr;
 };
+
+/// Is shown the parts of an object, each valid only during the call.
+class JsonVisitor {
+ public:
+  JsonVisitor() = default;
+  JsonVisitor(const JsonVisitor&) = delete;
+  JsonVisitor& operator=(const JsonVisitor&) = delete;
+  virtual ~JsonVisitor() = default;
+
+  /// A member other than the list. This and on_list() may be repeated.
+  virtual void on_member(std::string_view key, const JsonTree& value) = 0;
+  virtual void on_list() = 0;
+  /// Once for each element of the list.
+  virtual void on_element(const JsonTree& element) = 0;
+
+  /// Whether `inf`, `nan` and `N/A` without quotes are to read as null.
+  [[nodiscard]] virtual bool takes_bare_words() const { return false; }
+};
+
+/// The time that a number of microseconds stands for; nothing if it is negative or no number.
+[[nodiscard]] std::optional<std::chrono::nanoseconds> microseconds_of(const JsonTree::Node& node);
 
 }  // namespace streams::trace

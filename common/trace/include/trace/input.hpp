@@ -2,12 +2,12 @@
 /// The bytes of a trace, a block at a time.
 #pragma once
 
-#include <zlib.h>
-
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
+
+struct gzFile_s;
 
 namespace streams::trace {
 
@@ -36,7 +36,7 @@ class Input {
   void check_size(std::uint64_t bytes) const;
   void check_unpacking();
 
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_{nullptr, gzclose};
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_{nullptr, nullptr};
   std::string_view text_;
   std::uint64_t most_bytes_;
   std::uint64_t stored_size_ = 0;
