@@ -215,6 +215,13 @@ TEST(SteadyState, IsNotTheCopiesBeforeOneLongKernel) {
   job.launch("all", 5, 1e6);
   const Report report = analyze::explain(job.open());
   EXPECT_FALSE(report.steady_state);
+}
+
+TEST(SteadyState, IsSaidToBeMissingBesideAWarning) {
+  Job job;
+  job.layers(300, 40, 5);
+  const Report report = analyze::explain(job.open());
+  EXPECT_NE(report.find(FindingId::LaunchBound), nullptr);
   EXPECT_THAT(report.unchecked, testing::Contains(HasSubstr("no repeating step")));
 }
 

@@ -38,7 +38,7 @@ changed() {
     file_has page.html relax
     for result in page.html picture.svg report.json; do file_lacks "$result" private-words 'relax</script>'; done
   done
-  file_has page.html 'train\.py'
+  file_has page.html 'train\.py' 'speed is judged on 2 steps of 3.00 ms'
 }
 
 @test "check passes no imported trace unless it is asked only about speed" {

@@ -60,6 +60,15 @@ TEST(PyTorchFiles, OfOldVersionsAreRead) {
   }
 }
 
+TEST(PyTorchFiles, MayHaveNumbersInQuotesOrWithAPoint) {
+  const trace::Trace trace = open_text(R"([
+    {"ph":"X","cat":"cuda_runtime","name":"cudaLaunchKernel","ts":"10.5","dur":"1","args":{"correlation":"2"}},
+    {"ph":"X","cat":"kernel","name":"k","ts":20.0,"dur":1.0,"args":{"correlation":2.0,"stream":7.0}}])");
+  EXPECT_TRUE(trace.complete());
+  EXPECT_EQ(trace.operations.at(0).time.start, 9500ns);
+  EXPECT_EQ(trace.streams.at(0).name, "stream 7");
+}
+
 TEST(PyTorchFiles, ThatAreALongBareListAreReadToTheirEnd) {
   std::string text = "[";
   for (int i = 1; i <= 9000; ++i) {

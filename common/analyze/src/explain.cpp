@@ -108,9 +108,16 @@ void add_steady_state(const Analysis& analysis, Report& report) {
   const Loop& first = analysis.loops.front();
   const auto steps = static_cast<Time::rep>(first.size());
   const Time period = analysis.period;
-  report.steady_state = {first.size(),
-                         (analysis.summary.operations + (first.size() / 2)) / first.size(), period,
-                         std::min(period, analysis.summary.busy / steps)};
+  Coverage busy;
+  std::size_t operations = 0;
+  for (const OperationIndex i : analysis.operations) {
+    const trace::Operation& operation = analysis.trace.operations[i];
+    if (*operation.call >= first.back().end) continue;  // Another process's.
+    busy.add(operation.time);
+    ++operations;
+  }
+  report.steady_state = {first.size(), (operations + (first.size() / 2)) / first.size(), period,
+                         std::min(period, busy.total() / steps)};
   Time::rep all_steps = 0;  // A cost is added up over the processes.
   for (const Loop& loop : analysis.loops) all_steps += static_cast<Time::rep>(loop.size());
   for (Finding& finding : report.findings) {
@@ -157,12 +164,14 @@ Report explain(const trace::Trace& trace, const std::optional<trace::Window>& wi
   add_unwritten_reads(analysis, report);
   add_mistakes(analysis, report);
   const bool is_steady = analysis.keep_to_steady_state();
-  if (analysis.is_pytorch && !is_steady && !window && !analysis.operations.empty()) {
+  add_slowdowns(analysis, report, cases);
+  const auto is_slowdown = [](const Finding& each) { return is_about_speed(each.id); };
+  if (analysis.is_pytorch && !is_steady && !window &&
+      std::any_of(report.findings.begin(), report.findings.end(), is_slowdown)) {
     report.unchecked.emplace_back(
-        "no repeating step was found, so a warning may be about warm-up; trace three steps or "
+        "no repeating step was found, so a finding may be about warm-up; trace three steps or "
         "more");
   }
-  add_slowdowns(analysis, report, cases);
   add_saturation(analysis, report);
   analysis.hazards = {};  // Makes room for the waits.
   add_critical_path(analysis, report);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "support/text.hpp"
 
@@ -63,6 +64,11 @@ std::optional<Key> key_of(const Node* node) {
   if (node == nullptr) return std::nullopt;
   if (node->type == JsonType::Unsigned || node->type == JsonType::Negative)
     return static_cast<Key>(node->bits);
+  if (node->type == JsonType::Real) {  // As a file has them that went through a table of floats.
+    constexpr double exact = 9e15;
+    return std::abs(node->real()) < exact ? std::optional(std::llround(node->real()))
+                                          : std::nullopt;
+  }
   const std::string_view text = text_of(node);
   return support::whole_number(text.substr(text.rfind(' ') + 1));
 }

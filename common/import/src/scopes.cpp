@@ -95,10 +95,13 @@ class Sites {
 
 bool is_users_frame(std::string_view frame) {
   // The profiler cuts the folders of Python's search path off, so these go by their own names.
-  constexpr std::array<std::string_view, 16> beginnings{
-      "<",        "torch/",        "torchvision/",     "numpy/",      "triton/",  "tqdm/",
-      "IPython/", "ipykernel/",    "multiprocessing/", "concurrent/", "asyncio/", "threading.py",
-      "runpy.py", "contextlib.py", "queue.py",         "functools.py"};
+  constexpr std::array<std::string_view, 22> beginnings{
+      "<",        "torch/",        "torchvision/",       "numpy/",
+      "triton/",  "transformers/", "diffusers/",         "accelerate/",
+      "timm/",    "lightning/",    "pytorch_lightning/", "tqdm/",
+      "IPython/", "ipykernel/",    "multiprocessing/",   "concurrent/",
+      "asyncio/", "threading.py",  "runpy.py",           "contextlib.py",
+      "queue.py", "functools.py"};
   constexpr std::array<std::string_view, 3> folders{"site-packages", "dist-packages",
                                                     "/lib/python"};
   const auto begins = [&](std::string_view each) { return support::starts_with(frame, each); };

@@ -84,6 +84,10 @@ std::string summary_of(const analyze::Summary& summary) {
 render::Overlay from_report(const analyze::Report& report) {
   render::Overlay overlay;
   overlay.summary = summary_of(report.summary);
+  if (const auto& steady = report.steady_state) {
+    overlay.summary += " · speed is judged on " + support::count_text(steady->steps, "step") +
+                       " of " + support::duration_text(steady->period);
+  }
   overlay.gaps = report.gaps;
   overlay.unchecked = report.unchecked;
   for (const analyze::Finding& finding : report.findings) {

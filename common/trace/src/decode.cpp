@@ -180,6 +180,7 @@ std::optional<Time> microseconds_of(const JsonTree::Node& node) {
     return std::chrono::microseconds(node.bits);
   }
   if (node.type == JsonType::Negative && node.bits == 0) return Time{};
+  if (node.type == JsonType::Text) return plain_microseconds(node.text());
   const double value = node.type == JsonType::Real ? node.real() : -1;
   if (value < 0 || value > static_cast<double>(most_microseconds)) return std::nullopt;
   if (value > exact_as_a_double) {
@@ -190,7 +191,7 @@ std::optional<Time> microseconds_of(const JsonTree::Node& node) {
 
 Time Decoder::microseconds(const Node& node) const {
   const std::optional<Time> time = microseconds_of(node);
-  require(time.has_value(), node, "a time");
+  require(time && node.is_number(), node, "a time");
   return *time;
 }
 

@@ -61,7 +61,7 @@ struct Summary {
   [[nodiscard]] double overlap() const;
 };
 
-/// The step that a program repeats, after its warm-up.
+/// The step that a program repeats, after its warm-up. Of several processes, the first's.
 struct SteadyState {
   std::size_t steps = 0;
   std::size_t operations = 0;  ///< In one step, on average; and so are the times.

@@ -113,7 +113,7 @@ class JsonVisitor {
   [[nodiscard]] virtual bool takes_bare_words() const { return false; }
 };
 
-/// The time that a number of microseconds stands for; nothing if it is negative or no number.
+/// The time that a number of microseconds stands for, also in quotes; nothing if it is negative.
 [[nodiscard]] std::optional<std::chrono::nanoseconds> microseconds_of(const JsonTree::Node& node);
 
 }  // namespace streams::trace
