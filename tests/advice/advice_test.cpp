@@ -72,7 +72,8 @@ std::optional<FindingId> expect_advice_to_work(unsigned seed) {
 
   const Analysis analysis(trace, job);
   Trials trials(analysis);
-  const std::vector<Remedy> remedies = remedies_of(analysis, trials, best_plan(analysis, trials));
+  const std::vector<Remedy> remedies =
+      remedies_of(analysis, trials, best_plan(analysis, trials, Round::All));
   const auto remedy = std::find_if(remedies.begin(), remedies.end(), [&](const Remedy& each) {
     return causes.at(each.leader)->id == top.id && to_time(trials.saving(each.plan)) == top.cost;
   });
