@@ -78,12 +78,14 @@ TEST(Run, ExplainsOnStandardError) {
               AllOf(HasSubstr("error"), HasSubstr("race"), HasSubstr("scenarios.cpp:")));
 }
 
-TEST(Run, ChunksOfOneAllocationPassTheCheck) {
+TEST(Run, ChunksOfOneAllocationGetNoErrorButAreNotPassedAsChecked) {
   const support::TemporaryFolder folder;
   const std::string path = folder.path() / "new folder/trace.json";
   streamscope({"run", "-o", path, "--", scenarios(), "pipeline"});
   const auto check = streamscope({"check", path});
-  EXPECT_EQ(check.status, 0) << check.output << check.errors;
+  EXPECT_EQ(check.status, 4) << check.output << check.errors;
+  EXPECT_THAT(check.output, AllOf(HasSubstr("\n0 errors"), testing::Not(HasSubstr("ncomplete"))));
+  EXPECT_THAT(check.errors, HasSubstr("races were not checked"));
 }
 
 TEST(Run, SaysWhenAProgramNeverTouchesCuda) {

@@ -61,6 +61,7 @@ streamscope \- tell why a CUDA program's streams did not overlap
 Records a program on a GPU, or runs its source on a simulator, and reports what kept its work
 from overlapping, what that costs, and which operations race.
 Traces are Chrome Trace Event JSON, and also open in Perfetto.
+Those of PyTorch's profiler and Nsight Systems are read too.
 .SH COMMANDS
 {}.SH EXIT STATUS
 .B run
@@ -69,7 +70,7 @@ and
 pass the program's own status through.
 Otherwise: 0 for success; 1 for a failure, or an error finding in
 .BR check ;
-2 for bad usage or input; 4 for an incomplete trace in
+2 for bad usage or input; 4 for a trace that is incomplete, or from a GPU, in
 .BR check ;
 77 if this machine cannot do it.
 )",
