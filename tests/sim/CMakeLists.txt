@@ -45,7 +45,7 @@ streams_add_test(sim.refuses_an_unsupported_call_by_name LABELS sim STATUS 1
 # Not linked with streams::sim, whose replacements would put the test itself on simulated time.
 set(sim "${PROJECT_SOURCE_DIR}/common/sim")
 streams_add_unit_test(sim_test
-  SOURCES parts_test.cpp profile_test.cpp "${sim}/src/gpu/kernel_cost.cpp" "${sim}/src/tracing/access_set.cpp"
+  SOURCES parts_test.cpp profile_test.cpp "${sim}/src/tracing/access_set.cpp"
   LIBRARIES streams::model streams::trace)
 target_compile_definitions(sim_test PRIVATE ROUND_PROFILE="${CMAKE_CURRENT_SOURCE_DIR}/round.profile")
 target_include_directories(sim_test PRIVATE "${sim}/src" "${sim}/include" "${sim}/device/include")

@@ -5,7 +5,8 @@
 #include <bitset>
 #include <random>
 
-#include "gpu/kernel_cost.hpp"
+#include "model/kernel_cost.hpp"
+#include "sim/launch.hpp"
 #include "tracing/access_set.hpp"
 
 namespace streams::sim {
@@ -71,10 +72,10 @@ profile::Profile small_device() {
 
 TEST(KernelCost, TheScarcestResourceLimitsOccupancy) {
   const profile::Hardware device = small_device().device;
-  EXPECT_EQ(blocks_per_multiprocessor(device, 1, 0), 32);
-  EXPECT_EQ(blocks_per_multiprocessor(device, 256, 0), 8);
-  EXPECT_EQ(blocks_per_multiprocessor(device, 257, 0), 7);
-  EXPECT_EQ(blocks_per_multiprocessor(device, 256, 48 * 1024), 2);
+  EXPECT_EQ(model::blocks_per_multiprocessor(device, 1, 0), 32);
+  EXPECT_EQ(model::blocks_per_multiprocessor(device, 256, 0), 8);
+  EXPECT_EQ(model::blocks_per_multiprocessor(device, 257, 0), 7);
+  EXPECT_EQ(model::blocks_per_multiprocessor(device, 256, 48 * 1024), 2);
 }
 
 /// The time of a wave with one warp in each block, in microseconds.
@@ -82,8 +83,9 @@ double wave_microseconds(GridResult result, std::uint64_t blocks, double share =
   const profile::Profile device = small_device();
   result.work.warps = blocks;
   result.work.begins_grid = result.work.ends_grid = true;
-  const model::Time time =
-      model::wave_time(device, wave_cost(device, result, blocks), blocks, share);
+  const model::Time time = model::wave_time(
+      device, model::wave_cost(device, result.work, result.waits.longest_block, blocks), blocks,
+      share);
   return std::chrono::duration<double, std::micro>(time).count();
 }
 

@@ -220,10 +220,7 @@ WorkPtr Call::enqueue(Stream& stream, Task task, profile::Duration cost,
   }
   WorkPtr work = make_ordered_work(stream, std::move(task), stream.lane);
   represent_call(work);
-  if (!work->job.is_marker()) {
-    cost += machine().call.cold * coldness(stream.last_use);
-    stream.last_use = this_thread->clock + ticks(cost);
-  }
+  if (!work->job.is_marker()) cost = stream.warmth.use(machine(), this_thread->clock, cost);
 
   // From here on another thread may run, and destroy the stream.
   const int others = context().threads_issuing++;

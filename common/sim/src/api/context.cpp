@@ -83,7 +83,7 @@ Stream Context::make_stream(int device, trace::StreamKind kind, int asked_priori
   ordering.add(declaration);
   record(declaration);
   Stream stream{id, kind, device, priority};
-  stream.last_use = this_thread->clock;
+  stream.warmth.last_use = this_thread->clock;
   return stream;
 }
 

@@ -14,6 +14,7 @@
 
 #include "gpu/pool.hpp"
 #include "gpu/work.hpp"
+#include "model/calls.hpp"
 #include "trace/ordering.hpp"
 
 namespace streams::sim {
@@ -34,7 +35,7 @@ struct Stream {
   int priority = 0;
   std::shared_ptr<model::Stream> lane = std::make_shared<model::Stream>();
   CapturePoint point;
-  Time last_use{};  ///< When it was created, or last given work for an engine.
+  model::Warmth warmth;
 };
 
 /// An event.

@@ -20,14 +20,6 @@ Stream& stream_for(Call& call, MaybeAsync handle) {
   return stream;
 }
 
-/// How fast the call copies `source` into the staging buffer. What it staged last is in the cache.
-profile::Bandwidth staging_speed(const Region& source) {
-  static thread_local Region last;
-  const bool cached = source.address == last.address && source.bytes() <= last.bytes();
-  last = source;
-  return cached ? machine().link.pageable_cached : machine().link.pageable_upload;
-}
-
 void copy(Call& call, const Region& to, const Region& from, cudaMemcpyKind kind,
           MaybeAsync handle) {
   Stream& stream = stream_for(call, handle);
@@ -45,7 +37,8 @@ void copy(Call& call, const Region& to, const Region& from, cudaMemcpyKind kind,
         if (!pageable_upload || !fits) return;
         auto& upload = std::get<CopyTask>(issued->task);
         stage_source(upload);
-        call.pay(staging_speed(upload.from).time_for(upload.transfer.bytes));
+        static thread_local model::Staging staging;
+        call.pay(staging.stage(machine().link, upload.from.run().begin, upload.transfer.bytes));
       });
   if (pageable_upload && !fits) call.wait_for(work);
   if (work && handle && call.record.transfer.to == trace::MemoryKind::Pageable) {

@@ -3,7 +3,7 @@
 #include "api/call.hpp"
 #include "api/capture.hpp"
 #include "api/limits.hpp"
-#include "gpu/kernel_cost.hpp"
+#include "model/kernel_cost.hpp"
 #include "tracing/tracer.hpp"
 
 namespace streams::sim {
@@ -87,8 +87,8 @@ void launch_kernel(Call& call, Launch request) {
   state.loaded = state.loaded || loads;
 
   const int resident =
-      blocks_per_multiprocessor(machine().device, volume_of(request.block),
-                                kernel.static_shared_bytes + request.dynamic_shared_bytes);
+      model::blocks_per_multiprocessor(machine().device, volume_of(request.block),
+                                       kernel.static_shared_bytes + request.dynamic_shared_bytes);
   const WorkPtr work =
       call.enqueue(stream, KernelTask{std::move(request), resident}, machine().call.launch,
                    [&](const WorkPtr& /*issued*/) {
@@ -121,8 +121,8 @@ int occupancy(const Kernel& kernel, const KernelState& state, int threads,
   if (threads > limits::threads_per_block || limit < 0 ||
       dynamic_bytes > static_cast<std::uint64_t>(limit))
     return 0;
-  return blocks_per_multiprocessor(machine().device, threads,
-                                   kernel.static_shared_bytes + dynamic_bytes);
+  return model::blocks_per_multiprocessor(machine().device, threads,
+                                          kernel.static_shared_bytes + dynamic_bytes);
 }
 
 }  // namespace

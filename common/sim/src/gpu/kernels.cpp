@@ -9,11 +9,11 @@
 #include <tuple>
 
 #include "gpu/gpu.hpp"
-#include "gpu/kernel_cost.hpp"
 #include "gpu/kernel_runners.hpp"
 #include "host/deadlock.hpp"
 #include "memory/managed.hpp"
 #include "memory/written.hpp"
+#include "model/kernel_cost.hpp"
 #include "tracing/access_set.hpp"
 #include "tracing/tracer.hpp"
 
@@ -83,7 +83,8 @@ void run_wave(Work& work, model::Wave& wave) {
     kernel.fault = result.fault;
     if (gpu(work.job.device).fault == cudaSuccess) record_kernel_fault(work, *kernel.fault);
   }
-  model::WaveCost cost = wave_cost(machine(), result, wave.blocks);
+  model::WaveCost cost =
+      model::wave_cost(machine(), result.work, result.waits.longest_block, wave.blocks);
   cost.wait = std::max(cost.wait, scheduler().now() - wave.start);
   for (const Window& window : result.managed) cost.faulted += migrate(window, work.job.device);
   kernel.faulted_bytes += cost.faulted;

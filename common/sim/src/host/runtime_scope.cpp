@@ -67,11 +67,6 @@ void catch_up_if_far_ahead() {
   if (this_thread->clock - scheduler().now() > longest_lead) scheduler().catch_up();
 }
 
-double coldness(Time last_use) {
-  const profile::Duration unused = std::max(Time(), this_thread->clock - last_use);
-  return unused >= machine().host.cooling_time ? 1 : unused / machine().host.cooling_time;
-}
-
 Time wake_delay() { return ticks(machine().host.thread_wake) + seeded_delay(); }
 
 void host_poll() {

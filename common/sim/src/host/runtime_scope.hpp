@@ -49,7 +49,4 @@ void catch_up_if_far_ahead();
 /// How long a woken thread takes to run.
 [[nodiscard]] Time wake_delay();
 
-/// How far something that was last used at that time has cooled for the calling thread: 0 to 1.
-[[nodiscard]] double coldness(Time last_use);
-
 }  // namespace streams::sim

@@ -14,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include "model/kernel_cost.hpp"
 #include "sim/hooks.hpp"
 #include "trace/basics.hpp"
 
@@ -70,49 +71,10 @@ struct GridEnvironment {
   std::uint64_t cache_bytes = 0;  ///< Of the cache that all multiprocessors share.
 };
 
-/// The threads that run an instruction together.
-inline constexpr unsigned warp_threads = 32;
-/// The least that moves between caches.
-inline constexpr std::uintptr_t sector_bytes = 32;
-
-/// What warps ask of memory. It is estimated from a sample, so it need not be whole.
-struct Traffic {
-  double requests = 0;        ///< Loads, stores and atomics, each by a whole warp.
-  double passes = 0;          ///< Through the banks of shared memory and a multiprocessor's cache.
-  double sectors_loaded = 0;  ///< By multiprocessors from the shared cache.
-  double store_packets = 0;   ///< The other way: one for a sector, and one for a line with gaps.
-  double waits = 0;           ///< How often a warp waits for loads.
-  double far_waits = 0;       ///< Those of them in which a load leaves the multiprocessor.
-  double atomic_turns = 0;    ///< What the busiest unit for atomics does one after another.
-  double float_turns = 0;     ///< The same for the busiest floating-point number.
-
-  /// Adds `other` so many times.
-  void add(const Traffic& other, double times) {
-    for (double Traffic::* part :
-         {&Traffic::requests, &Traffic::passes, &Traffic::sectors_loaded, &Traffic::store_packets,
-          &Traffic::waits, &Traffic::far_waits, &Traffic::atomic_turns, &Traffic::float_turns}) {
-      this->*part += other.*part * times;
-    }
-  }
-};
-
-/// What some blocks did, summed over all of them. A warp's operations are those of its busiest
-/// lane: arithmetic, counted in the source. Waiting is not in them.
-struct GridWork {
-  std::uint64_t warps = 0;
-  std::uint64_t operations = 0;          ///< Of all warps.
-  std::uint64_t slowest_operations = 0;  ///< Of each block's slowest warp.
-  std::uint64_t most_operations = 0;     ///< Of the slowest warp of all.
-  std::uint64_t barriers = 0;            ///< Passed by a block.
-  std::uint64_t exchanges = 0;           ///< Shuffles and votes of a warp.
-  Traffic traffic;
-  std::uint64_t distinct_bytes = 0;  ///< Read plus written in device memory, without repeats.
-  double cached_share = 0;           ///< The part of those that earlier waves left in the cache.
-  std::uint64_t pinned_bytes_read = 0;
-  std::uint64_t pinned_bytes_written = 0;
-  bool begins_grid = false;
-  bool ends_grid = false;
-};
+using model::GridWork;
+using model::sector_bytes;
+using model::Traffic;
+using model::warp_threads;
 
 /// Time spent in `__nanosleep`, reading clocks and polling. A block waits as long as its slowest
 /// thread, and every block's clock begins at GridEnvironment::start.

@@ -1,11 +1,11 @@
 /// @file
 /// A roofline with a rounded corner: what a wave's warps wait for, beside what they keep busy.
-#include "gpu/kernel_cost.hpp"
+#include "model/kernel_cost.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace streams::sim {
+namespace streams::model {
 namespace {
 
 using profile::Duration;
@@ -81,11 +81,9 @@ int blocks_per_multiprocessor(const profile::Hardware& device, std::uint64_t thr
   return static_cast<int>(blocks);
 }
 
-model::WaveCost wave_cost(const profile::Profile& profile, const GridResult& result,
-                          std::uint64_t blocks) {
-  const GridWork& work = result.work;
-  model::WaveCost cost{
-      result.waits.longest_block, {}, {}, work.pinned_bytes_read, work.pinned_bytes_written};
+WaveCost wave_cost(const profile::Profile& profile, const GridWork& work, Time wait,
+                   std::uint64_t blocks) {
+  WaveCost cost{wait, {}, {}, work.pinned_bytes_read, work.pinned_bytes_written};
   if (work.warps == 0) return cost;
   const auto count = static_cast<double>(blocks);
   const double depth = count / profile.device.multiprocessors;
@@ -96,8 +94,8 @@ model::WaveCost wave_cost(const profile::Profile& profile, const GridResult& res
   // The scheduler gives a few blocks only their multiprocessors, but they can use all of the
   // memory.
   cost.work =
-      std::chrono::round<model::Picoseconds>(std::max(each * depth, memory * std::min(depth, 1.0)));
+      std::chrono::round<Picoseconds>(std::max(each * depth, memory * std::min(depth, 1.0)));
   return cost;
 }
 
-}  // namespace streams::sim
+}  // namespace streams::model
