@@ -15,6 +15,20 @@ endforeach()
 configure_file(src/cards.hpp.in cards.hpp @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-streams_add_library(playground SOURCES ${sources} LIBRARIES streams::analyze PRIVATE_LIBRARIES streams::fmt)
+streams_add_library(playground SOURCES ${sources} LIBRARIES streams::analyze
+                    PRIVATE_LIBRARIES streams::overlay streams::fmt)
 target_include_directories(streams_playground PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 set_target_properties(streams_playground PROPERTIES EXCLUDE_FROM_ALL ON)
+
+# playground_engine makes playground/engine.js in the build tree.
+find_program(STREAMS_EMCMAKE emcmake)
+if(STREAMS_EMCMAKE AND NOT EMSCRIPTEN)
+  get_target_property(fmt_folders fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
+  include(ExternalProject)
+  ExternalProject_Add(playground_engine
+    SOURCE_DIR "${CMAKE_CURRENT_SOURCE_DIR}/web" BINARY_DIR "${PROJECT_BINARY_DIR}/playground"
+    CMAKE_COMMAND "${STREAMS_EMCMAKE}" "${CMAKE_COMMAND}"
+    CMAKE_ARGS --log-level=NOTICE "-DFMT_FOLDER=${fmt_folders}/fmt"
+    BUILD_COMMAND "${CMAKE_COMMAND}" --build . --target engine
+    BUILD_ALWAYS ON INSTALL_COMMAND "" EXCLUDE_FROM_ALL ON)
+endif()

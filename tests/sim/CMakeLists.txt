@@ -57,15 +57,3 @@ endif()
 
 streams_add_test(sim.layers LABELS unit
                  COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${sim}/src" -P "${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake")
-
-find_program(STREAMS_WASM_COMPILER clang++-22)
-if(STREAMS_WASM_COMPILER AND EXISTS /usr/include/wasm32-wasi/c++)
-  set(model "${PROJECT_SOURCE_DIR}/common/model")
-  file(GLOB sources "${model}/src/*.cpp" "${model}/profile/src/*.cpp")
-  list(FILTER sources EXCLUDE REGEX "/load.cpp$")
-  streams_add_test(model.webassembly LABELS unit
-                   COMMAND "${STREAMS_WASM_COMPILER}" --target=wasm32-wasi -std=c++17 -fwasm-exceptions
-                           -Wall -Werror -Wno-deprecated -c ${sources} "-I${model}/include"
-                           "-I${model}/profile/include" "-I${model}/../support/include"
-                           "-I${PROJECT_BINARY_DIR}/common/model/profile")
-endif()

@@ -36,9 +36,10 @@ std::string cost_text(const Finding& finding) {
 }
 
 std::optional<FindingId> parse_finding_id(std::string_view text) {
-  const auto* const found = std::find(finding_names.begin(), finding_names.end(), text);
-  if (found == finding_names.end()) return std::nullopt;
-  return static_cast<FindingId>(found - finding_names.begin());
+  for (std::size_t i = 0; i < finding_names.size(); ++i) {
+    if (finding_names.at(i) == text) return static_cast<FindingId>(i);
+  }
+  return std::nullopt;
 }
 
 }  // namespace streams::analyze

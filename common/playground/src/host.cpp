@@ -17,7 +17,7 @@ constexpr std::uint64_t address_step = std::uint64_t{1} << 32U;
 /// What the simulator counts in a wave of the kernel `work`, which source.cpp shows.
 model::GridWork counts_of(const model::Wave& wave, bool touches_data) {
   constexpr std::uint64_t warps_per_block = samples / model::warp_threads;
-  constexpr std::uint64_t operations_per_warp = 4;
+  constexpr std::uint64_t operations_per_warp = 16;
   model::GridWork work;
   work.warps = warps_per_block * wave.blocks;
   work.operations = operations_per_warp * work.warps;
@@ -30,7 +30,6 @@ model::GridWork counts_of(const model::Wave& wave, bool touches_data) {
     work.traffic.requests = 2 * warps_per_block;
     work.traffic.waits = work.traffic.far_waits = warps_per_block;
     work.traffic.sectors_loaded = work.traffic.store_packets = samples;
-    work.distinct_bytes = 2 * model::sector_bytes * samples;
   }
   return work;
 }

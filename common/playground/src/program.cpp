@@ -132,7 +132,7 @@ void add_lines(std::string_view text, Program& program) {
   }
 }
 
-/// Declares the buffers that have no setting. Outside a loop, `i` is 0.
+/// Checks the loops, and declares the buffers that have no setting.
 void complete(Program& program) {
   bool in_loop = false;
   for (Line& call : program.calls) {
@@ -142,7 +142,6 @@ void complete(Program& program) {
       }
       in_loop = !in_loop;
     }
-    if (!in_loop) std::replace(call.words.begin(), call.words.end(), "i", "1");
     if (call.buffer().empty()) continue;
     const Line buffer{Verb::Buffer, {std::string(call.buffer()), "32", "pinned"}};
     if (find_setting(program, buffer) == program.settings.end()) program.settings.push_back(buffer);

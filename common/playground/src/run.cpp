@@ -146,7 +146,7 @@ class Runner {
       made.site = site;
       const std::string_view stream = line[Field::Stream];
       if (!stream.empty())
-        made.stream = streams_[stream == "i" ? 1 + *chunk_ : line.number(Field::Stream)];
+        made.stream = streams_[stream == "i" ? 1 + chunk_.value_or(0) : line.number(Field::Stream)];
       if (!line[Field::Event].empty()) made.event = events_[line.number(Field::Event) - 1];
       return made;
     };

@@ -152,8 +152,9 @@ class Writer {
 
   [[nodiscard]] std::string statement(const Line& call) const {
     const std::string_view number = call[Field::Stream];
+    const std::string_view own = in_loop_ ? "1 + i" : "1";
     const std::string stream =
-        number == "0" ? "0" : fmt::format("stream[{}]", number == "i" ? "1 + i" : number);
+        number == "0" ? "0" : fmt::format("stream[{}]", number == "i" ? own : number);
     const std::string buffer = fmt::format("{}{}", call.buffer(), in_loop_ ? "i" : "");
     const std::string_view event = call[Field::Event];
     const std::string_view time = call[Field::Microseconds];

@@ -4,7 +4,9 @@
 
 #include <array>
 #include <charconv>
+#include <clocale>
 #include <cmath>
+#include <cstdlib>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -60,13 +62,16 @@ std::string exact_text(Size size) {
 }
 
 double read_quantity(std::string_view text, const Quantity& quantity) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const std::string_view unit_name = support::trim(text.substr(end - text.data()));
+  // Emscripten's std::from_chars reads no fractions, and a simulated program may set any locale.
+  static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  const std::string digits(text);
+  char* end = nullptr;
+  const double number = strtod_l(digits.c_str(), &end, plain);
+  const std::string_view unit_name = support::trim(text.substr(end - digits.c_str()));
   std::string names;
   for (const Unit& unit : quantity.units) {
     names += (names.empty() ? "" : ", ") + std::string(unit.name);
-    if (error != std::errc() || unit.name != unit_name) continue;
+    if (end == digits.c_str() || unit.name != unit_name) continue;
     const double value = number * unit.factor;
     if (value >= quantity.least && value <= quantity.most) return value;
     throw support::UsageError("must be from " + rounded_text(quantity.least, quantity) + " to " +

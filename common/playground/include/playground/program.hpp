@@ -112,7 +112,7 @@ inline constexpr std::uint32_t large_grid_waves = 4;
 /// The most calls that a program may have; a loop's count once.
 inline constexpr std::size_t most_calls = 40;
 
-/// A whole program. Between For and End, a buffer means its chunk `i`.
+/// A whole program. Between For and End, a buffer means its chunk `i`. Elsewhere `i` is 0.
 struct Program {
   std::vector<Line> settings;  ///< All of them, with one for each buffer that has been mentioned.
   std::vector<Line> calls;

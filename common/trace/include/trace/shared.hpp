@@ -3,10 +3,12 @@
 #pragma once
 
 #include <cstddef>
-#include <ext/atomicity.h>
 #include <initializer_list>
 #include <utility>
 #include <vector>
+#ifndef __EMSCRIPTEN__
+#include <ext/atomicity.h>
+#endif
 
 namespace streams::trace {
 
@@ -47,7 +49,11 @@ class Shared {
   /// Returns how many there were. As in `std::shared_ptr`, only a program with threads pays for
   /// an atomic instruction.
   static int add_owners(Block* block, int change) {
+#ifdef __EMSCRIPTEN__
+    return std::exchange(block->owners, block->owners + change);
+#else
     return __gnu_cxx::__exchange_and_add_dispatch(&block->owners, change);
+#endif
   }
 
   /// Inlined, it makes g++ 12 see a use after free wherever two copies end together.
