@@ -61,7 +61,7 @@ lint: whole-course all ## check formatting, and run the linters and the JavaScri
 	@LINT_BUILD=$(BUILD) common/cmake/lint.sh
 
 docs: ## build the site in build/docs/html/
-	@if $(MAKE) -s require-tools && $(call build,streamscope); then tool=$(BIN)/streamscope; else tool=; fi; \
+	@if $(MAKE) -s require-tools && $(call build,streamscope playground_engine); then tool=$(BIN)/streamscope; else tool=; fi; \
 	  docs/site/build.sh build/docs $$tool
 
 install: all ## install under PREFIX (default ~/.local)

@@ -20,9 +20,15 @@ streams_add_library(playground SOURCES ${sources} LIBRARIES streams::analyze
 target_include_directories(streams_playground PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 set_target_properties(streams_playground PROPERTIES EXCLUDE_FROM_ALL ON)
 
-# playground_engine makes playground/engine.js in the build tree.
+if(EMSCRIPTEN)
+  return()
+endif()
+
+# playground_engine makes playground/engine.js in the build tree, where Emscripten is on the PATH.
 find_program(STREAMS_EMCMAKE emcmake)
-if(STREAMS_EMCMAKE AND NOT EMSCRIPTEN)
+if(NOT STREAMS_EMCMAKE)
+  add_custom_target(playground_engine)
+else()
   get_target_property(fmt_folders fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
   include(ExternalProject)
   ExternalProject_Add(playground_engine

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds the Doxygen site in FOLDER/html. Any Doxygen warning fails it.
 # Usage: build.sh FOLDER [STREAMSCOPE]. Without that program, it has no interactive timelines.
+# The playground's engine is taken from that program's build tree.
 set -euo pipefail
 shopt -s nullglob
 SITE=$(realpath --canonicalize-missing "$1")
@@ -42,6 +43,16 @@ if [[ -x $streamscope ]]; then
   done
 else
   echo "The site lacks the interactive timelines: they need streamscope, which was not built." >&2
+fi
+
+engine=${streamscope%/bin/*}/playground/engine.js
+if [[ -f $engine ]]; then
+  cmake "-DOUT=$SITE/theme/timeline.js" -P common/render/page/bundle.cmake
+  node_modules/.bin/esbuild common/playground/page/playground.mjs --bundle --minify --log-level=warning |
+    cat "$engine" "$SITE/theme/timeline.js" - >"$SITE/html/playground.js"
+  cp common/playground/page/playground.css "$SITE/html"
+else
+  echo "The site lacks the playground: it needs Emscripten 4. docs/building.md says how to get it." >&2
 fi
 
 # The pages link to sources and names, so a first run only learns where those will be.

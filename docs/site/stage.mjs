@@ -6,6 +6,7 @@ import path from "node:path";
 
 import { isLesson, readContents, repository } from "./contents.mjs";
 import { escapeHtml, render } from "./markdown.mjs";
+import { lessonPlayground, wholePlayground } from "./playground.mjs";
 import { readSymbols } from "./symbols.mjs";
 
 const site = process.argv[2];
@@ -34,12 +35,24 @@ function linkTimelines(article) {
 }
 
 /**
+ * Puts the playground before a lesson's last section, or its own page's first, if build.sh made it.
+ * @param {Page} page
+ */
+function addPlayground(page) {
+  if (!existsSync(path.join(site, "html/playground.js"))) return;
+  const headings = [...page.article.querySelectorAll("h2")];
+  if (isLesson(page)) headings.at(-1)?.insertAdjacentHTML("beforebegin", lessonPlayground(path.dirname(page.path)));
+  if (page.path === "docs/playground.md") headings[0].insertAdjacentHTML("beforebegin", wholePlayground());
+}
+
+/**
  * A page's HTML. Whatever is not in its Markdown is marked `data-added`.
  * @param {Page} page
  */
 function bodyOf(page) {
   const { article } = page;
   linkTimelines(article);
+  addPlayground(page);
   // A lesson's own text leads to its neighbours.
   if (!isLesson(page)) {
     const [previous, next] = [-1, 1].map((step) => pages[pages.indexOf(page) + step]);

@@ -15,7 +15,7 @@ using model::ticks;
 constexpr std::uint64_t address_step = std::uint64_t{1} << 32U;
 
 /// What the simulator counts in a wave of the kernel `work`, which source.cpp shows.
-model::GridWork counts_of(const model::Wave& wave, bool touches_data) {
+model::GridWork counts_of(const model::Wave& wave, bool touches_data, bool is_cached) {
   constexpr std::uint64_t warps_per_block = samples / model::warp_threads;
   constexpr std::uint64_t operations_per_warp = 16;
   model::GridWork work;
@@ -30,6 +30,10 @@ model::GridWork counts_of(const model::Wave& wave, bool touches_data) {
     work.traffic.requests = 2 * warps_per_block;
     work.traffic.waits = work.traffic.far_waits = warps_per_block;
     work.traffic.sectors_loaded = work.traffic.store_packets = samples;
+    work.operations += operations_per_warp * warps_per_block / 2;
+    work.most_operations += operations_per_warp / 2;
+    work.distinct_bytes = 2 * model::sector_bytes * samples;
+    work.cached_share = is_cached ? 1 : 0;
   }
   return work;
 }
@@ -154,8 +158,10 @@ void Host::touch(const trace::Access& access, trace::SiteId site) {
 
 void Host::run_wave(model::Wave& wave) {
   const Task& kernel = static_cast<Task&>(*wave.kernel);
-  const model::WaveCost cost = model::wave_cost(
-      card_, counts_of(wave, !kernel.operation.accesses.empty()), kernel.length, wave.blocks);
+  const trace::SharedList<trace::Access>& data = kernel.operation.accesses;
+  const bool is_cached = !data.empty() && !cached_.emplace(data[0].address, data[0].stride).second;
+  const model::WaveCost cost = model::wave_cost(card_, counts_of(wave, !data.empty(), is_cached),
+                                                kernel.length, wave.blocks);
   if (kernel.job.amount > 1) {
     trace_.waves.push_back({kernel.operation.call,
                             {},

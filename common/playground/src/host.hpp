@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "model/calls.hpp"
 #include "model/kernel_cost.hpp"
@@ -75,8 +76,9 @@ class Host final : model::Driver {
   std::deque<Lane> lanes_;  ///< By stream.
   std::map<trace::CallId, Task> tasks_;
   std::map<std::uint32_t, trace::SiteId> sites_;
-  std::map<std::uint64_t, trace::CallId> allocators_;  ///< Of device memory, by address.
-  std::map<std::uint64_t, std::uint64_t> written_;     ///< Its ranges that hold data.
+  std::map<std::uint64_t, trace::CallId> allocators_;         ///< Of device memory, by address.
+  std::map<std::uint64_t, std::uint64_t> written_;            ///< Its ranges that hold data.
+  std::set<std::pair<std::uint64_t, std::uint64_t>> cached_;  ///< Samples that a kernel has used.
 };
 
 }  // namespace streams::playground
