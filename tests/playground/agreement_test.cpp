@@ -2,6 +2,8 @@
 /// The code that the playground exports gives, on the simulator, what the playground showed.
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "analyze/print.hpp"
 #include "playground/run.hpp"
 #include "random_program.hpp"
@@ -24,7 +26,7 @@ trace::Trace simulate(const Program& program, const Source& source) {
   return trace::read_trace(path);
 }
 
-/// Each with its severity, its steps and the lines of the reader's own that it names.
+/// Each with its severity and its steps, and an error with the reader's lines that it names.
 std::vector<std::string> findings_of(const trace::Trace& trace, const analyze::Report& report,
                                      const Source& source) {
   std::vector<std::string> all;
@@ -34,8 +36,9 @@ std::vector<std::string> findings_of(const trace::Trace& trace, const analyze::R
     for (const analyze::FindingId step : finding.costed_with)
       text.append(" then ").append(name(step));
     if (finding.severity != analyze::Severity::Error) continue;
-    for (const trace::SiteId site : finding.sites) {
-      const std::uint32_t line = trace[site].line;
+    std::set<std::uint32_t> lines;
+    for (const trace::SiteId site : sites_of(trace, finding)) lines.insert(trace[site].line);
+    for (const std::uint32_t line : lines) {
       if (line > source.job_line && line < source.job_end_line) text += " " + std::to_string(line);
     }
   }

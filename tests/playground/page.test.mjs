@@ -61,13 +61,15 @@ describe("the playground", ifBuilt, () => {
         assert.match(await findings(page), /same-stream/);
 
         await pick(tab, "Call 2 stream", "i");
-        assert.match(await findings(page), /race/);
+        assert.match(await findings(page), /Nothing orders them/);
+        assert.match(await statusOf(page).innerText(), /error: race/);
+        assert.equal(await page.locator(".calls .mark.error").count(), 3);
         assert.match(await code(page), /cudaMemcpyHostToDevice, stream\[1 \+ i\]/);
         await page.locator("cuda-playground").evaluate((element) => element.scrollIntoView());
         await tab.screenshot("playground-race");
         await tab.checkAccessibility();
         for (const call of [3, 4]) await pick(tab, `Call ${call} stream`, "i");
-        assert.doesNotMatch(await findings(page), /race|same-stream/);
+        assert.doesNotMatch(await findings(page), /\brace|same-stream/);
         const overlapped = await milliseconds(page);
         assert.ok(overlapped < 0.7 * serial);
 
@@ -136,7 +138,7 @@ describe("the playground", ifBuilt, () => {
       await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
       const copied = async (/** @type {string} */ name) => {
         await press(tab, name);
-        await page.getByRole("button", { name }).getByText("Copied").waitFor();
+        await page.getByText(`The ${name.split(" ").at(-1)} is copied.`).waitFor();
         return page.evaluate(() => navigator.clipboard.readText());
       };
       await pick(tab, "Call 2 stream", "2");

@@ -35,6 +35,14 @@ std::string cost_text(const Finding& finding) {
          (repeats ? ", " + support::duration_text(finding.cost_per_step) + " in each step" : "");
 }
 
+std::vector<trace::SiteId> sites_of(const trace::Trace& trace, const Finding& finding) {
+  std::vector<trace::SiteId> sites = finding.sites;
+  for (const trace::CallId call : finding.calls) {
+    if (trace[call].site) sites.push_back(*trace[call].site);
+  }
+  return sites;
+}
+
 std::optional<FindingId> parse_finding_id(std::string_view text) {
   for (std::size_t i = 0; i < finding_names.size(); ++i) {
     if (finding_names.at(i) == text) return static_cast<FindingId>(i);

@@ -7,7 +7,7 @@ import { make } from "../../render/page/text.mjs";
 /** Shows the reader's own function, or on request the whole program. */
 export function codeView() {
   const whole = Object.assign(make("input", ""), { type: "checkbox" });
-  const listing = Object.assign(make("pre", "code"), { tabIndex: 0, role: "group", ariaLabel: "CUDA code" });
+  const listing = Object.assign(make("pre", "cuda"), { tabIndex: 0, role: "group", ariaLabel: "CUDA code" });
   const download = Object.assign(make("a", "", "Download playground.cu"), { download: "playground.cu" });
   return {
     element: make("div", "", make("p", "row", make("label", "", whole, "Show the whole program"), download), listing),

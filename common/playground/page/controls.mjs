@@ -143,8 +143,9 @@ export function callRows(editor) {
     const mark = marks[at];
     const words = make("span", "words", make("b", "", verbOf(editor, line).label), ...menusOf(editor, line, `Call ${at + 1}`));
     if (mark) words.append(make("span", `mark ${mark.severity}`, mark.id));
+    words.append(make("span", "moves", ...buttonsOf(editor, at)));
     const className = inLoop && !marksLoop(line) ? "looped" : "";
-    return make("li", className, make("span", "number", String(lines[at])), words, make("span", "moves", ...buttonsOf(editor, at)));
+    return make("li", className, make("span", "number", String(lines[at])), words);
   });
 }
 

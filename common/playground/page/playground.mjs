@@ -24,8 +24,11 @@ class Playground {
   calls = make("ol", "calls");
   status = Object.assign(make("p", "status"), { role: "status" });
   link = make("a", "", "Open this in the playground's own page");
+  copied = Object.assign(make("span", ""), { role: "status" });
   picture = make("div", "");
   code = codeView();
+  /** Of the program that was shown last. */
+  time = "";
 
   /**
    * @param {HTMLElement} element
@@ -55,6 +58,7 @@ class Playground {
       button("Copy the code", "Copy the code", "code", () => this.copy(this.editor.program.code, "code")),
       button("Copy a link", "Copy a link", "link", () => this.copy(this.link.href, "link")),
       this.link,
+      this.copied,
     );
     this.link.hidden = this.isOwnPage;
     this.picker.hidden = !this.isOwnPage;
@@ -72,6 +76,7 @@ class Playground {
     const text = state.get("program");
     if (text === null) return;
     this.task = this.tasks.find(({ challenge }) => challenge === state.get("challenge")) ?? this.tasks[0];
+    this.time = "";
     this.run(text);
   }
 
@@ -101,6 +106,7 @@ class Playground {
     const choices = this.tasks.map((task, i) => {
       const choose = () => {
         this.task = task;
+        this.time = "";
         this.run(task.program, `task ${i}`);
       };
       return Object.assign(button(task.title, task.title, `task ${i}`, choose), { ariaPressed: String(task === this.task) });
@@ -111,7 +117,12 @@ class Playground {
     this.menus.replaceChildren(...settingMenus(this.editor));
     this.calls.replaceChildren(...callRows(this.editor));
     this.code.show(program);
-    this.say(program.verdict?.text ?? `It takes ${program.time}, simulated.`, program.verdict?.met ? "solved" : "");
+    this.copied.textContent = "";
+    const error = program.marks.find((mark) => mark?.severity === "error");
+    const before = this.time && this.time !== program.time ? `; it took ${this.time}` : "";
+    const outcome = `It takes ${program.time}, simulated${before}.${error ? ` But it has an error: ${error.id}.` : ""}`;
+    this.say(program.verdict?.text ?? outcome, program.verdict?.met ? "solved" : error ? "error" : "");
+    this.time = program.time;
     const state = new URLSearchParams({ program: textOf(program) });
     if (this.task.challenge) state.set("challenge", this.task.challenge);
     this.link.href = `${ownPage}#${state}`;
@@ -128,17 +139,14 @@ class Playground {
 
   /**
    * @param {string} text
-   * @param {string} key Of the button, which says how it went.
+   * @param {string} what
    */
-  async copy(text, key) {
-    const pressed = /** @type {HTMLElement} */ (this.element.querySelector(`[data-key="${key}"]`));
-    const { ariaLabel } = pressed;
-    pressed.onblur = () => (pressed.textContent = ariaLabel);
+  async copy(text, what) {
     try {
       await navigator.clipboard.writeText(text);
-      pressed.textContent = "Copied";
+      this.copied.textContent = `The ${what} is copied.`;
     } catch {
-      pressed.textContent = "The browser forbids copying";
+      this.copied.textContent = "The browser forbids copying here.";
     }
   }
 }

@@ -2,7 +2,7 @@
 /// Runs, explains and draws a program for the page.
 #include "playground/answer.hpp"
 
-#include <algorithm>
+#include <map>
 
 #include "overlay/overlay.hpp"
 #include "playground/challenge.hpp"
@@ -21,22 +21,23 @@ Json words_of(const Line& line) {
   return Json::array(words);
 }
 
-/// The gravest finding that names a line, unless that is only a note.
-Json finding_at(std::uint32_t line, const trace::Trace& trace, const analyze::Report& report) {
+/// By line: the gravest finding that names it, unless that is only a note.
+std::map<std::uint32_t, Json> marks_of(const trace::Trace& trace, const analyze::Report& report) {
+  std::map<std::uint32_t, Json> marks;
   for (const analyze::Finding& finding : report.findings) {
-    const auto is_there = [&](trace::SiteId site) { return trace[site].line == line; };
-    if (finding.severity == analyze::Severity::Note ||
-        std::none_of(finding.sites.begin(), finding.sites.end(), is_there))
-      continue;
-    return Json::object({{"id", name(finding.id)}, {"severity", name(finding.severity)}});
+    if (finding.severity == analyze::Severity::Note) break;
+    const Json mark =
+        Json::object({{"id", name(finding.id)}, {"severity", name(finding.severity)}});
+    for (const trace::SiteId site : sites_of(trace, finding)) marks.emplace(trace[site].line, mark);
   }
-  return {};
+  return marks;
 }
 
 Json answer_for(const Program& program, std::string_view challenge) {
   const Source source = to_source(program);
   const Run ran = run(program, source);
   const analyze::Report report = analyze::explain(ran.trace);
+  std::map<std::uint32_t, Json> marks = marks_of(ran.trace, report);
   Json verdict;
   if (!challenge.empty()) {
     const Verdict judged = judge(parse(challenge), program, ran, report);
@@ -47,9 +48,7 @@ Json answer_for(const Program& program, std::string_view challenge) {
       {"settings", Json::array(program.settings, words_of)},
       {"calls", Json::array(program.calls, words_of)},
       {"lines", Json::array(source.call_lines)},
-      {"marks",
-       Json::array(source.call_lines,
-                   [&](std::uint32_t line) { return finding_at(line, ran.trace, report); })},
+      {"marks", Json::array(source.call_lines, [&](std::uint32_t line) { return marks[line]; })},
       {"code", source.text},
       {"job", Json::array({source.job_line, source.job_end_line})},
       {"time", support::duration_text(ran.job.time.duration())},

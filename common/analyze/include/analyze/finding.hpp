@@ -80,6 +80,10 @@ struct Finding {
   trace::Time cost_per_step{};  ///< If the report has a steady state.
 };
 
+/// The places in the source that a finding names, and then those of its calls. Some may repeat.
+[[nodiscard]] std::vector<trace::SiteId> sites_of(const trace::Trace& trace,
+                                                  const Finding& finding);
+
 /// Whether findings with this id are about lost time, not about wrong results.
 [[nodiscard]] constexpr bool is_about_speed(FindingId id) { return id >= FindingId::PageableCopy; }
 

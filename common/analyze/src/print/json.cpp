@@ -43,15 +43,13 @@ Json::Members summary_members(const Report& report) {
 
 Json locations_json(const trace::Trace& trace, const Finding& finding) {
   std::vector<std::string> places;
-  const auto add = [&](std::optional<trace::SiteId> site) {
+  for (const trace::SiteId site : sites_of(trace, finding)) {
     for (std::string& place : locations(trace, site)) {
       if (std::find(places.begin(), places.end(), place) == places.end()) {
         places.push_back(std::move(place));
       }
     }
-  };
-  std::for_each(finding.sites.begin(), finding.sites.end(), add);
-  for (const trace::CallId call : finding.calls) add(trace[call].site);
+  }
   return Json::array(places);
 }
 
