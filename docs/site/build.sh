@@ -35,6 +35,7 @@ doxygen -w html "$SITE"/theme/{header.html,footer.html,default.css,Doxyfile}
 
 if [[ -x $streamscope ]]; then
   for trace in docs/results/*/*/trace.json; do
+    grep -q '"operation"' "$trace" || continue # All its variants were too busy to be stored.
     run=${trace%/*}
     named=$SITE/pages/${run##*/} # The page takes its title from the file's name.
     cp "$trace" "$named"

@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 
-import { forEachReader, repository, visit } from "../browser/browser.mjs";
+import { build, forEachReader, repository, visit } from "../browser/browser.mjs";
 import { pageOf } from "../site/site.mjs";
 import { follow, ifBuilt, ownPage, statusOf } from "./playground_page.mjs";
 
@@ -97,11 +97,27 @@ describe("the playground", ifBuilt, () => {
         assert.match(await statusOf(tab.page).innerText(), /^Not yet/);
         await pick(tab, "Call 2 stream", "3");
         assert.match(await statusOf(tab.page).innerText(), /^Solved/);
-        await tab.screenshot("playground-challenge", { fullPage: true });
+        const edited = await tab.page.getByRole("combobox", { name: "Call 2 stream" }).boundingBox();
+        assert.ok(edited && edited.y > 0 && edited.y < 800, `the edit scrolled its control to ${edited?.y}`);
+        await tab.screenshot("playground-challenge");
         await tab.checkAccessibility();
         await visit(tab.page.url(), reader, async ({ page }) => assert.match(await statusOf(page).innerText(), /^Solved/));
       }));
   });
+
+  test("looks as in the README's picture", () =>
+    visit(ownPage, {}, async (tab) => {
+      await pick(tab, "Call 4 stream", "1");
+      await tab.page.locator("cuda-playground #findings button").first().click();
+      await press(tab, "Fit");
+      await tab.page.evaluate(() => scrollTo(0, 0));
+      const box = await tab.page.locator("cuda-playground").boundingBox();
+      const [top, bottom] = await Promise.all([".settings", "#picked"].map((part) => tab.page.locator(`cuda-playground ${part}`).boundingBox()));
+      assert.ok(box && top && bottom);
+      const clip = { x: box.x - 10, y: top.y - 10, width: box.width + 20, height: bottom.y + bottom.height - top.y + 20 };
+      await tab.page.screenshot({ path: path.join(build, "screenshots/playground.png"), fullPage: true, clip });
+      assert.match(await tab.page.locator("#finding-words").innerText(), /Nothing orders them/);
+    }));
 
   test("accepts the solution of every challenge", () =>
     visit(ownPage, {}, async ({ page }) => {

@@ -54,6 +54,7 @@ small_course() {
 @test "says_what_it_lacks_without_streamscope" {
   small_course
   run -0 docs/site/build.sh out
+  [[ $output == *"lacks the playground: it needs Emscripten"* ]]
   has 'lacks the interactive timelines' 'The site is at'
 }
 

@@ -95,7 +95,9 @@ describe("a lesson's page", ifBuilt, () => {
 
     const skip = !existsSync(path.join(build, "bin/streamscope")) && "streamscope was not built";
     test(`${folder} opens each stored run in the interactive timeline`, { skip }, () => {
-      const runs = [...read(file).matchAll(/\(\.\.\/\.\.\/(docs\/results\/.*)\/.*\.svg\)/g)];
+      const runs = [...read(file).matchAll(/\(\.\.\/\.\.\/(docs\/results\/.*)\/.*\.svg\)/g)].filter(([, run]) =>
+        read(`${run}/trace.json`).includes('"operation"'),
+      );
       assert.ok(runs.length > 0);
       assert.deepEqual(
         [...open(pageOf(file)).querySelectorAll("a.timeline")].map((link) => link.getAttribute("href")),

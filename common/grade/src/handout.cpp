@@ -36,7 +36,7 @@ void copy_course(const fs::path& course, const fs::path& to) {
   for (const auto& lesson : fs::directory_iterator(course / "lessons")) {
     if (!lesson.is_directory()) continue;
     const fs::path copied = to / "lessons" / lesson.path().filename();
-    copy_files(lesson.path(), copied, {"main.cu", "more.cu"});
+    copy_files(lesson.path(), copied, {"main.cu", "more.cu", "playground.txt"});
     for (const auto& file : fs::directory_iterator(lesson.path())) {
       const fs::path kind = file.path().extension();
       if (kind == ".md" || kind == ".svg" || kind == ".hpp") copy(file.path(), copied);
