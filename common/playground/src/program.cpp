@@ -101,6 +101,7 @@ Line parse_line(std::string_view text) {
     const FieldForm& field = field_forms().at(static_cast<std::size_t>(form->fields[i]));
     if (is_allowed(field, words[i])) continue;
     std::vector<std::string> allowed;
+    allowed.reserve(field.choices.size());
     for (const Choice& choice : field.choices) allowed.push_back(choice.word);
     throw refuse("the " + std::string(field.name) + " must be " +
                  (allowed.empty() ? "a whole number" : "one of " + support::join(allowed, ", ")));
