@@ -54,6 +54,7 @@ class Job {
         work("gpu_memcpy", "Memcpy DtoH (Device -> Pinned)", 2, 7,
              fmt::format(R"("bytes":{})", bytes));
         call("cudaMemcpyAsync", now + call_time);
+        call("cudaStreamIsCapturing", now + 60);  // Slow enough to be kept.
         sync("cudaStreamSynchronize");
       });
     });

@@ -23,9 +23,10 @@ bool asks_for_a_size(std::string_view name) {
 const trace::Call* copy_awaited_by(const trace::Trace& trace, const trace::Call& call) {
   if (call.kind != trace::CallKind::StreamSync)
     return call.kind == trace::CallKind::Copy ? &call : nullptr;
-  const auto before =
-      std::find_if(trace.calls.rend() - index(call.id), trace.calls.rend(),
-                   [&](const trace::Call& each) { return each.thread == call.thread; });
+  const auto before = std::find_if(
+      trace.calls.rend() - index(call.id), trace.calls.rend(), [&](const trace::Call& each) {
+        return each.thread == call.thread && each.kind != trace::CallKind::Other;
+      });
   return before != trace.calls.rend() && before->kind == trace::CallKind::Copy ? &*before : nullptr;
 }
 

@@ -12,11 +12,12 @@ namespace streams::analyze {
 namespace read_back_parts {
 namespace {
 
-/// By step: the stream sync that its thread makes next, if that is its next call.
+/// By step: the stream sync that its thread makes next, if nothing that orders work comes first.
 std::vector<StepIndex> syncs_after(const WorkList& list) {
   std::vector<StepIndex> syncs(list.steps.size(), no_step);
   std::map<trace::ThreadId, StepIndex> previous;
   for (const Step& step : list.steps) {
+    if (step.call.kind == CallKind::Other) continue;
     const StepIndex before =
         std::exchange(previous.try_emplace(step.call.thread, no_step).first->second, step.origin);
     if (before != no_step && step.call.kind == CallKind::StreamSync &&
