@@ -35,7 +35,8 @@ foreach(case IN ITEMS lengths old_clocks every_thread_keeps_its_own_time effects
   device_case(waits ${case})
 endforeach()
 
-foreach(case IN ITEMS strided_stores bank_conflicts contended_atomics the_cache chains_of_loads)
+foreach(case IN ITEMS strided_stores bank_conflicts contended_atomics the_cache chains_of_loads
+                      shared_arrays_start_where_wide_loads_can)
   device_case(costs ${case})
 endforeach()
 

@@ -53,6 +53,23 @@ static void bank_conflicts() {
   REQUIRE(time_of(read_columns, 1, out, 32U) > 5 * time_of(read_columns, 1, out, 33U));
 }
 
+__global__ void place_shared(unsigned* out) {
+  __shared__ char odd[3];
+  __shared__ float first[5];
+  __shared__ float second[5];
+  odd[0] = 0;
+  *out =
+      (reinterpret_cast<std::size_t>(first) | reinterpret_cast<std::size_t>(second)) % 16 + odd[0];
+}
+
+static void shared_arrays_start_where_wide_loads_can() {
+  unsigned* const out = words(1);
+  place_shared<<<1, 1>>>(out);
+  unsigned misalignment = 1;
+  REQUIRE(cudaMemcpy(&misalignment, out, sizeof(unsigned), cudaMemcpyDeviceToHost) == cudaSuccess);
+  REQUIRE(misalignment == 0);
+}
+
 __global__ void count(unsigned* bins, unsigned mask) { atomicAdd(&bins[place() & mask], 1U); }
 
 static void contended_atomics() {
@@ -95,7 +112,8 @@ static void chains_of_loads() {
 }
 
 int main(int argc, char** argv) {
-  return cases::run(argc, argv,
-                    {CASE(strided_stores), CASE(bank_conflicts), CASE(contended_atomics),
-                     CASE(the_cache), CASE(chains_of_loads)});
+  return cases::run(
+      argc, argv,
+      {CASE(strided_stores), CASE(bank_conflicts), CASE(contended_atomics),
+       CASE(shared_arrays_start_where_wide_loads_can), CASE(the_cache), CASE(chains_of_loads)});
 }

@@ -90,7 +90,8 @@ class Declaration {
     while (source_.is_any(type, {"static", "__shared__", "__device__"})) {
       type = skip_attributes(source_, type + 1);
     }
-    source_.insert_before(type, "static thread_local ");
+    // Which accesses join into one must not depend on where the linker puts the variable.
+    source_.insert_before(type, "static thread_local __attribute__((aligned(128))) ");
     for (const Declarator& variable : declarators()) {
       if (source_.is(variable.end, "=")) {
         source_.fail(variable.end, "a __shared__ variable cannot have an initializer");
