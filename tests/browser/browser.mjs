@@ -20,7 +20,7 @@ export const repository = path.resolve(import.meta.dirname, "../..");
 export const build = path.resolve(process.env.STREAMS_BUILD ?? path.join(repository, "build/sim"));
 
 /** Every way of reading: each input at each width, in light and in dark. */
-export const readers = /** @type {Reader[]} */ (
+export const allReaders = /** @type {Reader[]} */ (
   ["mouse", "keyboard", "touch"].flatMap((input) =>
     [390, 1280].flatMap((width) => ["light", "dark"].map((scheme) => ({ width, scheme, input }))),
   )
@@ -28,6 +28,11 @@ export const readers = /** @type {Reader[]} */ (
 
 /** @param {Reader} reader */
 const nameOf = (reader) => `${reader.input}-${reader.width}-${reader.scheme}`;
+
+const few = ["mouse-1280-light", "keyboard-1280-dark", "touch-390-dark"];
+
+/** All of them under `make test FULL=1`, and otherwise a few that have each input, width and scheme. */
+export const readers = allReaders.filter((reader) => process.env.FULL || few.includes(nameOf(reader)));
 
 /**
  * Declares the tests of `body` once for each reader.

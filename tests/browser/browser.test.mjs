@@ -7,7 +7,7 @@ import { createServer } from "node:http";
 import path from "node:path";
 import { test } from "node:test";
 
-import { build, readers, visit } from "./browser.mjs";
+import { allReaders, build, visit } from "./browser.mjs";
 
 /** @param {string} body */
 function pageWith(body) {
@@ -40,7 +40,7 @@ test("a button with no name fails the accessibility check", async () => {
 
 test("each input presses a button", async () => {
   const page = pageWith(`<button>No</button><button onclick="document.title = event.pointerType || 'keyboard'">Yes</button>`);
-  for (const reader of readers.filter(({ width, scheme }) => width === 390 && scheme === "dark")) {
+  for (const reader of allReaders.filter(({ width, scheme }) => width === 390 && scheme === "dark")) {
     await visit(page, reader, async (tab) => {
       await tab.activate(tab.page.getByText("Yes"));
       assert.equal(await tab.page.title(), reader.input);
