@@ -15,6 +15,7 @@ foreach(target IN LISTS programs ITEMS streamscope streams_simcc streamscope-ben
   endif()
 endforeach()
 install(DIRECTORY "${PROJECT_BINARY_DIR}/include/streamscope" DESTINATION include)
+install(DIRECTORY common/sim/cmake/ DESTINATION lib/streamscope)
 install(DIRECTORY common/model/profiles DESTINATION share/streamscope)
 install(FILES LICENSE DESTINATION share/doc/cuda-streams-lab)
 

@@ -11,6 +11,9 @@ foreach(folder IN ITEMS include device/include)
   endforeach()
 endforeach()
 configure_file(../support/include/support/cuda_errors.h "${staged}/support/cuda_errors.h" COPYONLY)
+foreach(file IN ITEMS toolchain.cmake nvcc.in)
+  configure_file(cmake/${file} "${PROJECT_BINARY_DIR}/lib/streamscope/${file}" COPYONLY)
+endforeach()
 
 # Two translation units of about equal size, which two cores compile soonest.
 file(GLOB host_sources CONFIGURE_DEPENDS src/*.cpp src/host/*.cpp src/hooks/*.cpp src/tracing/*.cpp device/src/*.cpp)

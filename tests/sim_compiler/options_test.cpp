@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace streams::simcc {
@@ -35,7 +36,7 @@ TEST(Options, KeepsQuotedAndEscapedCommasInAMacro) {
 TEST(Options, DropsWhatOnlyConcernsAGpu) {
   const Options options = parse(
       "-O3 -arch=sm_90 -gencode arch=compute_80,code=sm_80 -lineinfo --use_fast_math -Xptxas -v "
-      "-rdc=true a.cu -lcudart -lgomp -Xcompiler -O2,-fno-rtti,-std=c++11 -m 64");
+      "-rdc=true a.cu -lcudart -lgomp -lcublas -Xcompiler -O2,-fno-rtti,-std=c++11 -m 64");
   EXPECT_THAT(options.inputs, ElementsAre("a.cu"));
   EXPECT_THAT(options.compiler_flags, IsEmpty());
   EXPECT_THAT(options.linker_flags, IsEmpty());
@@ -54,11 +55,45 @@ TEST(Options, SplitsTheHostCompilersFlags) {
   EXPECT_THAT(options.linker_flags, ElementsAre("-lm", "-lrt"));
 }
 
+TEST(Options, ForwardsUnknownFlagsOnlyIfAsked) {
+  const Options options = parse("a.cu -Wshadow -Wl,-z,now -forward-unknown-to-host-compiler");
+  EXPECT_THAT(options.compiler_flags, ElementsAre("-Wshadow"));
+  EXPECT_THAT(options.linker_flags, ElementsAre("-Wl,-z,now"));
+  EXPECT_THROW(parse("a.cu -Wshadow"), support::UsageError);
+}
+
+TEST(Options, ReadsAFileOfOptions) {
+  const support::TemporaryFolder folder;
+  const std::string file = folder.path() / "includes.rsp";
+  support::write_file(file, "-I\"a b\"  -Ic\\ d\r\n-DX\n");
+  EXPECT_THAT(parse_options({"a.cu", "--options-file", file}).preprocessor_flags,
+              ElementsAre("-I", "a b", "-I", "c d", "-DX"));
+}
+
+TEST(Options, ReadsAHostCompile) {
+  const Options options = parse_host_command(support::split(
+      "g++ -DA=1,2 -isystem b -O3 -flto -std=gnu++20 -Wall -MD -MT t -o a.o -c a.cpp", ' '));
+  EXPECT_THAT(options.preprocessor_flags, ElementsAre("-D", "A=1,2", "-isystem", "b"));
+  EXPECT_THAT(options.compiler_flags, ElementsAre("-Wall"));
+  EXPECT_THAT(options.inputs, ElementsAre("a.cpp"));
+  EXPECT_EQ(options.standard, "c++20");
+  EXPECT_EQ(options.dependency_target, "t");
+}
+
+TEST(Options, KeepsTheOrderOfAHostLink) {
+  const Options options = parse_host_command(
+      support::split("g++ -shared a.o -Wl,--whole-archive b.a -Wl,--no-whole-archive -lcudart "
+                     "/x/libgomp.so -lz libcuda.a",
+                     ' '));
+  EXPECT_THAT(options.linker_flags, ElementsAre("a.o", "-Wl,--whole-archive", "b.a",
+                                                "-Wl,--no-whole-archive", "-lz", "libcuda.a"));
+  EXPECT_EQ(options.product, Product::SharedLibrary);
+}
+
 TEST(Options, NamesWhatItRefuses) {
   for (const auto& [line, named] : std::initializer_list<std::pair<const char*, const char*>>{
            {"a.cu --frobnicate", "--frobnicate"},
            {"a.cu -I", "-I needs a value"},
-           {"a.cu -lcublas", "-lcublas"},
            {"a.cu -DA,", "-D needs a macro"},
            {"a.cu -ccbin /usr/bin/clang++-14", "needs g++"},
            {"a.cu -ptx", "-ptx"},

@@ -144,14 +144,81 @@ END
 
 @test "unsupported_library" {
   echo '#include <thrust/device_vector.h>' >library.cu
-  run -1 "$streamscope" sim library.cu
-  has '^library.cu:1:.*thrust/device_vector.h' 'simulator does not support'
+  expect_one_line 1 '^library.cu:1: error: the simulator does not support thrust/device_vector.h' \
+    "$streamscope" sim library.cu
 }
 
 @test "unsupported_name" {
   echo 'cudaTextureObject_t image; int main() {}' >texture.cu
-  run -1 "$streamscope" sim texture.cu
-  has '^texture.cu:1:.*cudaTextureObject_t' 'simulator does not support'
+  expect_one_line 1 '^texture.cu:1: .*not support cudaTextureObject_t' "$streamscope" sim texture.cu
+
+  cat >graph.cu <<'END'
+void add(cudaKernelNodeParams node, cudaGraph_t graph) { cudaGraphAddKernelNode(0, graph, 0, 0, &node); }
+template <class T> void make(T) { cudaGraphCreate(0, 0); }
+int main() { cudaMemsetParams fill = {}; fill.width = cudaGraphCondTypeIf; }
+END
+  expect_one_line 1 '^graph.cu:1: .*not support cudaKernelNodeParams, .* more .graphs' "$streamscope" sim graph.cu
+
+  echo '__global__ void k(int* p) { *p = __dp4a(1, 2, 3) + __byte_perm(1, 2, 3); }' >rare.cu
+  expect_one_line 1 '^rare.cu:1: .*not support __dp4a, __byte_perm' "$streamscope" sim rare.cu
+
+  echo 'extern "C" int cublasCreate_v2(void*); int main() { return cublasCreate_v2(0); }' >linked.cu
+  expect_one_line 1 '^error: .*not support cublasCreate_v2' "$streamscope" sim linked.cu -lcublas
+}
+
+@test "mistakes_beside_unsupported_names" {
+  printf '%s\n' 'int own = mistake;' 'int main() { cudaGraphLanuch(0, 0); cuInit(0); }' >both.cu
+  run -1 "$streamscope" sim both.cu
+  has '^both.cu:1:.*mistake' '^both.cu:2: .*did you mean cudaGraphLaunch' '^both.cu:2: .*cuInit .the driver API'
+
+  echo 'int main() { return cudaStatus; }' >variable.cu
+  run -1 "$streamscope" sim variable.cu
+  has 'cudaStatus.* was not declared'
+  lacks 'error: the simulator'
+}
+
+# Each name of the real runtime either exists or is counted in a line about what is missing.
+@test "every_name_of_the_toolkit" {
+  nvcc=$(command -v "${CUDACXX:-nvcc}" || command -v /usr/local/cuda/bin/nvcc) || skip "nvcc is not installed"
+  touch empty.cu # What is filtered out is internal to the headers, or a parameter.
+  "$nvcc" -E empty.cu | grep -v '^#' | grep -oE '\bcuda[A-Z]\w*' | grep -vE '_ptsz$|^cudaVersion$' | sort -u >real
+  grep -rohE '\bcuda[A-Z]\w*' "$build/include/streamscope/sim" | sort -u | comm -23 real - >absent
+  sed 's/.*/& the_&;/' absent >names.cu
+  run -1 "$streamscope-simcc" -c names.cu
+  named=$(grep -oE 'support [^(]*' <<<"$output" | awk '{ n += / more $/ ? 3 + $(NF - 1) : NF - 1 } END { print n }')
+  ((named > 500 && named == $(wc -l <absent))) || fail "$named of $(wc -l <absent) are named"
+}
+
+@test "eight_devices" {
+  cat >ring.cu <<'END'
+__global__ void put(int* to, int value) { *to = value; }
+int main() {
+  int count, *on[8], last = 0;
+  cudaGetDeviceCount(&count);
+  for (int i = 0; i < count; ++i) {
+    cudaSetDevice(i);
+    cudaMalloc(&on[i], sizeof(int));
+    put<<<1, 1>>>(on[i], i);
+  }
+  cudaMemcpy(&last, on[count - 1], sizeof last, cudaMemcpyDefault);
+  printf("%d devices, last %d\n", count, last);
+  cudaStream_t stream;
+  cudaSetDevice(0);
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  cudaMemcpyPeerAsync(on[count - 1], count - 1, on[count - 2], count - 2, sizeof(int), stream);
+  cudaDeviceSynchronize();
+}
+END
+  run -0 "$streamscope" sim --devices 8 --device t4 -o ring.json ring.cu
+  has '^8 devices, last 7$' '^error: race' 'ring.cu:8'
+  expect 0 'GPU 7' "$streamscope" show ring.json
+  for wrong in 0 9 two; do
+    expect_one_line 2 'devices must be from 1 to 8' "$streamscope" sim --devices $wrong ring.cu
+  done
+}
+
+@test "program_for_a_gpu" {
+  expect_one_line 2 'not built for the simulator.*toolchain.cmake' "$streamscope" sim "$(type -P true)"
 }
 
 @test "utf16" {

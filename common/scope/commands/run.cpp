@@ -38,7 +38,7 @@ int run_recorded(const RunOptions& options) {
   } else if (recording.failures.empty()) {
     tell(options.command.front() +
          " made no CUDA call on a GPU, so there is nothing to explain (for a program that is "
-         "built for the simulator, use `streamscope sim FILE.cu`)");
+         "built for the simulator, use `streamscope sim PROGRAM`)");
   }
   return status == 0 && !recording.failures.empty() ? 1 : status;
 }

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "messages.hpp"
+#include "missing.hpp"
 #include "simcc/rewrite.hpp"
 #include "source.hpp"
 #include "support/files.hpp"
@@ -19,8 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
-
-enum class Language : std::uint8_t { Cuda, Cpp, C, Object };
 
 void append(Words& command, const Words& words) {
   command.insert(command.end(), words.begin(), words.end());
@@ -76,7 +75,11 @@ class Builder {
 
   BuildResult run() {
     for (const std::string& input : options_.inputs) check_input(input);
+    if (options_.product == Product::Dependencies) return finish(list_dependencies());
     if (!options_.output.empty()) require_replaceable(options_.output, support::FileKind::Program);
+    if (options_.product == Product::DeviceLink) {
+      return finish(compile_c("", options_.output.empty() ? "a_dlink.o" : options_.output));
+    }
     if (options_.write_dependencies && !options_.dependency_file.empty()) {
       require_replaceable(options_.dependency_file, support::FileKind::Dependencies);
     }
@@ -86,19 +89,21 @@ class Builder {
       objects.push_back(is_source ? object_for(input, objects.size()) : as_operand(input));
       if (is_source && !compile(input, objects.back())) return finish(false);
     }
-    return finish(options_.compile_only || link(objects));
+    return finish(options_.product == Product::Objects || link(objects));
   }
 
  private:
   BuildResult finish(bool succeeded) const {
-    return {succeeded, succeeded ? messages_ : messages_ + notes_on_what_is_missing(messages_)};
+    return {succeeded, succeeded ? messages_ : name_what_is_missing(messages_)};
   }
 
   Language language_of(const std::string& input) const {
     const std::string extension = fs::path(input).extension().string();
-    if (is_one_of(extension, {".o", ".a", ".so"})) return Language::Object;
-    if (options_.all_inputs_are_cuda || extension == ".cu") return Language::Cuda;
-    if (is_one_of(extension, {".cpp", ".cc", ".cxx"})) return Language::Cpp;
+    const bool has_version = fs::path(input).filename().string().find(".so.") != std::string::npos;
+    if (is_one_of(extension, {".o", ".a", ".so"}) || has_version) return Language::Object;
+    if (options_.language) return *options_.language;
+    if (extension == ".cu") return Language::Cuda;
+    if (is_one_of(extension, {".cpp", ".cc", ".cxx", ".c++", ".C"})) return Language::Cpp;
     if (extension == ".c") return Language::C;
     throw support::UsageError(input +
                               " is not a .cu, .cpp, .c, .o or .a file; to compile it as "
@@ -122,7 +127,8 @@ class Builder {
   }
 
   std::string object_for(const std::string& input, std::size_t index) const {
-    if (!options_.compile_only) return (scratch_.path() / (std::to_string(index) + ".o")).string();
+    if (options_.product != Product::Objects)
+      return (scratch_.path() / (std::to_string(index) + ".o")).string();
     if (!options_.output.empty()) return options_.output;
     return "./" + fs::path(input).filename().replace_extension(".o").string();
   }
@@ -148,6 +154,13 @@ class Builder {
     Words flags{"-O1", "-pthread"};
     if (language != Language::C) flags.push_back("-std=gnu++" + options_.standard.substr(3));
     append(flags, options_.compiler_flags);
+    const auto is_pic = [](const std::string& flag) { return is_one_of(flag, {"-fPIC", "-fpic"}); };
+    if (std::any_of(flags.begin(), flags.end(), is_pic)) {
+      // A shared library cannot use the model that the simulator's headers ask for. This one also
+      // keeps a thread's variables at fixed distances, which is how `__shared__` ones are found.
+      append(flags,
+             {"-ftls-model=initial-exec", R"(-Dtls_model(model)=tls_model("initial-exec"))"});
+    }
     return flags;
   }
 
@@ -167,8 +180,9 @@ class Builder {
                   "-isystem",          headers,    "-include",
                   "sim/bulk_memory.h", "-include", "sim/cycle_counter.h"};
     if (language == Language::Cuda) {
-      append(command, {"-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13",
-                       "-D__CUDACC_VER_MINOR__=0", "-include", "sim/prelude.h"});
+      append(command,
+             {"-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
+              "-D__CUDACC_VER_BUILD__=0", "-include", "sim/prelude.h"});
     }
     if (options_.per_thread_default_stream) {
       command.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
@@ -240,11 +254,38 @@ class Builder {
     return succeeded;
   }
 
+  bool list_dependencies() {
+    if (options_.output.empty() || options_.inputs.size() > 1) {
+      throw support::UsageError("-M takes one input file, and -o");
+    }
+    require_replaceable(options_.output, support::FileKind::Dependencies);
+    Words flags{"-M"};
+    if (!options_.dependency_target.empty()) append(flags, {"-MQ", options_.dependency_target});
+    return preprocess(options_.inputs.front(), flags, options_.output);
+  }
+
+  bool compile_c(std::string_view text, const std::string& object) {
+    const std::string source = scratch_.path() / "own.c";
+    support::write_file(source, text);
+    return execute({compiler_, "-c", "-fPIC", "-w", "-x", "c", source, "-o", object});
+  }
+
   // The runtime comes first, so that templates which both it and the program instantiate are
   // linked without hooks.
   bool link(const Words& objects) {
-    Words command{compiler_, "-Wl,--whole-archive", own_file("lib/streamscope/libstreams_sim.a"),
-                  "-Wl,--no-whole-archive"};
+    Words command{compiler_};
+    if (options_.product == Product::SharedLibrary) {
+      // It uses the runtime of the program, whose constructors run after its own.
+      const std::string starter = scratch_.path() / "starter.o";
+      constexpr const char* text =
+          "void streams_sim_start(void);\n"
+          "__attribute__((constructor(101))) static void start(void) { streams_sim_start(); }\n";
+      if (!compile_c(text, starter)) return false;
+      append(command, {"-shared", starter});
+    } else {
+      append(command, {"-Wl,--whole-archive", own_file("lib/streamscope/libstreams_sim.a"),
+                       "-Wl,--no-whole-archive"});
+    }
     append(command, objects);
     append(command, options_.linker_flags);
 #ifdef STREAMS_SANITIZED_RUNTIME
@@ -255,7 +296,7 @@ class Builder {
                      options_.output.empty() ? "a.out" : options_.output});
     const std::size_t before = messages_.size();
     if (execute(command)) return true;
-    if (misses_main(messages_.substr(before))) {
+    if (!options_.inputs.empty() && misses_main(messages_.substr(before))) {
       messages_.resize(before);
       messages_ += "error: there is no main() in " +
                    support::printable(support::join(options_.inputs, ", ")) +

@@ -2,6 +2,7 @@
 /// Reads and rewords the host compiler's messages.
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -14,7 +15,7 @@ namespace streams::simcc {
 /// Whether the linker found no `main`.
 [[nodiscard]] bool misses_main(std::string_view messages);
 
-/// Lines that say which errors come from what the simulator lacks, rather than from the program.
-[[nodiscard]] std::string notes_on_what_is_missing(const std::string& messages);
+/// Whether `line` holds any of `phrases`.
+[[nodiscard]] bool mentions(std::string_view line, std::initializer_list<std::string_view> phrases);
 
 }  // namespace streams::simcc

@@ -4,11 +4,15 @@
 #include "simcc/options.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
+#include <climits>
+#include <filesystem>
 #include <optional>
 
 #include "source.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace streams::simcc {
@@ -22,40 +26,59 @@ using Value = const std::string&;
   throw UsageError("the simulator does not support " + what);
 }
 
-void add_library(Options& options, Value name) {
-  // The simulator is its own CUDA, NVTX and OpenMP runtime.
-  if (is_one_of(name, {"cudart", "cudart_static", "cudadevrt", "cuda", "nvToolsExt", "gomp"}))
-    return;
+// The simulator is its own CUDA, NVTX and OpenMP runtime. Projects often link NVIDIA's other
+// libraries without using them, and one that does use them is told so by name.
+bool is_left_out(std::string_view library) {
   for (const char* family : {"cublas", "cufft", "curand", "cusparse", "cusolver", "cudnn", "nccl",
-                             "nvrtc", "npp", "cupti"}) {
-    if (starts_with(name, family)) refuse("the library -l" + name);
+                             "nvrtc", "nppc", "nppi", "npps", "cupti", "nvjpeg", "nvJitLink"}) {
+    if (starts_with(library, family)) return true;
   }
-  options.linker_flags.push_back("-l" + name);
+  return is_one_of(library, {"cudart", "cudart_static", "cudadevrt", "cuda", "culibos",
+                             "nvToolsExt", "nvidia-ml", "gomp"});
+}
+
+void add_library(Options& options, Value name) {
+  if (!is_left_out(name)) options.linker_flags.push_back("-l" + name);
+}
+
+// A project's own library may well be called libcuda.a, but a shared one of that name is NVIDIA's.
+bool is_left_out_file(Value path) {
+  const std::string name = std::filesystem::path(path).filename().string();
+  const std::size_t end = name.find(".so");
+  return starts_with(name, "lib") && end != std::string::npos &&
+         is_left_out(name.substr(3, end - 3));
 }
 
 void set_standard(Options& options, Value standard) {
-  if (!is_one_of(standard, {"c++03", "c++11", "c++14", "c++17", "c++20"})) {
-    throw UsageError("-std must be c++03, c++11, c++14, c++17 or c++20, not '" + standard + "'");
+  if (is_one_of(standard, {"c++98", "c++03", "c++0x", "c++11", "c++1y", "c++14", "c++1z"})) {
+    options.standard = "c++17";  // the simulator's headers need it
+  } else if (is_one_of(standard, {"c++17", "c++2a", "c++20", "c++2b", "c++23", "c++26"})) {
+    options.standard = standard;
+  } else {
+    throw UsageError("-std must be a standard such as c++17 or c++20, not '" + standard + "'");
   }
-  options.standard = standard == "c++20" ? standard : "c++17";  // the simulator's headers need it
 }
 
 void add_host_flag(Options& options, Value flag) {
-  if (starts_with(flag, "-fsanitize") || starts_with(flag, "-flto") || flag == "-shared") {
-    refuse(flag);
+  if (starts_with(flag, "-fsanitize") || flag == "-static") refuse(flag);
+  // Counted work must not depend on optimization.
+  if (flag.empty() || starts_with(flag, "-O") || starts_with(flag, "-flto")) return;
+  if (flag == "-shared") {
+    if (options.product == Product::Program) options.product = Product::SharedLibrary;
+    return;
   }
-  if (flag.empty() || starts_with(flag, "-O")) return;  // counted work must not depend on it
   if (flag == "-fno-rtti") return;  // traces name kernels by their type information
   if (starts_with(flag, "-std=c++") || starts_with(flag, "-std=gnu++")) {
-    const std::string year = flag.substr(flag.find("++") + 2);
-    return set_standard(options, "c++" + (year == "0x" ? "11" : year));
+    return set_standard(options, "c" + flag.substr(flag.find("++")));
   }
   if (starts_with(flag, "-l")) return add_library(options, flag.substr(2));
-  (starts_with(flag, "-L") ? options.linker_flags : options.compiler_flags).push_back(flag);
+  const bool is_for_linker = starts_with(flag, "-L") || starts_with(flag, "-Wl,");
+  (is_for_linker ? options.linker_flags : options.compiler_flags).push_back(flag);
 }
 
 void add_host_flags(Options& options, Value list) {
-  for (Value flag : support::split(support::replace_all(list, " ", ","), ',')) {
+  const std::string unquoted = support::replace_all(list, "\"", "");
+  for (Value flag : support::split(support::replace_all(unquoted, " ", ","), ',')) {
     add_host_flag(options, flag);
   }
 }
@@ -88,7 +111,7 @@ void define_macros(Options& options, Value list) {
 void set_host_compiler(Options& options, Value path) {
   // Its hooks do not tell volatile accesses from others, so waiting would not work.
   if (starts_with(path.substr(path.rfind('/') + 1), "clang"))
-    refuse("-ccbin " + path + "; it needs g++");
+    refuse("the host compiler " + path + "; it needs g++");
   options.host_compiler = path;
 }
 
@@ -101,7 +124,7 @@ void set_default_stream(Options& options, Value kind) {
 
 void set_language(Options& options, Value language) {
   if (!is_one_of(language, {"cu", "c++"})) refuse("-x " + language);
-  options.all_inputs_are_cuda = language == "cu";
+  options.language = language == "cu" ? std::optional(Language::Cuda) : std::nullopt;
 }
 
 // From `sm_90a`, `arch=compute_80,code=sm_80` or `native`. Of several, the last counts.
@@ -161,6 +184,17 @@ constexpr ValueFlag value_flags[] = {
     {"-prec-sqrt", "--prec-sqrt", nullptr},
     {"-Werror", "--Werror", nullptr},
     {"-diag-suppress", "--diag-suppress", nullptr},
+    {"-diag-warn", "--diag-warn", nullptr},
+    {"-diag-error", "--diag-error", nullptr},
+    {"-Xfatbin", "--fatbin-options", nullptr},
+    {"-keep-dir", "--keep-dir", nullptr},
+    {"-cudadevrt", "--cudadevrt", nullptr},
+    {"-dopt", "--dopt", nullptr},
+    {"-split-compile", "--split-compile", nullptr},
+    {"-compress-mode", "--compress-mode", nullptr},
+    {"-ftemplate-backtrace-limit", "--ftemplate-backtrace-limit", nullptr},
+    {"-static-global-template-stub", "--static-global-template-stub", nullptr},
+    {"-device-entity-has-hidden-visibility", "--device-entity-has-hidden-visibility", nullptr},
 };
 
 bool has_no_effect(std::string_view flag) {
@@ -172,6 +206,19 @@ bool has_no_effect(std::string_view flag) {
                           "-lineinfo",
                           "-generate-line-info",
                           "-m64",
+                          "-v",
+                          "-verbose",
+                          "-keep",
+                          "-save-temps",
+                          "-link",
+                          "-MP",
+                          "-no-compress",
+                          "-display-error-number",
+                          "-relaxed-constexpr",
+                          "-Wreorder",
+                          "-Wdefault-stream-launch",
+                          "-Wext-lambda-captures-this",
+                          "-forward-unknown-to-host-linker",
                           "-use_fast_math",
                           "-extended-lambda",
                           "-expt-extended-lambda",
@@ -191,7 +238,13 @@ bool has_no_effect(std::string_view flag) {
 
 bool apply_switch(Options& options, Value flag) {
   if (is_one_of(flag, {"-c", "--compile", "-dc", "--device-c"})) {
-    options.compile_only = true;
+    options.product = Product::Objects;
+  } else if (is_one_of(flag, {"-dlink", "--device-link"})) {
+    options.product = Product::DeviceLink;
+  } else if (is_one_of(flag, {"-M", "-MM", "--generate-dependencies"})) {
+    options.product = Product::Dependencies;
+  } else if (is_one_of(flag, {"-shared", "--shared"})) {
+    add_host_flag(options, "-shared");
   } else if (is_one_of(flag, {"-MD", "-MMD", "--generate-dependencies-with-compile"})) {
     options.write_dependencies = true;
   } else if (is_one_of(flag, {"-w", "--disable-warnings"})) {
@@ -199,7 +252,7 @@ bool apply_switch(Options& options, Value flag) {
   } else if (is_one_of(flag, {"-fopenmp", "-pthread", "-Wall", "-Wextra"})) {
     add_host_flag(options, flag);
   } else if (is_one_of(flag, {"-ptx", "--ptx", "-cubin", "--cubin", "-fatbin", "--fatbin", "-lib",
-                              "--lib", "-link", "-shared", "--shared", "-dlink"})) {
+                              "--lib", "-optix-ir", "--optix-ir", "-E", "--preprocess"})) {
     refuse(flag);
   } else {
     return has_no_effect(flag);
@@ -217,7 +270,7 @@ std::optional<std::string> attached_value(const ValueFlag& flag, Value word) {
   return std::nullopt;
 }
 
-// Returns how many words the flag took.
+// Returns how many words the flag took, which is 0 if it is unknown.
 std::size_t apply_value_flag(Options& options, Value word, const std::string* next) {
   for (const ValueFlag& flag : value_flags) {
     const bool stands_alone = word == flag.name || word == flag.long_name;
@@ -227,26 +280,129 @@ std::size_t apply_value_flag(Options& options, Value word, const std::string* ne
     if (flag.apply != nullptr) flag.apply(options, *value);
     return stands_alone ? 2 : 1;
   }
-  throw UsageError("unknown flag '" + word + "'; pass one for the host compiler with -Xcompiler");
+  return 0;
+}
+
+// Blanks part the words, except in quotes or after a backslash.
+std::vector<std::string> words_in_file(Value path) {
+  std::vector<std::string> words(1);
+  bool is_quoted = false;
+  bool is_escaped = false;
+  for (const char c : support::read_text(path)) {
+    if (is_escaped || (c != '\\' && c != '"' && (is_quoted || !std::isspace(c & UCHAR_MAX)))) {
+      words.back() += c;
+    } else if (c == '"') {
+      is_quoted = !is_quoted;
+    } else if (c != '\\') {
+      words.emplace_back();
+    }
+    is_escaped = !is_escaped && c == '\\';
+  }
+  words.erase(std::remove(words.begin(), words.end(), ""), words.end());
+  return words;
+}
+
+// Replaces nvcc's `--options-file FILE`, or the host compiler's `@FILE`, by the words in the file.
+std::vector<std::string> with_options_files(const std::vector<std::string>& arguments,
+                                            bool is_for_host) {
+  std::vector<std::string> words;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    std::vector<std::string> more{arguments[i]};
+    if (is_for_host && starts_with(arguments[i], "@")) {
+      more = words_in_file(arguments[i].substr(1));
+    } else if (is_one_of(arguments[i], {"--options-file", "-optf"}) && i + 1 < arguments.size()) {
+      more = words_in_file(arguments[++i]);
+    }
+    words.insert(words.end(), more.begin(), more.end());
+  }
+  return words;
+}
+
+void add_to_host_compile(Options& options, Value flag, Value value) {
+  if (flag == "-x") {
+    options.language = starts_with(value, "c++") ? Language::Cpp : Language::C;
+  } else if (flag == "-MF") {
+    options.dependency_file = value;
+  } else if (flag == "-MT") {
+    options.dependency_target = value;
+  } else {
+    auto& flags = flag == "--param" ? options.compiler_flags : options.preprocessor_flags;
+    flags.insert(flags.end(), {flag, value});
+  }
+}
+
+void add_to_host_link(Options& options, Value word) {
+  // A shared library finds the runtime in the program that loads it.
+  if (is_one_of(word, {"-Wl,--no-undefined", "-Wl,-z,defs", "-fopenmp"})) return;
+  if (is_left_out_file(word)) return;
+  const bool is_judged = word == "-shared" || word == "-static" || starts_with(word, "-l") ||
+                         starts_with(word, "-fsanitize");
+  if (is_judged) return add_host_flag(options, word);
+  options.linker_flags.push_back(word);
 }
 
 }  // namespace
 
-Options parse_options(const std::vector<std::string>& arguments) {
+Options parse_host_command(const std::vector<std::string>& given) {
+  const std::vector<std::string> command = with_options_files(given, true);
+  if (command.size() < 2) throw UsageError("--host-command needs a compiler and its arguments");
+  Options options;
+  set_host_compiler(options, command.front());
+  const bool compiles = std::count(command.begin(), command.end(), "-c") > 0;
+  if (compiles) options.product = Product::Objects;
+  for (std::size_t i = 1; i < command.size(); ++i) {
+    Value word = command[i];
+    const bool has_next = i + 1 < command.size();
+    if (word == "-E") refuse(word);  // ccache asks for this, and then does without
+    if (word == "-o" && has_next) {
+      options.output = command[++i];
+    } else if (!compiles) {
+      add_to_host_link(options, word);
+    } else if (has_next &&
+               is_one_of(word, {"-x", "-MF", "-MT", "-D", "-U", "-I", "-isystem", "-iquote",
+                                "-idirafter", "-include", "-imacros", "--param"})) {
+      add_to_host_compile(options, word, command[++i]);
+    } else if (is_one_of(word.substr(0, 2), {"-I", "-D", "-U"})) {
+      add_to_host_compile(options, word.substr(0, 2), word.substr(2));
+    } else if (is_one_of(word, {"-MD", "-MMD"})) {
+      options.write_dependencies = true;
+    } else if (!starts_with(word, "-")) {
+      options.inputs.push_back(word);
+    } else if (word != "-c") {
+      add_host_flag(options, word);
+    }
+  }
+  if (compiles && options.inputs.size() != 1) throw UsageError("-c takes one input file");
+  return options;
+}
+
+Options parse_options(const std::vector<std::string>& given) {
+  const std::vector<std::string> arguments = with_options_files(given, false);
+  const bool forwards = std::any_of(arguments.begin(), arguments.end(), [](Value word) {
+    return is_one_of(word,
+                     {"-forward-unknown-to-host-compiler", "--forward-unknown-to-host-compiler"});
+  });
   Options options;
   for (std::size_t i = 0; i < arguments.size();) {
     Value word = arguments[i];
     if (!starts_with(word, "-")) {
-      options.inputs.push_back(word);
+      if (!is_left_out_file(word)) options.inputs.push_back(word);
       ++i;
     } else if (apply_switch(options, word)) {
       ++i;
+    } else if (const std::size_t taken = apply_value_flag(
+                   options, word, i + 1 < arguments.size() ? &arguments[i + 1] : nullptr)) {
+      i += taken;
+    } else if (forwards) {
+      add_host_flag(options, word);
+      ++i;
     } else {
-      i += apply_value_flag(options, word, i + 1 < arguments.size() ? &arguments[i + 1] : nullptr);
+      throw UsageError("unknown flag '" + word +
+                       "'; pass one for the host compiler with -Xcompiler");
     }
   }
   if (options.inputs.empty()) throw UsageError("no input file");
-  if (options.compile_only && !options.output.empty() && options.inputs.size() > 1) {
+  if (options.product == Product::Objects && !options.output.empty() && options.inputs.size() > 1) {
     throw UsageError("-c with -o takes one input file");
   }
   return options;

@@ -55,7 +55,12 @@ void* run_thread(void* argument) {
   return start->function();
 }
 
-[[gnu::constructor(101)]] void start_simulation() {
+}  // namespace
+
+// Each shared library that was built for the simulator calls this too, before the program does.
+extern "C" [[gnu::constructor(101)]] void streams_sim_start() {
+  static bool has_started = false;
+  if (std::exchange(has_started, true)) return;
   link_replacement_threads();
   link_replacement_locks();
   link_replacement_clocks();
@@ -65,8 +70,6 @@ void* run_thread(void* argument) {
   scheduler().adopt_only_thread();
   pthread_atfork(nullptr, nullptr, [] { scheduler().adopt_only_thread(); });
 }
-
-}  // namespace
 
 Scheduler& scheduler() {
   static auto* const instance = new Scheduler;
