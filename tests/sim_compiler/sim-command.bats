@@ -217,6 +217,17 @@ END
   done
 }
 
+# As a Makefile builds one. Its code cannot reach the simulator's variables as a program's does.
+@test "shared_library" {
+  cat >library.cu <<'END'
+__global__ void put(int* to) { to[threadIdx.x] = 7; }
+void start(int* to) { put<<<1, 2>>>(to); }
+END
+  echo 'void start(int*); int main() { int* p; cudaMallocManaged(&p, 8); start(p); cudaDeviceSynchronize(); return p[1]; }' >main.cu
+  "$streamscope-simcc" -shared -Xcompiler -fPIC library.cu -o libput.so
+  expect 7 '1 x put' "$streamscope" sim main.cu "$PWD/libput.so"
+}
+
 @test "program_for_a_gpu" {
   expect_one_line 2 'not built for the simulator.*toolchain.cmake' "$streamscope" sim "$(type -P true)"
 }
