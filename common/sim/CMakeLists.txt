@@ -37,6 +37,8 @@ target_include_directories(streams_sim PRIVATE device/include src)
 # The simulator's compiler adds the staged headers itself, as system headers that it leaves alone.
 set_target_properties(streams_sim PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "")
 target_compile_options(streams_sim PRIVATE $<$<NOT:$<BOOL:${STREAMS_SANITIZE}>>:-O2>)
+# Otherwise no function of position-independent code is inlined into another.
+target_compile_options(streams_sim PRIVATE -fno-semantic-interposition)
 target_link_options(streams_sim INTERFACE -rdynamic) # traces name host functions by their symbols
 set_target_properties(streams_sim PROPERTIES
   UNITY_BUILD_MODE GROUP ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/streamscope")

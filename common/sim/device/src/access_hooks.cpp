@@ -33,8 +33,20 @@ Window window_at(const volatile void* address, std::size_t bytes) {
 }
 
 template <std::size_t Bytes>
+[[gnu::noinline]] void before_unusual_read(const void* address, const void* caller, Site& site) {
+  SiteTable::leave_run<Mode::Read, Bytes>(address, caller, site);
+  check_written(site, address, Bytes);
+}
+
+// Each call is the last thing that it does, so the usual read needs no stack frame.
+template <std::size_t Bytes>
 [[gnu::always_inline]] inline void before_read(const void* address, const void* caller) {
-  check_written(current_sites->note<Mode::Read, Bytes>(address, caller), address, Bytes);
+  Site& site = current_sites->site_of(Mode::Read, caller);
+  if (current_sites->note_if_usual<Bytes>(site, address, caller)) {
+    check_written(site, address, Bytes);
+  } else {
+    before_unusual_read<Bytes>(address, caller, site);
+  }
 }
 
 // ---- Volatile and atomic accesses. Only one thread runs at a time, so a plain access is atomic.

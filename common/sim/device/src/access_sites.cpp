@@ -38,9 +38,9 @@ void SiteTable::note_at(Site& site, const Touch& touch) {
 }
 
 void SiteTable::end_run(Site& site) {
+  if (site.space < Space::Watched) return;
   const Run run = site.run();
   site.accesses += run.count;
-  if (site.space < Space::Watched) return;
   const Muted muted(*this);
   const bool is_gapless = run.step == run.bytes || run.count == 1;
   observer().record(site, is_gapless ? Run{run.begin, run.bytes * run.count, 0, 1} : run,
@@ -67,6 +67,10 @@ void SiteTable::open(Site& site, const Touch& touch) {
           region.space,
           region.may_be_unwritten};
   stack_of(site) = region.stack;
+  if (site.space >= Space::Watched) return;
+  site.run_begin = region.begin;
+  site.next = region.end;
+  site.accesses = 1;
 }
 
 void SiteTable::report(Site& site) {

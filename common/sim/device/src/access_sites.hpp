@@ -43,7 +43,8 @@ struct Touch {
   std::uint8_t alignment = 1;    ///< What its type promises.
 };
 
-/// What one instruction has touched since its region was looked up.
+/// What one instruction has touched since its region was looked up. Where accesses are only
+/// counted, its run is the whole region from the start, so that all of them lie within it.
 struct alignas(64) Site {
   const void* caller = nullptr;  ///< Null while the site is closed.
   std::uintptr_t next = 0;       ///< The address that continues the run.
@@ -104,16 +105,35 @@ class SiteTable {
   template <Mode How, std::size_t Bytes>
   [[gnu::always_inline]] Site& note(const void* pointer, const void* caller) {
     Site& site = site_of(How, caller);
-    const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-    const bool is_own = caller == site.caller && !is_sampling;
-    if (__builtin_expect(is_own && address == site.next && address <= site.highest, 1)) {
-      site.next = address + site.step;
-    } else if (is_own && address == site.next - site.step) {
-      ++site.accesses;
-    } else {
-      leave_run<How, Bytes>(address, caller, site);
-    }
+    if (!note_if_usual<Bytes>(site, pointer, caller)) leave_run<How, Bytes>(pointer, caller, site);
     return site;
+  }
+
+  /// The first half of note(), for an access that continues its site's run or lies within it.
+  template <std::size_t Bytes>
+  [[gnu::always_inline]] bool note_if_usual(Site& site, const void* pointer, const void* caller) {
+    const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+    if (__builtin_expect(caller != site.caller || is_sampling, 0)) return false;
+    if (__builtin_expect(address == site.next && address <= site.highest, 1)) {
+      site.next = address + site.step;
+      return true;
+    }
+    const std::uintptr_t latest = site.next - site.step;
+    const bool is_within = address - site.run_begin <= latest - site.run_begin &&
+                           site.step == Bytes && address % alignment_of(Bytes) == 0;
+    if (__builtin_expect(!is_within && address != latest, 0)) return false;
+    ++site.accesses;
+    return true;
+  }
+
+  /// The second half, for any other.
+  template <Mode How, std::size_t Bytes>
+  static void leave_run(const void* pointer, const void* caller, Site& site);
+
+  Site& site_of(Mode mode, const void* caller) {
+    // A call instruction is at least four bytes long.
+    const std::size_t slot = (reinterpret_cast<std::uintptr_t>(caller) / 4) % slots;
+    return sites_[static_cast<std::size_t>(mode)][slot];
   }
 
   /// The same for any size. `touch.bytes` is from 1 to 2^32 - 1.
@@ -129,14 +149,9 @@ class SiteTable {
  private:
   static constexpr std::size_t slots = 1024;
 
-  Site& site_of(Mode mode, const void* caller) {
-    // A call instruction is at least four bytes long.
-    const std::size_t slot = (reinterpret_cast<std::uintptr_t>(caller) / 4) % slots;
-    return sites_[static_cast<std::size_t>(mode)][slot];
-  }
-
-  template <Mode How, std::size_t Bytes>
-  static void leave_run(std::uintptr_t address, const void* caller, Site& site);
+  // The compiler calls the 16-byte hook for a pair of doubles too, and a range hook for any access
+  // that is less aligned than this.
+  static constexpr std::uint8_t alignment_of(std::size_t bytes) { return bytes < 8 ? bytes : 8; }
 
   Stack& stack_of(const Site& site) {
     const auto mode = static_cast<std::size_t>(site.mode);
@@ -177,12 +192,9 @@ extern SiteTable host_sites;
 extern STREAMS_SIM_THREAD_LOCAL SiteTable* current_sites;
 
 template <Mode How, std::size_t Bytes>
-[[gnu::noinline]] void SiteTable::leave_run(std::uintptr_t address, const void* caller,
-                                            Site& site) {
-  // The compiler calls the 16-byte hook for a pair of doubles too, and a range hook for any access
-  // that is less aligned than this.
-  constexpr std::uint8_t alignment = Bytes < 8 ? Bytes : 8;
-  current_sites->note_at(site, {address, Bytes, How, caller, alignment});
+[[gnu::noinline]] void SiteTable::leave_run(const void* pointer, const void* caller, Site& site) {
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  current_sites->note_at(site, {address, Bytes, How, caller, alignment_of(Bytes)});
 }
 
 }  // namespace streams::sim::executor

@@ -63,12 +63,18 @@ void learn_stack(Context& /*context*/) {}
 [[gnu::no_sanitize_address]] void first_frame() {
   announce_arrival();
   void (*const volatile entry)() = birth.entry;
-  if (__builtin_setjmp(birth.start->registers.data()) == 0) {
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
+  hand_over(turn_between(*birth.start, *birth.start));
+#else
+  __builtin_setjmp(birth.start->registers.data());
+#endif
+  if (birth.parent != nullptr) {
     announce_departure(nullptr, *birth.parent);
     jump_to(*birth.parent);
   }
   announce_arrival();
   entry();
+  std::abort();  // Without it, the call could take this frame over.
 }
 
 [[noreturn]] void fail_for_want_of_stacks() {
@@ -78,13 +84,19 @@ void learn_stack(Context& /*context*/) {}
 
 }  // namespace
 
-[[gnu::noinline, gnu::no_sanitize_address]] void switch_context(Context& from, Context& to) {
-  if (__builtin_setjmp(from.registers.data()) == 0) {
-    announce_departure(&from, to);
-    jump_to(to);
+#if !defined(__x86_64__) || defined(__SANITIZE_ADDRESS__)
+// It makes the switch itself, and leaves hand_over() one that goes nowhere.
+[[gnu::noinline, gnu::no_sanitize_address]] Turn turn_between(Context& from, Context& to) {
+  if (&from != &to) {
+    if (__builtin_setjmp(from.registers.data()) == 0) {
+      announce_departure(&from, to);
+      jump_to(to);
+    }
+    announce_arrival();
   }
-  announce_arrival();
+  return {from.registers.data(), from.registers.data()};
 }
+#endif
 
 [[gnu::noinline, gnu::no_sanitize_address]] void run_until_exit(Context& exit, void (*function)()) {
   learn_stack(exit);

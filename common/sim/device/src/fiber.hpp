@@ -10,23 +10,30 @@
 #include <cstdint>
 
 #include "sim/hooks.hpp"
+#include "sim/turns.h"
 
 namespace streams::sim::executor {
 
 /// A place to go on from, and the stack that it is on.
 struct Context {
-  std::array<void*, 5> registers{};  ///< As `__builtin_setjmp` keeps them.
+  std::array<void*, 5> registers{};  ///< As hand_over() or `__builtin_setjmp` keeps them.
   const void* stack = nullptr;
   std::size_t stack_bytes = 0;
 };
 
-/// Saves the caller's place in `from`, and goes on at `to`.
-void switch_context(Context& from, Context& to);
+/// Once hand_over() has the result, the caller's place is in `from`, and `to` goes on.
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
+[[nodiscard]] inline Turn turn_between(Context& from, Context& to) {
+  return {from.registers.data(), to.registers.data()};
+}
+#else
+[[nodiscard]] Turn turn_between(Context& from, Context& to);
+#endif
 
 /// Calls `function`, which ends with leave_for(`exit`), on this stack or another.
 void run_until_exit(Context& exit, void (*function)());
 
-/// Goes on at `to`, and abandons the caller's frames without destroying anything in them.
+/// Ends run_until_exit(`to`), and abandons the caller's frames without destroying anything in them.
 [[noreturn]] void leave_for(Context& to);
 
 /// Up to one stack for each thread of a block. They last as long as the program.

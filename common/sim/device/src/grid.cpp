@@ -14,6 +14,7 @@
 
 STREAMS_SIM_THREAD_LOCAL uint3 streams_sim::thread_index;
 STREAMS_SIM_THREAD_LOCAL unsigned streams_sim::row_end;
+STREAMS_SIM_THREAD_LOCAL unsigned long long streams_sim::row_operations;
 
 namespace streams::sim {
 namespace executor {
@@ -27,10 +28,9 @@ namespace {
 
 std::uint64_t volume_of(dim3 extent) { return std::uint64_t{extent.x} * extent.y * extent.z; }
 
-template <class Rank>
-uint3 index_at(Rank rank, uint3 extent) {
+uint3 index_at(std::uint64_t rank, uint3 extent) {
   if (rank < extent.x) return {static_cast<unsigned>(rank), 0, 0};
-  const Rank row = rank / extent.x;
+  const std::uint64_t row = rank / extent.x;
   return {static_cast<unsigned>(rank % extent.x), static_cast<unsigned>(row % extent.y),
           static_cast<unsigned>(row / extent.y)};
 }
@@ -40,17 +40,11 @@ std::string coordinates(uint3 index) {
          std::to_string(index.z) + ")";
 }
 
-Grid& grid_of_caller() {
-  if (running_grid != nullptr) return *running_grid;
-  std::fputs("error: host code called a function that exists only in device code\n", stderr);
-  std::exit(EXIT_FAILURE);
-}
-
 }  // namespace
 
-GridCall::GridCall() : grid_(grid_of_caller()) {
-  grid_.memory_.sites.is_muted = true;
-  grid_.settle();
+Grid& GridCall::refuse_host() {
+  std::fputs("error: host code called a function that exists only in device code\n", stderr);
+  std::exit(EXIT_FAILURE);
 }
 
 Grid::Grid() : fibers_(&Grid::work) {}
@@ -89,7 +83,9 @@ void Grid::reset() {
   result_ = {};
   idle_stacks_.clear();
   stacks_used_ = 0;
+  thread_ = threads_.data();
   warp_operations_ = {};
+  row_operations = 0;
   reached_ = {};
   hints_ = {};
   endless_poll_ = nullptr;
@@ -97,7 +93,7 @@ void Grid::reset() {
   // A fault left threads behind.
   runnable_.clear();
   polling_.clear();
-  at_barrier_.clear();
+  barrier_.votes = {};
   warps_ = {};
 }
 
@@ -107,25 +103,16 @@ void Grid::work() {
   grid.launch_->kernel->code->run(grid.launch_->arguments->pointers());
 }
 
-// Generated code moves along a row of threads by itself, until one of them calls the executor.
-void Grid::settle() {
-  if (std::exchange(row_end, 0) != 0) {
-    thread_.rank += thread_index.x - thread_.index.x;
-    thread_.index.x = thread_index.x;
-    next_rank_ = thread_.rank + 1;
-  }
-  thread_.clock.operations += std::exchange(counted_operations, 0);
-}
-
-void Grid::begin_block() {
+[[gnu::noinline]] void Grid::begin_block() {
   block_index = index_at(next_block_++, grid_extent);
   block_wait_ = {};
   next_rank_ = 0;
+  next_index_ = {};
   memory_.sampler.begin_block();
   begin_thread();
 }
 
-void Grid::end_block() {
+[[gnu::noinline]] void Grid::end_block() {
   GridWork& work = result_.work;
   std::uint64_t longest = 0;
   for (std::size_t warp = 0; warp * lanes < block_threads_; ++warp) {
@@ -142,29 +129,51 @@ void Grid::end_block() {
 }
 
 void Grid::begin_thread() {
-  thread_.rank = next_rank_++;
-  thread_.index = thread_index = index_at(thread_.rank, block_extent);
-  thread_.clock.restart();
-  memory_.sites.is_sampling = memory_.sampler.turn_to(thread_.rank);
+  uint3 index = next_index_;
+  if (index.x == block_extent.x) {
+    index.x = 0;
+    if (++index.y == block_extent.y) index = {0, 0, index.z + 1};
+  }
+  next_index_ = {index.x + 1, index.y, index.z};
+  Thread& thread = *thread_;
+  thread.rank = next_rank_++;
+  thread.index = thread_index = index;
+  thread.clock.restart();
+  memory_.sites.is_sampling = memory_.sampler.turn_to(thread.rank);
   // The sampler has to hear of each of its threads.
-  row_end = memory_.sites.is_sampling ? 0 : block_extent.x;
+  row_end = memory_.sites.is_sampling ? 0 : std::min(block_extent.x, index.x + lanes - lane());
 }
 
-void Grid::next_thread() {
-  std::uint64_t& operations = warp_operations_[thread_.rank / lanes];
-  operations = std::max(operations, thread_.clock.operations);
-  block_wait_ = std::max(block_wait_, thread_.clock.waited);
-
-  if (next_rank_ < block_threads_) return begin_thread();
-  if (parked_count_ > 0) {
-    Parked& next = take_runnable();
-    Context idle;
-    idle_stacks_.push_back(&idle);
-    return switch_context(idle, next.context);  // whoever wants this stack begins a thread first
+[[gnu::noinline]] Turn Grid::begin_on_another_stack() {
+  Context& from = thread_->context;
+  if (idle_stacks_.empty()) {
+    Context& start = fibers_.start(stacks_used_++);
+    thread_ = &threads_[stacks_used_];
+    begin_thread();
+    return turn_between(from, start);
   }
-  end_block();
-  if (next_block_ == end_block_) stop();
-  begin_block();
+  thread_ = idle_stacks_.back();
+  idle_stacks_.pop_back();
+  begin_thread();
+  return turn_between(from, thread_->context);
+}
+
+Turn Grid::next_thread() {
+  std::uint64_t& operations = warp_operations_[thread_->rank / lanes];
+  operations = std::max(operations, thread_->clock.operations);
+  block_wait_ = std::max(block_wait_, thread_->clock.waited);
+
+  if (next_rank_ < block_threads_) {
+    begin_thread();
+  } else if (parked_count_ > 0) {
+    idle_stacks_.push_back(thread_);  // whoever wants this stack begins a thread first
+    return resume_next();
+  } else {
+    end_block();
+    if (next_block_ == end_block_) stop();
+    begin_block();
+  }
+  return turn_between(thread_->context, thread_->context);
 }
 
 KernelFault& Grid::set_fault(cudaError_t error, const std::string& cause) {

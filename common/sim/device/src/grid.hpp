@@ -6,10 +6,10 @@
 /// nothing else can run, at which point every thread that will arrive has done so.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdint>
-#include <deque>
 #include <string>
 #include <utility>
 #include <vector>
@@ -32,6 +32,7 @@ extern STREAMS_SIM_THREAD_LOCAL uint3 grid_extent __asm__("streams_sim_grid_exte
 /// What the lanes that met at a warp function brought.
 struct Meeting {
   std::uint32_t present = 0;
+  long long own = 0;
   const std::array<long long, lanes>* values = nullptr;
 };
 
@@ -52,16 +53,18 @@ class Grid {
 
   /// @name For the running device thread; reach them through GridCall.
   /// @{
-  void next_thread();
-  Votes wait_at_barrier(bool vote);
-  /// Waits for the lanes in `mask`, or with a mask of 0 for whichever bring the same value.
-  Meeting meet_in_warp(std::uint32_t mask, long long value);
+  [[nodiscard]] Turn next_thread();
+  [[nodiscard]] Turn arrive_at_barrier(bool vote);
+  /// To wait for the lanes in `mask`, or with a mask of 0 for whichever bring the same value.
+  [[nodiscard]] Turn arrive_in_warp(std::uint32_t mask, long long value);
+  /// Hands over from within the executor.
+  void wait(Turn turn);
   /// The lanes that came here through the same calls, and so are in the same branch.
   std::uint32_t active_lanes();
   /// Old code relies on a warp's lanes taking turns at each volatile access of shared memory.
   void keep_lanes_in_step();
   /// A poll's time passes only before the next, so that an atomic's load and store stay together.
-  void pay_for_last_poll() { sleep(std::exchange(thread_.clock.owed, {})); }
+  void pay_for_last_poll() { sleep(std::exchange(thread_->clock.owed, {})); }
   /// Returns whether the thread has lately seen the same value at `address`.
   bool note_poll(Space space, const void* address, std::size_t bytes, const void* caller);
   void begin_round(OpenLoop& loop, unsigned operations, const void* caller);
@@ -77,30 +80,52 @@ class Grid {
   /// @}
 
   [[nodiscard]] GridMemory& memory() { return memory_; }
-  [[nodiscard]] unsigned lane() const { return thread_.rank % lanes; }
+  [[nodiscard]] unsigned lane() const { return thread_->rank % lanes; }
+  /// Of the barrier that the running thread has just passed.
+  [[nodiscard]] Votes votes() const { return votes_; }
+  /// The one that the running thread has just been at.
+  [[nodiscard]] Meeting meeting() const {
+    return {thread_->present, thread_->value, &warps_[thread_->rank / lanes].values};
+  }
   [[nodiscard]] int clock_mhz() const { return environment_.clock_mhz; }
   [[nodiscard]] Window fiber_stacks() const { return fibers_.memory(); }
 
  private:
   friend class GridCall;
 
-  struct Thread {
+  /// One for each stack. It stands for the threads that run there, one after another.
+  struct alignas(64) Thread {
     std::uint32_t rank = 0;
     uint3 index{};
     ThreadClock clock;
-  };
-
-  /// A thread that is not running. It lives on that thread's stack.
-  struct Parked {
-    Thread thread;
-    Context context;
+    Context context;  ///< While it is not running.
     std::uint32_t mask = 0;
     std::uint32_t present = 0;
     long long value = 0;
   };
 
+  /// Threads that are parked, first in, first out.
+  class Queue {
+   public:
+    [[nodiscard]] bool empty() const { return first_ == end_; }
+    void push(Thread* thread) { ring_[end_++ % ring_.size()] = thread; }
+    Thread& pop() { return *ring_[first_++ % ring_.size()]; }
+    void clear() { first_ = end_; }
+
+   private:
+    std::array<Thread*, Fibers::most> ring_{};
+    std::size_t first_ = 0;
+    std::size_t end_ = 0;
+  };
+
+  /// The threads that have come to the next barrier.
+  struct Barrier {
+    std::array<Thread*, Fibers::most> threads{};
+    Votes votes;
+  };
+
   struct Warp {
-    std::array<Parked*, lanes> waiting{};
+    std::array<Thread*, lanes> waiting{};
     std::array<long long, lanes> values{};
     std::uint32_t waiting_lanes = 0;
     std::uint32_t parked_lanes = 0;  ///< Those that wait for anything at all.
@@ -112,12 +137,18 @@ class Grid {
   void begin_block();
   void end_block();
   void begin_thread();
-  void park(Parked& self);
-  Parked& take_runnable();
+  Turn park();
+  Turn begin_on_another_stack();
+  Turn resume_next();
+  void find_runnable();
+  void let_others_poll();
   bool release_warps();
   void release_lanes(Warp& warp, std::uint32_t present);
   void release_barrier();
-  void check_clock();
+  void check_clock() {
+    if (thread_->clock.waited > reached_) run_ahead();
+  }
+  void run_ahead();
 
   GridMemory memory_{*this};
   Fibers fibers_;
@@ -130,15 +161,17 @@ class Grid {
   std::uint64_t end_block_ = 0;
   std::uint32_t block_threads_ = 0;
   std::uint32_t next_rank_ = 0;
-  Thread thread_;
+  uint3 next_index_{};
+  std::array<Thread, Fibers::most> threads_{};
+  Thread* thread_ = threads_.data();
 
   std::size_t parked_count_ = 0;
-  std::deque<Parked*> runnable_;
-  std::vector<Parked*> polling_;
-  std::vector<Parked*> at_barrier_;
+  Queue runnable_;
+  Queue polling_;
+  Barrier barrier_;
   std::array<Warp, Fibers::most / lanes> warps_{};
   Votes votes_;
-  std::vector<Context*> idle_stacks_;
+  std::vector<Thread*> idle_stacks_;
   std::size_t stacks_used_ = 0;
 
   /// The most of any lane, for each warp of the running block.
@@ -157,7 +190,10 @@ extern STREAMS_SIM_THREAD_LOCAL Grid* running_grid;
 class GridCall {
  public:
   /// Ends the program if host code makes the call.
-  GridCall();
+  GridCall() : grid_(running_grid != nullptr ? *running_grid : refuse_host()) {
+    grid_.memory_.sites.is_muted = true;
+    grid_.settle();
+  }
   ~GridCall() { grid_.memory_.sites.is_muted = false; }
   GridCall(const GridCall&) = delete;
   GridCall& operator=(const GridCall&) = delete;
@@ -165,7 +201,24 @@ class GridCall {
   Grid* operator->() const { return &grid_; }
 
  private:
+  [[noreturn]] static Grid& refuse_host();
+
   Grid& grid_;
 };
+
+// Generated code moves along a row of threads by itself, until one of them calls the executor.
+inline void Grid::settle() {
+  Thread& thread = *thread_;
+  if (row_end != 0) {
+    row_end = 0;
+    thread.rank += thread_index.x - thread.index.x;
+    thread.index.x = thread_index.x;
+    next_rank_ = thread.rank + 1;
+    next_index_.x = thread.index.x + 1;
+    std::uint64_t& operations = warp_operations_[thread.rank / lanes];
+    operations = std::max<std::uint64_t>(operations, std::exchange(row_operations, 0));
+  }
+  thread.clock.operations += std::exchange(counted_operations, 0);
+}
 
 }  // namespace streams::sim::executor

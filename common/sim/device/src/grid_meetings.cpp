@@ -28,55 +28,49 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* frame, void* state) {
 
 }  // namespace
 
-void Grid::park(Parked& self) {
-  const std::uint32_t lane_bit = 1U << lane();
-  Warp& warp = warps_[thread_.rank / lanes];
-  self.thread = thread_;
-  warp.parked_lanes |= lane_bit;
+[[gnu::always_inline]] inline Turn Grid::park() {
+  warps_[thread_->rank / lanes].parked_lanes |= 1U << lane();
   ++parked_count_;
+  return next_rank_ == block_threads_ ? resume_next() : begin_on_another_stack();
+}
 
-  if (next_rank_ == block_threads_) {
-    Parked& next = take_runnable();
-    if (&next != &self) switch_context(self.context, next.context);
-  } else {
-    Context& stack = idle_stacks_.empty() ? fibers_.start(stacks_used_++) : *idle_stacks_.back();
-    if (!idle_stacks_.empty()) idle_stacks_.pop_back();
-    begin_thread();
-    switch_context(self.context, stack);
-  }
-
+Turn Grid::resume_next() {
+  if (runnable_.empty()) find_runnable();
+  Context& from = thread_->context;
+  Thread& next = runnable_.pop();
+  thread_ = &next;
   --parked_count_;
-  warp.parked_lanes &= ~lane_bit;
-  thread_ = self.thread;
-  thread_index = thread_.index;
-  memory_.sites.is_sampling = memory_.sampler.turn_to(thread_.rank);
+  warps_[next.rank / lanes].parked_lanes &= ~(1U << lane());
+  thread_index = next.index;
+  memory_.sites.is_sampling = memory_.sampler.turn_to(next.rank);
   check_clock();
+  return turn_between(from, next.context);
 }
 
-Grid::Parked& Grid::take_runnable() {
-  if (runnable_.empty() && !release_warps()) {
-    if (polling_.empty()) release_barrier();
-    runnable_.insert(runnable_.end(), polling_.begin(), polling_.end());
-    polling_.clear();
-  }
-  Parked& next = *runnable_.front();
-  runnable_.pop_front();
-  return next;
+// The next thread may go on in the program's own code.
+void Grid::wait(Turn turn) {
+  memory_.sites.is_muted = false;
+  hand_over(turn);
+  memory_.sites.is_muted = true;
 }
 
-Votes Grid::wait_at_barrier(bool vote) {
-  Parked self;
-  self.value = vote ? 1 : 0;
-  at_barrier_.push_back(&self);
-  ++thread_.clock.operations;
-  park(self);
-  return votes_;
+[[gnu::noinline]] void Grid::find_runnable() {
+  if (release_warps()) return;
+  if (polling_.empty()) release_barrier();
+  while (!polling_.empty()) runnable_.push(&polling_.pop());
+}
+
+Turn Grid::arrive_at_barrier(bool vote) {
+  barrier_.threads[barrier_.votes.all++] = thread_;
+  barrier_.votes.yes += vote ? 1 : 0;
+  ++thread_->clock.operations;
+  return park();
 }
 
 void Grid::release_barrier() {
   for (const Warp& warp : warps_) {
     if (warp.waiting_lanes == 0) continue;
-    thread_index = warp.waiting[lowest_lane(warp.waiting_lanes)]->thread.index;
+    thread_index = warp.waiting[lowest_lane(warp.waiting_lanes)]->index;
     set_fault(cudaErrorLaunchTimeout,
               "would wait for ever in a warp function, because its mask names lanes that wait "
               "somewhere else");
@@ -84,42 +78,36 @@ void Grid::release_barrier() {
   }
   ++result_.work.barriers;
   memory_.sampler.pass_barrier();
-  votes_ = {0, static_cast<int>(at_barrier_.size())};
+  votes_ = std::exchange(barrier_.votes, {});
+  Thread** const first = barrier_.threads.data();
+  Thread** const end = first + votes_.all;
   std::chrono::nanoseconds latest{};
-  for (const Parked* parked : at_barrier_) {
-    votes_.yes += static_cast<int>(parked->value);
-    latest = std::max(latest, parked->thread.clock.waited);
-  }
+  std::for_each(first, end,
+                [&](const Thread* thread) { latest = std::max(latest, thread->clock.waited); });
   // In their order, so that their accesses form runs.
-  const auto by_rank = [](const Parked* a, const Parked* b) {
-    return a->thread.rank < b->thread.rank;
-  };
-  if (!std::is_sorted(at_barrier_.begin(), at_barrier_.end(), by_rank)) {
-    std::sort(at_barrier_.begin(), at_barrier_.end(), by_rank);
-  }
-  for (Parked* parked : at_barrier_) {
-    parked->thread.clock.waited = latest;
-    runnable_.push_back(parked);
-  }
-  at_barrier_.clear();
+  const auto by_rank = [](const Thread* a, const Thread* b) { return a->rank < b->rank; };
+  if (!std::is_sorted(first, end, by_rank)) std::sort(first, end, by_rank);
+  std::for_each(first, end, [&](Thread* thread) {
+    thread->clock.waited = latest;
+    runnable_.push(thread);
+  });
 }
 
-Meeting Grid::meet_in_warp(std::uint32_t mask, long long value) {
-  Warp& warp = warps_[thread_.rank / lanes];
-  Parked self;
-  self.mask = mask;
-  self.value = value;
-  warp.waiting[lane()] = &self;
+Turn Grid::arrive_in_warp(std::uint32_t mask, long long value) {
+  Warp& warp = warps_[thread_->rank / lanes];
+  thread_->mask = mask;
+  thread_->value = value;
+  warp.waiting[lane()] = thread_;
   warp.waiting_lanes |= 1U << lane();
-  ++thread_.clock.operations;
-  park(self);
-  return {self.present, &warp.values};
+  ++thread_->clock.operations;
+  return park();
 }
 
 std::uint32_t Grid::active_lanes() {
   CallPath path{reinterpret_cast<std::uintptr_t>(launch_->kernel->code->run)};
   _Unwind_Backtrace(add_frame, &path);
-  return meet_in_warp(0, static_cast<long long>(path.hash)).present;
+  wait(arrive_in_warp(0, static_cast<long long>(path.hash)));
+  return thread_->present;
 }
 
 // Lanes that have ended are not waited for.
@@ -127,11 +115,11 @@ bool Grid::release_warps() {
   for (Warp& warp : warps_) {
     const std::uint32_t alive = warp.parked_lanes;
     for (std::uint32_t left = warp.waiting_lanes; left != 0;) {
-      const Parked& first = *warp.waiting[lowest_lane(left)];
+      const Thread& first = *warp.waiting[lowest_lane(left)];
       const std::uint32_t mask = first.mask;
       std::uint32_t present = 0;
       for (std::uint32_t rest = left; rest != 0; rest &= rest - 1) {
-        const Parked& other = *warp.waiting[lowest_lane(rest)];
+        const Thread& other = *warp.waiting[lowest_lane(rest)];
         const bool joins = other.mask == mask && (mask != 0 || other.value == first.value);
         if (joins) present |= 1U << lowest_lane(rest);
       }
@@ -146,22 +134,26 @@ void Grid::release_lanes(Warp& warp, std::uint32_t present) {
   ++result_.work.exchanges;
   std::chrono::nanoseconds latest{};
   for (std::uint32_t rest = present; rest != 0; rest &= rest - 1) {
-    latest = std::max(latest, warp.waiting[lowest_lane(rest)]->thread.clock.waited);
+    latest = std::max(latest, warp.waiting[lowest_lane(rest)]->clock.waited);
   }
   for (std::uint32_t rest = present; rest != 0; rest &= rest - 1) {
-    Parked& parked = *warp.waiting[lowest_lane(rest)];
+    Thread& parked = *warp.waiting[lowest_lane(rest)];
     warp.values[lowest_lane(rest)] = parked.value;
     parked.present = present;
-    parked.thread.clock.waited = latest;
-    runnable_.push_back(&parked);
+    parked.clock.waited = latest;
+    runnable_.push(&parked);
   }
   warp.waiting_lanes &= ~present;
 }
 
 void Grid::keep_lanes_in_step() {
-  Parked self;
-  runnable_.push_back(&self);
-  park(self);
+  runnable_.push(thread_);
+  wait(park());
+}
+
+void Grid::let_others_poll() {
+  polling_.push(thread_);
+  wait(park());
 }
 
 }  // namespace streams::sim::executor

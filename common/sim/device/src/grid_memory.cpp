@@ -163,7 +163,8 @@ void GridMemory::stop_at(const Touch& touch, cudaError_t error, std::string&& wh
   grid_.stop();
 }
 
-void GridMemory::check_written(Site& site, std::uintptr_t address, std::size_t bytes) {
+[[gnu::noinline]] void GridMemory::check_written(Site& site, std::uintptr_t address,
+                                                 std::size_t bytes) {
   if (sites.is_muted) return;
   site.may_be_unwritten = checks_written_;
   if (!checks_written_ || !is_all_unwritten({address, bytes})) return;

@@ -46,7 +46,7 @@ void follow_hint(WaitHints& all, OpenLoop& loop, ThreadClock& clock, const void*
 }  // namespace
 
 nanoseconds Grid::read_clock() {
-  ThreadClock& clock = thread_.clock;
+  ThreadClock& clock = thread_->clock;
   clock.last_read = clock.waited = std::max(clock.waited, clock.skip_to);
   clock.signs.read_clock = true;
   sleep(clock_read_time);
@@ -54,14 +54,13 @@ nanoseconds Grid::read_clock() {
 }
 
 void Grid::sleep(nanoseconds length) {
-  thread_.clock.waited += length;
+  thread_->clock.waited += length;
   check_clock();
 }
 
-void Grid::check_clock() {
-  if (thread_.clock.waited <= reached_) return;
+[[gnu::noinline]] void Grid::run_ahead() {
   memory_.forget_global_regions();
-  if (thread_.clock.waited <= longest_wait) return;
+  if (thread_->clock.waited <= longest_wait) return;
   KernelFault& fault =
       set_fault(cudaErrorLaunchTimeout, "was still waiting after 10 minutes of simulated time");
   if (next_block_ < end_block_) {
@@ -74,9 +73,9 @@ void Grid::check_clock() {
 }
 
 void Grid::catch_up() {
-  if (thread_.clock.waited <= reached_) return;
+  if (thread_->clock.waited <= reached_) return;
   settle();
-  reached_ = thread_.clock.waited;
+  reached_ = thread_->clock.waited;
   kernel_wait_until(reached_, endless_poll_);
   memory_.footprint.resume();
   counted_operations = 0;
@@ -89,7 +88,7 @@ bool Grid::note_poll(Space space, const void* address, std::size_t bytes, const 
   const std::uint64_t mixed = ((value * mixer) ^ reinterpret_cast<std::uintptr_t>(address)) * mixer;
   const auto hash = static_cast<std::uint32_t>(mixed >> 32U) | 1U;
 
-  ThreadClock& clock = thread_.clock;
+  ThreadClock& clock = thread_->clock;
   if (std::find(clock.polled.begin(), clock.polled.end(), hash) == clock.polled.end()) {
     clock.polled[clock.polls++ % clock.polled.size()] = hash;
     clock.signs.saw_new_value = true;
@@ -104,7 +103,7 @@ bool Grid::note_poll(Space space, const void* address, std::size_t bytes, const 
 }
 
 void Grid::begin_round(OpenLoop& loop, unsigned operations, const void* caller) {
-  ThreadClock& clock = thread_.clock;
+  ThreadClock& clock = thread_->clock;
   const WaitSigns signs = std::exchange(clock.signs, {});
   const bool holds_no_other_loop = std::exchange(clock.loop, &loop) == &loop;
   if (!loop.has_begun || !holds_no_other_loop || !signs.is_waiting()) {
@@ -126,11 +125,7 @@ void Grid::begin_round(OpenLoop& loop, unsigned operations, const void* caller) 
     // What it polls may change at any time that the simulation has not reached yet.
     clock.skip_to = std::min(clock.skip_to, reached_);
     const bool is_power_of_two = (loop.waiting_rounds & (loop.waiting_rounds - 1)) == 0;
-    if (!signs.polled_host || is_power_of_two) {
-      Parked self;
-      polling_.push_back(&self);
-      park(self);
-    }
+    if (!signs.polled_host || is_power_of_two) let_others_poll();
   }
   check_clock();
 }

@@ -34,16 +34,22 @@ void __threadfence() noexcept {
   if (executor::running_grid != nullptr) executor::running_grid->memory().has_fenced = true;
 }
 
-void __syncthreads() noexcept { GridCall()->wait_at_barrier(false); }
+namespace {
 
-int __syncthreads_count(int predicate) noexcept {
-  return GridCall()->wait_at_barrier(predicate != 0).yes;
+executor::Votes vote_at_barrier(int predicate) {
+  const GridCall grid;
+  grid->wait(grid->arrive_at_barrier(predicate != 0));
+  return grid->votes();
 }
+
+}  // namespace
+
+int __syncthreads_count(int predicate) noexcept { return vote_at_barrier(predicate).yes; }
 
 int __syncthreads_or(int predicate) noexcept { return __syncthreads_count(predicate) > 0 ? 1 : 0; }
 
 int __syncthreads_and(int predicate) noexcept {
-  const auto votes = GridCall()->wait_at_barrier(predicate != 0);
+  const auto votes = vote_at_barrier(predicate);
   return votes.yes == votes.all ? 1 : 0;
 }
 
@@ -80,19 +86,26 @@ std::string format_text(const char* format, std::va_list arguments) {
 
 }  // namespace
 
-void next_thread() noexcept { GridCall()->next_thread(); }
+[[gnu::flatten]] Turn next_thread() noexcept { return GridCall()->next_thread(); }
+
+[[gnu::flatten]] Turn arrive_at_barrier() noexcept { return GridCall()->arrive_at_barrier(false); }
+
+[[gnu::flatten]] Turn arrive_in_warp(unsigned mask, long long value) noexcept {
+  return GridCall()->arrive_in_warp(mask, value);
+}
 
 // CUDA leaves the value of a lane that is not there undefined; here it is the caller's own.
-long long warp_read(unsigned mask, long long value, unsigned source_lane) noexcept {
-  const executor::Meeting meeting = GridCall()->meet_in_warp(mask, value);
+long long value_of_lane(unsigned source_lane) noexcept {
+  const executor::Meeting meeting = executor::running_grid->meeting();
   const bool is_there =
       source_lane < executor::lanes && ((meeting.present >> source_lane) & 1U) != 0;
-  return is_there ? (*meeting.values)[source_lane] : value;
+  return is_there ? (*meeting.values)[source_lane] : meeting.own;
 }
 
 long long warp_combine(unsigned mask, long long value, Combine how) noexcept {
   const GridCall grid;
-  const executor::Meeting meeting = grid->meet_in_warp(mask, value);
+  grid->wait(grid->arrive_in_warp(mask, value));
+  const executor::Meeting meeting = grid->meeting();
   const unsigned own = grid->lane();
   long long result = how == Combine::LanesEqual ? 1LL << own : value;
   for (unsigned other = 0; other < executor::lanes; ++other) {

@@ -66,7 +66,11 @@ std::vector<trace::Access> coarsen(const std::vector<trace::Access>& accesses) {
 void ByteSet::add(const Run& run) {
   constexpr std::size_t most_strided = 1U << 14U;
   constexpr std::size_t recent = 8;
-  if (run.count == 1) return add_bytes(run.begin, run.begin + run.bytes);
+  if (run.count <= 2) {  // Any two pieces are evenly spaced, so they show no pattern yet.
+    add_bytes(run.begin, run.begin + run.bytes);
+    if (run.count == 2) add_bytes(run.begin + run.step, run.begin + run.step + run.bytes);
+    return;
+  }
   for (std::size_t back = 1; back <= std::min(recent, strided_.size()); ++back) {
     if (widen(strided_[strided_.size() - back], run)) return;
   }

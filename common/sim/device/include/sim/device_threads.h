@@ -16,7 +16,6 @@ long long clock64() noexcept;
 void __nanosleep(unsigned nanoseconds) noexcept;
 [[noreturn]] void __trap() noexcept;
 
-void __syncthreads() noexcept;
 int __syncthreads_count(int predicate) noexcept;
 int __syncthreads_or(int predicate) noexcept;
 int __syncthreads_and(int predicate) noexcept;
@@ -38,12 +37,21 @@ inline unsigned lane() { return rank_in_block() % warpSize; }
 /// What the lanes of a warp make of the values that they bring.
 enum class Combine : unsigned char { LanesEqual, Add, Min, Max, And, Or, Xor };
 
+Turn arrive_at_barrier() noexcept;
+Turn arrive_in_warp(unsigned mask, long long value) noexcept;
+/// What a lane brought to the meeting that the caller has just been at.
+long long value_of_lane(unsigned source_lane) noexcept;
+
 /// Both wait for the lanes in `mask`.
-long long warp_read(unsigned mask, long long value, unsigned source_lane) noexcept;
+[[gnu::always_inline]] inline long long warp_read(unsigned mask, long long value,
+                                                  unsigned source_lane) {
+  hand_over(arrive_in_warp(mask, value));
+  return value_of_lane(source_lane);
+}
 long long warp_combine(unsigned mask, long long value, Combine how) noexcept;
 
 template <class T>
-long long bits_of(T value) {
+[[gnu::always_inline]] inline long long bits_of(T value) {
   static_assert(sizeof(T) <= sizeof(long long), "a warp exchanges at most 8 bytes at a time");
   union {
     long long bits;
@@ -54,7 +62,7 @@ long long bits_of(T value) {
 }
 
 template <class T>
-T value_of(long long bits) {
+[[gnu::always_inline]] inline T value_of(long long bits) {
   union {
     long long bits;
     T value;
@@ -64,7 +72,7 @@ T value_of(long long bits) {
 
 /// The value of the lane at `place` within the caller's segment; its own if there is no such lane.
 template <class T>
-T shuffle(unsigned mask, T value, long long place, int width) {
+[[gnu::always_inline]] inline T shuffle(unsigned mask, T value, long long place, int width) {
   const unsigned own = lane();
   const bool is_inside = place >= 0 && place < width;
   const auto source = static_cast<unsigned>(is_inside ? own - (own % width) + place : own);
@@ -75,23 +83,32 @@ inline long long place_in(int width) { return lane() % width; }
 
 }  // namespace streams_sim
 
-inline void __syncwarp(unsigned mask = ~0U) { streams_sim::warp_read(mask, 0, 0); }
+[[gnu::always_inline]] inline void __syncthreads() noexcept {
+  streams_sim::hand_over(streams_sim::arrive_at_barrier());
+}
+[[gnu::always_inline]] inline void __syncwarp(unsigned mask = ~0U) {
+  streams_sim::warp_read(mask, 0, 0);
+}
 
 template <class T>
-T __shfl_sync(unsigned mask, T value, int source, int width = warpSize) {
+[[gnu::always_inline]] inline T __shfl_sync(unsigned mask, T value, int source,
+                                            int width = warpSize) {
   return streams_sim::shuffle(mask, value, source & (width - 1), width);
 }
 template <class T>
-T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {
+[[gnu::always_inline]] inline T __shfl_up_sync(unsigned mask, T value, unsigned delta,
+                                               int width = warpSize) {
   return streams_sim::shuffle(mask, value, streams_sim::place_in(width) - delta, width);
 }
 template <class T>
-T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {
+[[gnu::always_inline]] inline T __shfl_down_sync(unsigned mask, T value, unsigned delta,
+                                                 int width = warpSize) {
   return streams_sim::shuffle(mask, value, streams_sim::place_in(width) + delta, width);
 }
 // A lane may read from an earlier segment, but not from a later one.
 template <class T>
-T __shfl_xor_sync(unsigned mask, T value, int lane_mask, int width = warpSize) {
+[[gnu::always_inline]] inline T __shfl_xor_sync(unsigned mask, T value, int lane_mask,
+                                                int width = warpSize) {
   const int own = static_cast<int>(streams_sim::lane());
   const int other = (own ^ lane_mask) % warpSize;
   return streams_sim::shuffle(mask, value, other / width > own / width ? own : other, warpSize);

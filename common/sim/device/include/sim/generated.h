@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cuda_runtime.h>
+#include <sim/turns.h>
 
 #include <typeinfo>
 #include <utility>
@@ -92,11 +93,13 @@ struct DynamicShared {
 
 /// The variable that device code knows as `threadIdx`.
 extern STREAMS_SIM_THREAD_LOCAL uint3 thread_index __asm__("streams_sim_thread_index");
-/// Threads whose x is below this can start without the executor's help.
+/// Threads whose x is below this can start without the executor's help. They are of one warp.
 extern STREAMS_SIM_THREAD_LOCAL unsigned row_end;
+/// The most operations of any that has ended without it.
+extern STREAMS_SIM_THREAD_LOCAL unsigned long long row_operations;
 
 /// Ends the running thread and begins another. After the last, it does not return.
-void next_thread() noexcept;
+Turn next_thread() noexcept;
 
 /// An object whose copy constructor or destructor does something. A GPU runs neither for a
 /// kernel's parameter: each thread gets its bytes.
@@ -141,10 +144,12 @@ template <class Kernel, class... Parameter>
       thread(Kept<Parameter>(arguments)...);
     }
     const unsigned next = thread_index.x + 1;
-    if (__builtin_expect(counted_operations == 0 && next < row_end, 1)) {
+    if (__builtin_expect(next < row_end, 1)) {
+      if (counted_operations > row_operations) row_operations = counted_operations;
+      counted_operations = 0;
       thread_index.x = next;
     } else {
-      next_thread();
+      hand_over(next_thread());
     }
   }
 }
