@@ -39,6 +39,8 @@ set_target_properties(streams_sim PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "")
 target_compile_options(streams_sim PRIVATE $<$<NOT:$<BOOL:${STREAMS_SANITIZE}>>:-O2>)
 # Otherwise no function of position-independent code is inlined into another.
 target_compile_options(streams_sim PRIVATE -fno-semantic-interposition)
+# A wide load of fields that were just stored one by one stalls the processor.
+target_compile_options(streams_sim PRIVATE -fno-tree-vectorize)
 target_link_options(streams_sim INTERFACE -rdynamic) # traces name host functions by their symbols
 set_target_properties(streams_sim PROPERTIES
   UNITY_BUILD_MODE GROUP ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/streamscope")

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "inline_hooks.hpp"
 #include "messages.hpp"
 #include "missing.hpp"
 #include "simcc/rewrite.hpp"
@@ -197,7 +198,6 @@ class Builder {
   // ThreadSanitizer's instrumentation calls a hook for every access. The simulator defines those.
   bool compile_preprocessed(const std::string& file, Language language, const std::string& object) {
     Words command{compiler_,
-                  "-c",
                   "-gdwarf-4",  // With 5, addr2line gives a header's lines the main file's name.
                   "-g1",
                   "-fsanitize=thread",
@@ -219,7 +219,19 @@ class Builder {
     // These two read comments and layout, which preprocessing has changed.
     append(command, {"-Wno-implicit-fallthrough", "-Wno-misleading-indentation"});
     if (language == Language::C) append(command, {"-x", "cpp-output"});  // g++ would read it as C++
-    append(command, {file, "-o", object});
+#if defined(__x86_64__)
+    if (language == Language::Cuda) {
+      const std::string assembly = scratch_.path() / "unit.s";
+      if (!launch(command, {"-S", file, "-o", assembly})) return false;
+      support::write_file(assembly, inline_hooks(support::read_file(assembly)));
+      return launch(command, {"-c", assembly, "-o", object});
+    }
+#endif
+    return launch(command, {"-c", file, "-o", object});
+  }
+
+  bool launch(Words command, const Words& files) {
+    append(command, files);
     const char* launcher = std::getenv("STREAMSCOPE_COMPILER_LAUNCHER");
     if (launcher != nullptr && *launcher != '\0') command.insert(command.begin(), launcher);
     return execute(command);

@@ -179,6 +179,12 @@ void count_bulk(std::size_t bytes) {
   void __tsan_write##bytes(void* address) {                                               \
     current_sites->note<Mode::Write, bytes>(address, STREAMS_CALLER);                     \
   }                                                                                       \
+  void streams_sim_read##bytes(void* address, Site* site) { \
+    before_unusual_read<bytes>(address, STREAMS_CALLER, *site); \
+  } \
+  void streams_sim_write##bytes(void* address, Site* site) { \
+    SiteTable::leave_run<Mode::Write, bytes>(address, STREAMS_CALLER, *site); \
+  } \
   void __tsan_volatile_read##bytes(void* address) {                                       \
     before_look<bytes>(address, true, STREAMS_CALLER);                                    \
   }                                                                                       \

@@ -7,6 +7,7 @@ namespace streams::sim::executor {
 
 SiteTable host_sites;
 STREAMS_SIM_THREAD_LOCAL SiteTable* current_sites = &host_sites;
+STREAMS_SIM_THREAD_LOCAL bool is_sampling;
 
 void SiteTable::note_at(Site& site, const Touch& touch) {
   if (is_muted) return;
@@ -14,6 +15,16 @@ void SiteTable::note_at(Site& site, const Touch& touch) {
   if (!is_sampling) return;
   const Muted muted(*this);
   observer().sample(site, touch.address);
+}
+
+[[gnu::always_inline]] inline void SiteTable::end_run(Site& site) {
+  if (site.space < Space::Watched) return;
+  const Run run = site.run();
+  site.accesses += run.count;
+  const Muted muted(*this);
+  const bool is_gapless = run.step == run.bytes || run.count == 1;
+  observer().record(site, is_gapless ? Run{run.begin, run.bytes * run.count, 0, 1} : run,
+                    grid_observer == nullptr ? stack_of(site) : Stack{});
 }
 
 [[gnu::always_inline]] inline void SiteTable::extend(Site& site, const Touch& touch) {
@@ -37,22 +48,13 @@ void SiteTable::note_at(Site& site, const Touch& touch) {
   site.next = address + site.step;
 }
 
-void SiteTable::end_run(Site& site) {
-  if (site.space < Space::Watched) return;
-  const Run run = site.run();
-  site.accesses += run.count;
-  const Muted muted(*this);
-  const bool is_gapless = run.step == run.bytes || run.count == 1;
-  observer().record(site, is_gapless ? Run{run.begin, run.bytes * run.count, 0, 1} : run,
-                    stack_of(site));
-}
-
 void SiteTable::open(Site& site, const Touch& touch) {
   const Muted muted(*this);
   const Region region = observer().locate(touch);
   if (site.caller != nullptr) {
     report(site);
-  } else if (open_count_ < open_.size()) {
+  } else {
+    if (open_count_ == open_.size()) close_all();
     open_[open_count_++] = &site;
   }
   site = {touch.caller,
@@ -66,7 +68,7 @@ void SiteTable::open(Site& site, const Touch& touch) {
           touch.mode,
           region.space,
           region.may_be_unwritten};
-  stack_of(site) = region.stack;
+  if (grid_observer == nullptr) stack_of(site) = region.stack;
   if (site.space >= Space::Watched) return;
   site.run_begin = region.begin;
   site.next = region.end;

@@ -59,9 +59,19 @@ struct alignas(64) Site {
   bool may_be_unwritten = false;
 
   [[nodiscard]] Run run() const {
-    return {run_begin, bytes, step, next - run_begin == step ? 1 : (next - run_begin) / step};
+    const std::uintptr_t length = next - run_begin;
+    if (length <= 2 * step) return {run_begin, bytes, step, length == step ? 1U : 2U};
+    return {run_begin, bytes, step, length / step};
   }
 };
+
+// The simulator's compiler gives a kernel's own accesses their sites, in inline_hooks.cpp.
+static_assert(sizeof(Site) == 64 && offsetof(Site, next) == 8 && offsetof(Site, highest) == 16 &&
+              offsetof(Site, step) == 24 && offsetof(Site, run_begin) == 32 &&
+              offsetof(Site, accesses) == 48);
+
+/// Set while the calling thread's observer wants to hear of each access.
+extern STREAMS_SIM_THREAD_LOCAL bool is_sampling __asm__("streams_sim_is_sampling");
 
 /// Knows the memory map, and keeps the results: one for the host, and one for each running grid.
 class Observer {
@@ -70,7 +80,7 @@ class Observer {
   virtual Region locate(const Touch& touch) = 0;
   /// A run in a recorded space has ended.
   virtual void record(const Site& site, const Run& run, Stack stack) = 0;
-  /// An access is about to happen, while SiteTable::is_sampling is set.
+  /// An access is about to happen, while is_sampling is set.
   virtual void sample(const Site& /*site*/, std::uintptr_t /*address*/) {}
   /// A site is being closed.
   virtual void count(const Site& site) = 0;
@@ -91,15 +101,14 @@ void watch_variable(Window variable);
 /// The Observer of all host threads.
 Observer& host_observer();
 
-/// Sites by the low bits of their instruction's address. Two that collide take turns.
+/// Sites by the low bits of their instruction's address. Two that collide take turns. A grid's
+/// table also opens and closes the sites that a kernel brings, which all grids share.
 class SiteTable {
  public:
   /// Null for the host's table, which must be usable before any constructor has run.
   Observer* grid_observer = nullptr;
   /// Set while the simulator's own code runs, which may call a program's `operator new`.
   bool is_muted = false;
-  /// Set while the observer wants to hear of each access.
-  bool is_sampling = false;
 
   /// Takes note of an access that is about to happen, at an instruction that always has this size.
   template <Mode How, std::size_t Bytes>
@@ -153,6 +162,7 @@ class SiteTable {
   // that is less aligned than this.
   static constexpr std::uint8_t alignment_of(std::size_t bytes) { return bytes < 8 ? bytes : 8; }
 
+  /// Only the host's sites have one.
   Stack& stack_of(const Site& site) {
     const auto mode = static_cast<std::size_t>(site.mode);
     return stacks_[mode][&site - sites_[mode].data()];

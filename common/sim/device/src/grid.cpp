@@ -68,6 +68,7 @@ GridResult Grid::run(const Launch& launch, std::uint64_t first_block, std::uint6
   run_until_exit(exit_, &Grid::work);
   current_sites = &host_sites;
   running_grid = nullptr;
+  is_sampling = false;
   counted_operations = host_operations;
 
   result_.work.begins_grid = first_block == 0;
@@ -107,7 +108,7 @@ void Grid::work() {
   block_index = index_at(next_block_++, grid_extent);
   block_wait_ = {};
   next_rank_ = 0;
-  next_index_ = {};
+  next_x_ = next_y_ = next_z_ = 0;
   memory_.sampler.begin_block();
   begin_thread();
 }
@@ -129,19 +130,24 @@ void Grid::work() {
 }
 
 void Grid::begin_thread() {
-  uint3 index = next_index_;
-  if (index.x == block_extent.x) {
-    index.x = 0;
-    if (++index.y == block_extent.y) index = {0, 0, index.z + 1};
+  if (next_x_ == block_extent.x) {
+    next_x_ = 0;
+    if (++next_y_ == block_extent.y) {
+      next_y_ = 0;
+      ++next_z_;
+    }
   }
-  next_index_ = {index.x + 1, index.y, index.z};
   Thread& thread = *thread_;
+  const unsigned x = next_x_++;
   thread.rank = next_rank_++;
-  thread.index = thread_index = index;
+  thread.index.x = thread_index.x = x;
+  thread.index.y = thread_index.y = next_y_;
+  thread.index.z = thread_index.z = next_z_;
+  thread.has_parked = false;
   thread.clock.restart();
-  memory_.sites.is_sampling = memory_.sampler.turn_to(thread.rank);
+  is_sampling = memory_.sampler.turn_to(thread.rank);
   // The sampler has to hear of each of its threads.
-  row_end = memory_.sites.is_sampling ? 0 : std::min(block_extent.x, index.x + lanes - lane());
+  row_end = is_sampling ? 0 : std::min(block_extent.x, x + lanes - lane());
 }
 
 [[gnu::noinline]] Turn Grid::begin_on_another_stack() {
@@ -162,6 +168,10 @@ Turn Grid::next_thread() {
   std::uint64_t& operations = warp_operations_[thread_->rank / lanes];
   operations = std::max(operations, thread_->clock.operations);
   block_wait_ = std::max(block_wait_, thread_->clock.waited);
+  if (thread_->has_parked) {
+    warps_[thread_->rank / lanes].parked_lanes &= ~(1U << lane());
+    --parked_count_;
+  }
 
   if (next_rank_ < block_threads_) {
     begin_thread();

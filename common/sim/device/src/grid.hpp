@@ -97,8 +97,9 @@ class Grid {
   struct alignas(64) Thread {
     std::uint32_t rank = 0;
     uint3 index{};
-    ThreadClock clock;
     Context context;  ///< While it is not running.
+    bool has_parked = false;
+    ThreadClock clock;
     std::uint32_t mask = 0;
     std::uint32_t present = 0;
     long long value = 0;
@@ -111,6 +112,11 @@ class Grid {
     void push(Thread* thread) { ring_[end_++ % ring_.size()] = thread; }
     Thread& pop() { return *ring_[first_++ % ring_.size()]; }
     void clear() { first_ = end_; }
+    void assign(Thread* const* threads, std::size_t count) {
+      std::copy_n(threads, count, ring_.data());
+      first_ = 0;
+      end_ = count;
+    }
 
    private:
     std::array<Thread*, Fibers::most> ring_{};
@@ -122,13 +128,14 @@ class Grid {
   struct Barrier {
     std::array<Thread*, Fibers::most> threads{};
     Votes votes;
+    bool is_irregular = false;  ///< One has come out of its order, or after a wait.
   };
 
   struct Warp {
     std::array<Thread*, lanes> waiting{};
     std::array<long long, lanes> values{};
     std::uint32_t waiting_lanes = 0;
-    std::uint32_t parked_lanes = 0;  ///< Those that wait for anything at all.
+    std::uint32_t parked_lanes = 0;  ///< Those that have waited for anything, and not ended.
   };
 
   static void work();
@@ -161,11 +168,13 @@ class Grid {
   std::uint64_t end_block_ = 0;
   std::uint32_t block_threads_ = 0;
   std::uint32_t next_rank_ = 0;
-  uint3 next_index_{};
+  unsigned next_x_ = 0;
+  unsigned next_y_ = 0;
+  unsigned next_z_ = 0;
   std::array<Thread, Fibers::most> threads_{};
   Thread* thread_ = threads_.data();
 
-  std::size_t parked_count_ = 0;
+  std::size_t parked_count_ = 0;  ///< Threads that have parked, and not ended.
   Queue runnable_;
   Queue polling_;
   Barrier barrier_;
@@ -214,7 +223,7 @@ inline void Grid::settle() {
     thread.rank += thread_index.x - thread.index.x;
     thread.index.x = thread_index.x;
     next_rank_ = thread.rank + 1;
-    next_index_.x = thread.index.x + 1;
+    next_x_ = thread.index.x + 1;
     std::uint64_t& operations = warp_operations_[thread.rank / lanes];
     operations = std::max<std::uint64_t>(operations, std::exchange(row_operations, 0));
   }

@@ -29,8 +29,11 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* frame, void* state) {
 }  // namespace
 
 [[gnu::always_inline]] inline Turn Grid::park() {
-  warps_[thread_->rank / lanes].parked_lanes |= 1U << lane();
-  ++parked_count_;
+  if (!thread_->has_parked) {
+    thread_->has_parked = true;
+    warps_[thread_->rank / lanes].parked_lanes |= 1U << lane();
+    ++parked_count_;
+  }
   return next_rank_ == block_threads_ ? resume_next() : begin_on_another_stack();
 }
 
@@ -39,10 +42,8 @@ Turn Grid::resume_next() {
   Context& from = thread_->context;
   Thread& next = runnable_.pop();
   thread_ = &next;
-  --parked_count_;
-  warps_[next.rank / lanes].parked_lanes &= ~(1U << lane());
   thread_index = next.index;
-  memory_.sites.is_sampling = memory_.sampler.turn_to(next.rank);
+  is_sampling = memory_.sampler.turn_to(next.rank);
   check_clock();
   return turn_between(from, next.context);
 }
@@ -61,7 +62,9 @@ void Grid::wait(Turn turn) {
 }
 
 Turn Grid::arrive_at_barrier(bool vote) {
-  barrier_.threads[barrier_.votes.all++] = thread_;
+  const unsigned place = barrier_.votes.all++;
+  barrier_.threads[place] = thread_;
+  if (thread_->rank != place || thread_->clock.waited.count() != 0) barrier_.is_irregular = true;
   barrier_.votes.yes += vote ? 1 : 0;
   ++thread_->clock.operations;
   return park();
@@ -81,16 +84,16 @@ void Grid::release_barrier() {
   votes_ = std::exchange(barrier_.votes, {});
   Thread** const first = barrier_.threads.data();
   Thread** const end = first + votes_.all;
-  std::chrono::nanoseconds latest{};
-  std::for_each(first, end,
-                [&](const Thread* thread) { latest = std::max(latest, thread->clock.waited); });
-  // In their order, so that their accesses form runs.
-  const auto by_rank = [](const Thread* a, const Thread* b) { return a->rank < b->rank; };
-  if (!std::is_sorted(first, end, by_rank)) std::sort(first, end, by_rank);
-  std::for_each(first, end, [&](Thread* thread) {
-    thread->clock.waited = latest;
-    runnable_.push(thread);
-  });
+  if (std::exchange(barrier_.is_irregular, false)) {
+    std::chrono::nanoseconds latest{};
+    std::for_each(first, end,
+                  [&](const Thread* thread) { latest = std::max(latest, thread->clock.waited); });
+    std::for_each(first, end, [&](Thread* thread) { thread->clock.waited = latest; });
+    // In their order, so that their accesses form runs.
+    const auto by_rank = [](const Thread* a, const Thread* b) { return a->rank < b->rank; };
+    if (!std::is_sorted(first, end, by_rank)) std::sort(first, end, by_rank);
+  }
+  runnable_.assign(first, votes_.all);
 }
 
 Turn Grid::arrive_in_warp(std::uint32_t mask, long long value) {

@@ -187,7 +187,7 @@ void GridMemory::note_atomic(const Site& site, std::uintptr_t address, Use use) 
 }
 
 void GridMemory::sample(const Site& site, std::uintptr_t address) {
-  sites.is_sampling = sampler.note(site, address);
+  is_sampling = sampler.note(site, address);
 }
 
 void GridMemory::count(const Site& site) {

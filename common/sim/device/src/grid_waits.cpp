@@ -76,6 +76,7 @@ void Grid::catch_up() {
   if (thread_->clock.waited <= reached_) return;
   settle();
   reached_ = thread_->clock.waited;
+  memory_.sites.close_all();  // Another grid may run the same kernel meanwhile.
   kernel_wait_until(reached_, endless_poll_);
   memory_.footprint.resume();
   counted_operations = 0;

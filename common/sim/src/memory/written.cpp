@@ -59,7 +59,7 @@ std::uintptr_t find_bit(std::uintptr_t begin, std::uintptr_t end) {
 
 }  // namespace
 
-void mark_written(const Run& run) {
+[[gnu::flatten]] void mark_written(const Run& run) {
   if (!is_tracked(run.begin)) return;
   for (std::size_t i = 0; i < run.count; ++i) {
     set_bits<true>(run.begin + (i * run.step), run.begin + (i * run.step) + run.bytes);

@@ -10,6 +10,13 @@
 namespace streams::sim {
 namespace {
 
+constexpr std::size_t recent_pages = 1024;
+
+// Multiplying spreads the pages of a stride that is a power of two.
+std::size_t place_of(std::uintptr_t page) {
+  return (page * 0x9e3779b97f4a7c15U >> 32U) % recent_pages;
+}
+
 std::uintptr_t end_of(const Window& run) { return run.begin + run.bytes; }
 
 trace::Access kind_of(Mode mode, trace::Tick tick) {
@@ -63,6 +70,17 @@ std::vector<trace::Access> coarsen(const std::vector<trace::Access>& accesses) {
 
 }  // namespace
 
+[[gnu::always_inline]] inline void ByteSet::add_bytes(std::uintptr_t begin, std::uintptr_t end) {
+  if (!recent_.empty() && begin / 64 == (end - 1) / 64) {
+    const RecentPage& recent = recent_[place_of(begin / page_bytes)];
+    if (recent.number == begin / page_bytes && recent.bits != nullptr) {
+      (*recent.bits)[begin % page_bytes / 64] |= (~std::uint64_t{0} >> (64 - (end - begin))) << (begin % 64);
+      return;
+    }
+  }
+  add_other_bytes(begin, end);
+}
+
 void ByteSet::add(const Run& run) {
   constexpr std::size_t most_strided = 1U << 14U;
   constexpr std::size_t recent = 8;
@@ -93,7 +111,7 @@ void ByteSet::spread_strided() {
   strided_.clear();
 }
 
-void ByteSet::add_bytes(std::uintptr_t begin, std::uintptr_t end) {
+void ByteSet::add_other_bytes(std::uintptr_t begin, std::uintptr_t end) {
   constexpr std::size_t few_runs = 64;
   constexpr std::size_t long_run = 512;
   if (end - begin >= long_run || runs_.size() < few_runs) {
@@ -112,10 +130,8 @@ void ByteSet::add_bytes(std::uintptr_t begin, std::uintptr_t end) {
 }
 
 ByteSet::Page& ByteSet::page(std::uintptr_t number) {
-  constexpr std::size_t recent_pages = 1024;
-  recent_.resize(recent_pages);
-  // Multiplying spreads the pages of a stride that is a power of two.
-  RecentPage& recent = recent_[(number * 0x9e3779b97f4a7c15U >> 32U) % recent_pages];
+  if (recent_.empty()) recent_.resize(recent_pages);
+  RecentPage& recent = recent_[place_of(number)];
   if (recent.number != number || recent.bits == nullptr) recent = {number, &pages_[number]};
   return *recent.bits;
 }

@@ -34,6 +34,7 @@ class ByteSet {
 
   void spread_strided();
   void add_bytes(std::uintptr_t begin, std::uintptr_t end);
+  void add_other_bytes(std::uintptr_t begin, std::uintptr_t end);
   Page& page(std::uintptr_t number);
   void list_bits(std::uintptr_t number, const Page& bits);
 
