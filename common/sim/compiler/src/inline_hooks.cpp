@@ -59,8 +59,9 @@ constexpr std::string_view macros = R"(
   cmpq .Lhighest\@(%rip), %rdi
   jae .Lhook\@
   streams_unless_fresh \kind, \bytes, .Lhook\@
-  addq .Lstep\@(%rip), %rax
-  movq %rax, .Lnext\@(%rip)
+  prefetcht0 1024(%rdi)
+  addq .Lstep\@(%rip), %rdi
+  movq %rdi, .Lnext\@(%rip)
 .Ldone\@:
 .endm
 )";

@@ -33,6 +33,14 @@ void SiteTable::note_at(Site& site, const Touch& touch) {
       address > site.highest || (address & (touch.alignment - 1U)) != 0) {
     return open(site, touch);
   }
+  // A site that scatters leaves its run as it is, but now and then looks for a pattern again.
+  constexpr std::uint8_t short_runs_of_a_scatter = 8;
+  if (site.short_runs >= short_runs_of_a_scatter) {
+    ++site.short_runs;
+    ++site.accesses;
+    const Muted muted(*this);
+    return grid_observer->record(site, {address, site.bytes}, {});
+  }
   const std::uintptr_t latest = site.next - site.step;
   const bool is_gapless = site.step == site.bytes;
   if (address == latest || (is_gapless && address >= site.run_begin && address < latest)) {
@@ -42,6 +50,8 @@ void SiteTable::note_at(Site& site, const Touch& touch) {
   if (latest == site.run_begin && address >= latest + site.bytes) {
     site.step = address - latest;
   } else if (address != site.next) {
+    const bool is_short = grid_observer != nullptr && latest - site.run_begin <= site.step;
+    site.short_runs = is_short ? site.short_runs + 1 : 0;
     end_run(site);
     site.run_begin = address;
   }

@@ -57,6 +57,7 @@ struct alignas(64) Site {
   Mode mode = Mode::Read;
   Space space = Space::Private;
   bool may_be_unwritten = false;
+  std::uint8_t short_runs = 0;  ///< In a row. It wraps around.
 
   [[nodiscard]] Run run() const {
     const std::uintptr_t length = next - run_begin;

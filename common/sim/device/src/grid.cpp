@@ -11,6 +11,7 @@
 
 #include "crashes.hpp"
 #include "kernels.hpp"
+#include "progress.hpp"
 
 STREAMS_SIM_THREAD_LOCAL uint3 streams_sim::thread_index;
 STREAMS_SIM_THREAD_LOCAL unsigned streams_sim::row_end;
@@ -64,6 +65,7 @@ GridResult Grid::run(const Launch& launch, std::uint64_t first_block, std::uint6
   memory_.sampler.begin(blocks, block_threads_);
   running_grid = this;
   current_sites = &memory_.sites;
+  memory_.sites.is_muted = true;
   begin_block();
   run_until_exit(exit_, &Grid::work);
   current_sites = &host_sites;
@@ -105,6 +107,7 @@ void Grid::work() {
 }
 
 [[gnu::noinline]] void Grid::begin_block() {
+  show_progress(*launch_, next_block_, volume_of(grid_extent));
   block_index = index_at(next_block_++, grid_extent);
   block_wait_ = {};
   next_rank_ = 0;
@@ -160,6 +163,7 @@ void Grid::begin_thread() {
   }
   thread_ = idle_stacks_.back();
   idle_stacks_.pop_back();
+  if (idle_stacks_.size() > 2) idle_stacks_.end()[-2]->context.prefetch();
   begin_thread();
   return turn_between(from, thread_->context);
 }

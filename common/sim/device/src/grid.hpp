@@ -79,6 +79,16 @@ class Grid {
   [[noreturn]] void stop();
   /// @}
 
+  /// Whether the running thread can give way with nothing else to do, and so with no GridCall.
+  [[nodiscard]] bool can_pass_on() const {
+    return thread_->has_parked && !runnable_.empty() && runnable_.front().clock.waited <= reached_;
+  }
+  /// @name If so, these do what arrive_at_barrier() and arrive_in_warp() would.
+  /// @{
+  [[nodiscard]] Turn pass_on_at_barrier();
+  [[nodiscard]] Turn pass_on_in_warp(std::uint32_t mask, long long value);
+  /// @}
+
   [[nodiscard]] GridMemory& memory() { return memory_; }
   [[nodiscard]] unsigned lane() const { return thread_->rank % lanes; }
   /// Of the barrier that the running thread has just passed.
@@ -111,6 +121,11 @@ class Grid {
     [[nodiscard]] bool empty() const { return first_ == end_; }
     void push(Thread* thread) { ring_[end_++ % ring_.size()] = thread; }
     Thread& pop() { return *ring_[first_++ % ring_.size()]; }
+    [[nodiscard]] const Thread& front() const { return *ring_[first_ % ring_.size()]; }
+    void prefetch() const {
+      constexpr std::size_t ahead = 3;
+      if (end_ - first_ > ahead) ring_[(first_ + ahead) % ring_.size()]->context.prefetch();
+    }
     void clear() { first_ = end_; }
     void assign(Thread* const* threads, std::size_t count) {
       std::copy_n(threads, count, ring_.data());
@@ -147,6 +162,10 @@ class Grid {
   Turn park();
   Turn begin_on_another_stack();
   Turn resume_next();
+  Context& take_runnable();
+  Turn pass_on();
+  void join_barrier(bool vote);
+  void join_warp(std::uint32_t mask, long long value);
   void find_runnable();
   void let_others_poll();
   bool release_warps();

@@ -37,15 +37,29 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* frame, void* state) {
   return next_rank_ == block_threads_ ? resume_next() : begin_on_another_stack();
 }
 
-Turn Grid::resume_next() {
-  if (runnable_.empty()) find_runnable();
-  Context& from = thread_->context;
+Context& Grid::take_runnable() {
+  runnable_.prefetch();
   Thread& next = runnable_.pop();
   thread_ = &next;
   thread_index = next.index;
   is_sampling = memory_.sampler.turn_to(next.rank);
+  return next.context;
+}
+
+Turn Grid::resume_next() {
+  if (runnable_.empty()) find_runnable();
+  Context& from = thread_->context;
+  Context& to = take_runnable();
   check_clock();
-  return turn_between(from, next.context);
+  return turn_between(from, to);
+}
+
+Turn Grid::pass_on() {
+  thread_->clock.operations += std::exchange(counted_operations, 0);
+  Context& from = thread_->context;
+  const Turn turn = turn_between(from, take_runnable());
+  memory_.sites.is_muted = false;  // Where that call switches, a GridCall may have led back here.
+  return turn;
 }
 
 // The next thread may go on in the program's own code.
@@ -61,13 +75,22 @@ void Grid::wait(Turn turn) {
   while (!polling_.empty()) runnable_.push(&polling_.pop());
 }
 
-Turn Grid::arrive_at_barrier(bool vote) {
+void Grid::join_barrier(bool vote) {
   const unsigned place = barrier_.votes.all++;
   barrier_.threads[place] = thread_;
   if (thread_->rank != place || thread_->clock.waited.count() != 0) barrier_.is_irregular = true;
   barrier_.votes.yes += vote ? 1 : 0;
   ++thread_->clock.operations;
+}
+
+Turn Grid::arrive_at_barrier(bool vote) {
+  join_barrier(vote);
   return park();
+}
+
+Turn Grid::pass_on_at_barrier() {
+  join_barrier(false);
+  return pass_on();
 }
 
 void Grid::release_barrier() {
@@ -96,14 +119,23 @@ void Grid::release_barrier() {
   runnable_.assign(first, votes_.all);
 }
 
-Turn Grid::arrive_in_warp(std::uint32_t mask, long long value) {
+void Grid::join_warp(std::uint32_t mask, long long value) {
   Warp& warp = warps_[thread_->rank / lanes];
   thread_->mask = mask;
   thread_->value = value;
   warp.waiting[lane()] = thread_;
   warp.waiting_lanes |= 1U << lane();
   ++thread_->clock.operations;
+}
+
+Turn Grid::arrive_in_warp(std::uint32_t mask, long long value) {
+  join_warp(mask, value);
   return park();
+}
+
+Turn Grid::pass_on_in_warp(std::uint32_t mask, long long value) {
+  join_warp(mask, value);
+  return pass_on();
 }
 
 std::uint32_t Grid::active_lanes() {

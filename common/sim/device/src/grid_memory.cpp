@@ -177,7 +177,20 @@ void GridMemory::stop_at(const Touch& touch, cudaError_t error, std::string&& wh
 
 void GridMemory::record(const Site& site, const Run& run, Stack /*stack*/) {
   footprint.add(site.mode, run);
-  if (is_write(site.mode)) mark_written(run);
+  if (!is_write(site.mode)) return;
+  // The threads of a grid-stride loop fill each other's gaps.
+  if (run.begin == written_.begin + written_.bytes && run.step == written_.step &&
+      run.count == written_.count) {
+    written_.bytes += run.bytes;
+    return;
+  }
+  mark_writes();
+  written_ = run;
+}
+
+void GridMemory::mark_writes() {
+  if (written_.bytes > 0) mark_written(written_);
+  written_ = {};
 }
 
 void GridMemory::note_atomic(const Site& site, std::uintptr_t address, Use use) {
@@ -191,6 +204,7 @@ void GridMemory::sample(const Site& site, std::uintptr_t address) {
 }
 
 void GridMemory::count(const Site& site) {
+  mark_writes();
   if (site.space == Space::Private) return;
   sampler.count(site);
   if (site.space != Space::Pinned) return;

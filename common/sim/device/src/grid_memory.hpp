@@ -43,6 +43,7 @@ class GridMemory final : public Observer {
  private:
   [[nodiscard]] std::optional<Region> own_region(const Touch& touch) const;
   [[nodiscard]] std::string explain_illegal(const Touch& touch) const;
+  void mark_writes();
   /// Takes `why` over, since no destructor of the caller's will run.
   [[noreturn]] void stop_at(const Touch& touch, cudaError_t error, std::string&& why);
 
@@ -50,6 +51,7 @@ class GridMemory final : public Observer {
   std::uintptr_t stack_top_ = 0;
   Region arguments_;
   Region dynamic_shared_;
+  Run written_{};  ///< Neighbouring writes that are not yet marked. None outlasts its site.
   bool has_global_regions_ = false;
   bool checks_written_ = false;
   std::optional<UnwrittenRead> unwritten_read_;

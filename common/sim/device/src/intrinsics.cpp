@@ -75,6 +75,16 @@ long long combined(long long a, long long b, Combine how) {
   }
 }
 
+bool can_pass_on() {
+  return executor::running_grid != nullptr && executor::running_grid->can_pass_on();
+}
+
+[[gnu::noinline]] Turn park_at_barrier() noexcept { return GridCall()->arrive_at_barrier(false); }
+
+[[gnu::noinline]] Turn park_in_warp(unsigned mask, long long value) noexcept {
+  return GridCall()->arrive_in_warp(mask, value);
+}
+
 std::string format_text(const char* format, std::va_list arguments) {
   std::va_list again;
   va_copy(again, arguments);
@@ -88,10 +98,13 @@ std::string format_text(const char* format, std::va_list arguments) {
 
 [[gnu::flatten]] Turn next_thread() noexcept { return GridCall()->next_thread(); }
 
-[[gnu::flatten]] Turn arrive_at_barrier() noexcept { return GridCall()->arrive_at_barrier(false); }
+[[gnu::flatten]] Turn arrive_at_barrier() noexcept {
+  return can_pass_on() ? executor::running_grid->pass_on_at_barrier() : park_at_barrier();
+}
 
 [[gnu::flatten]] Turn arrive_in_warp(unsigned mask, long long value) noexcept {
-  return GridCall()->arrive_in_warp(mask, value);
+  return can_pass_on() ? executor::running_grid->pass_on_in_warp(mask, value)
+                       : park_in_warp(mask, value);
 }
 
 // CUDA leaves the value of a lane that is not there undefined; here it is the caller's own.

@@ -71,10 +71,14 @@ std::vector<trace::Access> coarsen(const std::vector<trace::Access>& accesses) {
 }  // namespace
 
 [[gnu::always_inline]] inline void ByteSet::add_bytes(std::uintptr_t begin, std::uintptr_t end) {
-  if (!recent_.empty() && begin / 64 == (end - 1) / 64) {
-    const RecentPage& recent = recent_[place_of(begin / page_bytes)];
-    if (recent.number == begin / page_bytes && recent.bits != nullptr) {
-      (*recent.bits)[begin % page_bytes / 64] |= (~std::uint64_t{0} >> (64 - (end - begin))) << (begin % 64);
+  const std::uintptr_t number = begin / page_bytes;
+  if (!recent_.empty() && end - begin <= 64 && number == (end - 1) / page_bytes) {
+    const RecentPage& recent = recent_[place_of(number)];
+    if (recent.number == number && recent.bits != nullptr) {
+      const std::uint64_t bits = ~std::uint64_t{0} >> (64 - (end - begin));
+      std::uint64_t* const word = &(*recent.bits)[begin % page_bytes / 64];
+      word[0] |= bits << (begin % 64);
+      if ((begin % 64) + (end - begin) > 64) word[1] |= bits >> (64 - (begin % 64));
       return;
     }
   }

@@ -134,7 +134,7 @@ using Held = std::conditional_t<std::is_scalar_v<T>, T, T&>;
 
 template <class Kernel, class... Parameter>
 [[gnu::no_sanitize_thread]] void run_threads(Held<Kept<Parameter>>... arguments) {
-  for (;;) {
+  for (unsigned x = thread_index.x;;) {
     if constexpr ((std::is_same_v<Kept<Parameter>, Parameter> && ...)) {
       Kernel::__streams_thread(arguments...);
     } else {
@@ -143,13 +143,13 @@ template <class Kernel, class... Parameter>
       __asm__("" : "+r"(thread));  // the optimizer must not see that the two types differ
       thread(Kept<Parameter>(arguments)...);
     }
-    const unsigned next = thread_index.x + 1;
-    if (__builtin_expect(next < row_end, 1)) {
+    if (__builtin_expect(++x < row_end, 1)) {
       if (counted_operations > row_operations) row_operations = counted_operations;
       counted_operations = 0;
-      thread_index.x = next;
+      thread_index.x = x;
     } else {
       hand_over(next_thread());
+      x = thread_index.x;
     }
   }
 }
