@@ -59,28 +59,23 @@ constexpr std::string_view macros = R"(
   cmpq .Lhighest\@(%rip), %rdi
   jae .Lhook\@
   streams_unless_fresh \kind, \bytes, .Lhook\@
-  prefetcht0 1024(%rdi)
   addq .Lstep\@(%rip), %rdi
   movq %rdi, .Lnext\@(%rip)
 .Ldone\@:
 .endm
 )";
 
-// After a barrier the processor has forgotten the call, and would guess a return wrongly.
-constexpr std::string_view return_by_jump = "\tpopq %rcx; jmp *%rcx";
-
 bool is_symbols_label(std::string_view line) {
   return !line.empty() && line.back() == ':' && line.find_first_of("\t .#") != 0;
 }
 
-// The mangled name of what lies within a kernel's body, such as a lambda, has a further Z.
-bool is_kernels_body(std::string_view label) {
-  return support::starts_with(label, "_ZZ") && !support::starts_with(label, "_ZZZ") &&
+// The mangled name of a kernel's body, or of what lies within it, such as a lambda.
+bool is_kernels_code(std::string_view label) {
+  return support::starts_with(label, "_ZZ") &&
          label.find("N16__streams_kernel16__streams_threadE") != std::string_view::npos;
 }
 
 std::string in_kernel(std::string_view line) {
-  if (line == "\tret") return std::string(return_by_jump);
   for (const std::string kind : {"read", "write"}) {
     const std::string call = "\tcall\t__tsan_" + kind;
     if (!support::starts_with(line, call)) continue;
@@ -100,7 +95,7 @@ std::string inline_hooks(std::string_view assembly) {
   for (std::size_t begin = 0; begin < assembly.size();) {
     const std::size_t end = std::min(assembly.find('\n', begin), assembly.size());
     const std::string_view line = assembly.substr(begin, end - begin);
-    if (is_symbols_label(line)) is_in_kernel = is_kernels_body(line);
+    if (is_symbols_label(line)) is_in_kernel = is_kernels_code(line);
     is_in_kernel ? result += in_kernel(line) : result += line;
     result += '\n';
     begin = end + 1;

@@ -68,7 +68,9 @@ Site& load_on_device(const void* address, bool is_volatile, const void* caller) 
   const Space space = site.space;
   if (space == Space::Private) return site;
   if (space == Space::Shared && is_volatile) GridCall()->keep_lanes_in_step();
-  const bool is_repeat = GridCall()->note_poll(space, address, Bytes, caller);
+  std::uint64_t value = 0;
+  __builtin_memcpy(&value, address, std::min(Bytes, sizeof value));
+  const bool is_repeat = GridCall()->note_poll(space, address, value, caller);
   if (is_repeat && space != Space::Shared) --site.accesses;  // waiting is not work
   return site;
 }
@@ -179,12 +181,12 @@ void count_bulk(std::size_t bytes) {
   void __tsan_write##bytes(void* address) {                                               \
     current_sites->note<Mode::Write, bytes>(address, STREAMS_CALLER);                     \
   }                                                                                       \
-  void streams_sim_read##bytes(void* address, Site* site) { \
-    before_unusual_read<bytes>(address, STREAMS_CALLER, *site); \
-  } \
-  void streams_sim_write##bytes(void* address, Site* site) { \
-    SiteTable::leave_run<Mode::Write, bytes>(address, STREAMS_CALLER, *site); \
-  } \
+  void streams_sim_read##bytes(void* address, Site* site) {                               \
+    before_unusual_read<bytes>(address, STREAMS_CALLER, *site);                           \
+  }                                                                                       \
+  void streams_sim_write##bytes(void* address, Site* site) {                              \
+    SiteTable::leave_run<Mode::Write, bytes>(address, STREAMS_CALLER, *site);             \
+  }                                                                                       \
   void __tsan_volatile_read##bytes(void* address) {                                       \
     before_look<bytes>(address, true, STREAMS_CALLER);                                    \
   }                                                                                       \

@@ -106,6 +106,27 @@ void Grid::work() {
   grid.launch_->kernel->code->run(grid.launch_->arguments->pointers());
 }
 
+[[gnu::always_inline]] inline void Grid::begin_thread() {
+  if (next_x_ == block_extent.x) {
+    next_x_ = 0;
+    if (++next_y_ == block_extent.y) {
+      next_y_ = 0;
+      ++next_z_;
+    }
+  }
+  Thread& thread = *thread_;
+  const unsigned x = next_x_++;
+  thread.rank = next_rank_++;
+  thread.index.x = thread_index.x = x;
+  thread.index.y = thread_index.y = next_y_;
+  thread.index.z = thread_index.z = next_z_;
+  thread.has_parked = false;
+  thread.clock.restart();
+  is_sampling = memory_.sampler.turn_to(thread.rank);
+  // The sampler has to hear of each of its threads.
+  row_end = is_sampling ? 0 : std::min(block_extent.x, x + lanes - lane());
+}
+
 [[gnu::noinline]] void Grid::begin_block() {
   show_progress(*launch_, next_block_, volume_of(grid_extent));
   block_index = index_at(next_block_++, grid_extent);
@@ -132,28 +153,7 @@ void Grid::work() {
   result_.waits.all_blocks += block_wait_;
 }
 
-void Grid::begin_thread() {
-  if (next_x_ == block_extent.x) {
-    next_x_ = 0;
-    if (++next_y_ == block_extent.y) {
-      next_y_ = 0;
-      ++next_z_;
-    }
-  }
-  Thread& thread = *thread_;
-  const unsigned x = next_x_++;
-  thread.rank = next_rank_++;
-  thread.index.x = thread_index.x = x;
-  thread.index.y = thread_index.y = next_y_;
-  thread.index.z = thread_index.z = next_z_;
-  thread.has_parked = false;
-  thread.clock.restart();
-  is_sampling = memory_.sampler.turn_to(thread.rank);
-  // The sampler has to hear of each of its threads.
-  row_end = is_sampling ? 0 : std::min(block_extent.x, x + lanes - lane());
-}
-
-[[gnu::noinline]] Turn Grid::begin_on_another_stack() {
+Turn Grid::begin_on_another_stack() {
   Context& from = thread_->context;
   if (idle_stacks_.empty()) {
     Context& start = fibers_.start(stacks_used_++);
@@ -170,7 +170,7 @@ void Grid::begin_thread() {
 
 Turn Grid::next_thread() {
   std::uint64_t& operations = warp_operations_[thread_->rank / lanes];
-  operations = std::max(operations, thread_->clock.operations);
+  if (thread_->clock.operations > operations) operations = thread_->clock.operations;
   block_wait_ = std::max(block_wait_, thread_->clock.waited);
   if (thread_->has_parked) {
     warps_[thread_->rank / lanes].parked_lanes &= ~(1U << lane());

@@ -66,7 +66,7 @@ class Grid {
   /// A poll's time passes only before the next, so that an atomic's load and store stay together.
   void pay_for_last_poll() { sleep(std::exchange(thread_->clock.owed, {})); }
   /// Returns whether the thread has lately seen the same value at `address`.
-  bool note_poll(Space space, const void* address, std::size_t bytes, const void* caller);
+  bool note_poll(Space space, const void* address, std::uint64_t value, const void* caller);
   void begin_round(OpenLoop& loop, unsigned operations, const void* caller);
   std::chrono::nanoseconds read_clock();
   void sleep(std::chrono::nanoseconds length);
@@ -107,8 +107,8 @@ class Grid {
   struct alignas(64) Thread {
     std::uint32_t rank = 0;
     uint3 index{};
-    Context context;  ///< While it is not running.
     bool has_parked = false;
+    Context context;  ///< While it is not running.
     ThreadClock clock;
     std::uint32_t mask = 0;
     std::uint32_t present = 0;
@@ -243,8 +243,10 @@ inline void Grid::settle() {
     thread.index.x = thread_index.x;
     next_rank_ = thread.rank + 1;
     next_x_ = thread.index.x + 1;
-    std::uint64_t& operations = warp_operations_[thread.rank / lanes];
-    operations = std::max<std::uint64_t>(operations, std::exchange(row_operations, 0));
+    if (row_operations != 0) {
+      std::uint64_t& operations = warp_operations_[thread.rank / lanes];
+      operations = std::max<std::uint64_t>(operations, std::exchange(row_operations, 0));
+    }
   }
   thread.clock.operations += std::exchange(counted_operations, 0);
 }

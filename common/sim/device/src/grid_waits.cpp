@@ -2,7 +2,6 @@
 /// Threads that wait for a clock or a flag. thread_clock.hpp explains the method.
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "grid.hpp"
@@ -82,10 +81,8 @@ void Grid::catch_up() {
   counted_operations = 0;
 }
 
-bool Grid::note_poll(Space space, const void* address, std::size_t bytes, const void* caller) {
+bool Grid::note_poll(Space space, const void* address, std::uint64_t value, const void* caller) {
   constexpr std::uint64_t mixer = 0x9e3779b97f4a7c15U;
-  std::uint64_t value = 0;
-  std::memcpy(&value, address, std::min(bytes, sizeof value));
   const std::uint64_t mixed = ((value * mixer) ^ reinterpret_cast<std::uintptr_t>(address)) * mixer;
   const auto hash = static_cast<std::uint32_t>(mixed >> 32U) | 1U;
 

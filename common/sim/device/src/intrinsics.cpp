@@ -79,9 +79,11 @@ bool can_pass_on() {
   return executor::running_grid != nullptr && executor::running_grid->can_pass_on();
 }
 
-[[gnu::noinline]] Turn park_at_barrier() noexcept { return GridCall()->arrive_at_barrier(false); }
+[[gnu::noinline, gnu::flatten]] Turn park_at_barrier() noexcept {
+  return GridCall()->arrive_at_barrier(false);
+}
 
-[[gnu::noinline]] Turn park_in_warp(unsigned mask, long long value) noexcept {
+[[gnu::noinline, gnu::flatten]] Turn park_in_warp(unsigned mask, long long value) noexcept {
   return GridCall()->arrive_in_warp(mask, value);
 }
 

@@ -17,10 +17,11 @@ struct Turn {
 
 #if defined(__x86_64__)
 [[gnu::always_inline]] inline void hand_over(Turn turn) {
-  // The compiler keeps all other registers on the stack, as far as it still needs them.
+  // The compiler keeps all other registers on the stack, as far as it still needs them. Most
+  // threads go on where this one stops, and a comparison is quicker than an indirect jump.
   __asm__ volatile __inline__(
       "leaq 1f(%%rip), %%rcx; movq %%rcx, (%0); movq %%rsp, 8(%0); movq %%rbp, 16(%0);"
-      "movq 8(%1), %%rsp; movq 16(%1), %%rbp; jmp *(%1); 1:"
+      "movq 8(%1), %%rsp; movq 16(%1), %%rbp; cmpq %%rcx, (%1); je 1f; jmp *(%1); 1:"
       : "+a"(turn.from), "+d"(turn.to)
       :
       : "rbx", "rcx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "xmm0",
