@@ -1,7 +1,7 @@
 /// @file
 /// Ten kernels, as textbooks write them, for timing the simulator itself.
 /// Usage: kernels NAME LAUNCHES. It prints a checksum of the result. Without arguments it lists
-/// the names.
+/// the names, each with a number of launches.
 
 #include <cstdio>
 #include <cstdlib>
@@ -123,25 +123,27 @@ const dim3 squares(side / tile, side / tile);
 
 const struct {
   const char* name;
+  int launches;  // Enough to time.
   void (*launch)();
 } kernels[] = {
-    {"vector_add", [] { vector_add<<<blocks, threads>>>(a, b, out, count); }},
-    {"grid_stride", [] { grid_stride<<<256, threads>>>(a, out, count); }},
-    {"stencil", [] { stencil<<<squares, square>>>(a, out); }},
-    {"transpose", [] { transpose<<<squares, square>>>(a, out); }},
-    {"tiled_product", [] { tiled_product<<<dim3(12, 12), square>>>(a, b, out, 12 * tile); }},
-    {"reduction", [] { reduction<<<blocks, threads>>>(a, out); }},
-    {"warp_sums", [] { warp_sums<<<blocks, threads>>>(a, out); }},
-    {"histogram", [] { histogram<<<blocks, threads>>>(indices, out); }},
-    {"sparse_product", [] { sparse_product<<<blocks / 16, threads>>>(a, indices, b, out); }},
-    {"gravity", [] { gravity<<<8, threads>>>(reinterpret_cast<float4*>(a), out, 8 * threads); }},
+    {"vector_add", 60, [] { vector_add<<<blocks, threads>>>(a, b, out, count); }},
+    {"grid_stride", 50, [] { grid_stride<<<256, threads>>>(a, out, count); }},
+    {"stencil", 25, [] { stencil<<<squares, square>>>(a, out); }},
+    {"transpose", 8, [] { transpose<<<squares, square>>>(a, out); }},
+    {"tiled_product", 8, [] { tiled_product<<<dim3(12, 12), square>>>(a, b, out, 12 * tile); }},
+    {"reduction", 4, [] { reduction<<<blocks, threads>>>(a, out); }},
+    {"warp_sums", 4, [] { warp_sums<<<blocks, threads>>>(a, out); }},
+    {"histogram", 6, [] { histogram<<<blocks, threads>>>(indices, out); }},
+    {"sparse_product", 6, [] { sparse_product<<<blocks / 16, threads>>>(a, indices, b, out); }},
+    {"gravity", 20,
+     [] { gravity<<<8, threads>>>(reinterpret_cast<float4*>(a), out, 8 * threads); }},
 };
 
 }  // namespace
 
 int main(int argc, char** argv) {
   if (argc != 3) {
-    for (const auto& kernel : kernels) std::puts(kernel.name);
+    for (const auto& kernel : kernels) std::printf("%s %d\n", kernel.name, kernel.launches);
     return 0;
   }
   cudaMalloc(&a, count * sizeof *a);
