@@ -35,7 +35,8 @@ foreach(case IN ITEMS lengths old_clocks every_thread_keeps_its_own_time effects
   device_case(waits ${case})
 endforeach()
 
-foreach(case IN ITEMS strided_stores bank_conflicts contended_atomics the_cache chains_of_loads
+foreach(case IN ITEMS accesses_in_a_function
+                      strided_stores bank_conflicts contended_atomics the_cache chains_of_loads
                       shared_arrays_start_where_wide_loads_can)
   device_case(costs ${case})
 endforeach()
@@ -67,16 +68,20 @@ streams_add_unit_test(footprint_test SOURCES footprint_test.cpp "${device}/src/a
 target_include_directories(footprint_test PRIVATE "${device}/src" "${device}/include" "${device}/../include"
                            "${device}/../src")
 
+streams_add_bats_test(device.progress progress.bats)
+
 if(TARGET streamscope)
   function(race_case case)
     streams_add_test(device.races.${case} ${ARGN}
                      COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-trace.sh" $<TARGET_FILE:streamscope>
                              $<TARGET_FILE:device_races> ${case})
   endfunction()
-  foreach(case IN ITEMS even_and_odd atomics_in_two_streams host_writes_beside_upload)
+  foreach(case IN ITEMS even_and_odd even_and_odd_scatters atomics_in_two_streams host_writes_beside_upload)
     race_case(${case} MATCHES "\"complete\": ?true" LACKS "race\"")
   endforeach()
-  race_case(even_and_one_even MATCHES "\"race\"")
+  foreach(case IN ITEMS even_and_one_even scatter_and_one_even)
+    race_case(${case} MATCHES "\"race\"")
+  endforeach()
   foreach(case IN ITEMS host_loop_reaches_upload small_memset_reaches_upload std_copy_reaches_upload
                         fread_reaches_upload host_reads_managed_variable)
     race_case(${case} MATCHES "\"host-race\"")

@@ -1,5 +1,7 @@
 /// @file
 /// Pairs of launches that do the same number of accesses, and that a GPU takes unequal times for.
+#include <cmath>
+
 #include "cases.cuh"
 
 constexpr unsigned block = 256;
@@ -111,9 +113,28 @@ static void chains_of_loads() {
   REQUIRE(time_of(follow, 1, next) > 3 * time_of(add_up, 1, next));
 }
 
+__forceinline__ __device__ void mix(unsigned* out, const unsigned* in) {
+  for (unsigned i = 0; i < 8; ++i) {
+    out[place()] += in[i] + in[blockIdx.x] + in[(place() + i) * 33 % threads] + in[place() + i];
+  }
+}
+__device__ __attribute__((noipa)) void mix_apart(unsigned* out, const unsigned* in) {
+  mix(out, in);
+}
+__global__ void mix_in_kernel(unsigned* out, unsigned* in) { mix(out, in); }
+__global__ void mix_in_function(unsigned* out, unsigned* in) { mix_apart(out, in); }
+
+// The simulator has quicker code for the accesses in a kernel's own body.
+static void accesses_in_a_function() {
+  unsigned* const out = words(threads);
+  unsigned* const in = words(threads);
+  const float own = time_of(mix_in_kernel, 2048, out, in);
+  REQUIRE(std::fabs((time_of(mix_in_function, 2048, out, in) / own) - 1) < 0.001);
+}
+
 int main(int argc, char** argv) {
-  return cases::run(
-      argc, argv,
-      {CASE(strided_stores), CASE(bank_conflicts), CASE(contended_atomics),
-       CASE(shared_arrays_start_where_wide_loads_can), CASE(the_cache), CASE(chains_of_loads)});
+  return cases::run(argc, argv,
+                    {CASE(strided_stores), CASE(bank_conflicts), CASE(contended_atomics),
+                     CASE(shared_arrays_start_where_wide_loads_can), CASE(the_cache),
+                     CASE(chains_of_loads), CASE(accesses_in_a_function)});
 }

@@ -15,6 +15,18 @@ __global__ void write_every(int* values, int first, int stride) {
   for (int i = first + (rank * stride); i < count; i += threads * stride) values[i] = i;
 }
 
+// An odd step reaches every second value once, in no order. Other launches run during the waits.
+__global__ void scatter_slowly(int* values, int first) {
+  __shared__ int places[64];
+  for (unsigned i = threadIdx.x; i < count / 2; i += blockDim.x) {
+    places[threadIdx.x] = static_cast<int>(i * 12345 % (count / 2));
+    if (i % 4096 == 0) __nanosleep(100'000);
+    __syncthreads();
+    values[first + (2 * places[threadIdx.x ^ 1U])] = 1;
+    __syncthreads();
+  }
+}
+
 __global__ void add_one(int* counter) { atomicAdd(counter, 1); }
 
 struct Setting {
@@ -45,6 +57,22 @@ static void even_and_odd() {
 static void even_and_one_even() {
   const Setting setting;
   write_every<<<4, 64, 0, setting.first>>>(setting.device, 0, 2);
+  write_every<<<1, 1, 0, setting.second>>>(setting.device, count - 2, 2);
+  finish();
+}
+
+static void even_and_odd_scatters() {
+  const Setting setting;
+  scatter_slowly<<<1, 64, 0, setting.first>>>(setting.device, 0);
+  scatter_slowly<<<1, 64, 0, setting.second>>>(setting.device, 1);
+  cudaDeviceSynchronize();
+  cudaMemcpy(setting.pinned, setting.device, count * sizeof(int), cudaMemcpyDeviceToHost);
+  REQUIRE(std::count(setting.pinned, setting.pinned + count, 1) == count);
+}
+
+static void scatter_and_one_even() {
+  const Setting setting;
+  scatter_slowly<<<1, 64, 0, setting.first>>>(setting.device, 0);
   write_every<<<1, 1, 0, setting.second>>>(setting.device, count - 2, 2);
   finish();
 }
@@ -106,7 +134,8 @@ static void host_reads_managed_variable() {
 
 int main(int argc, char** argv) {
   return cases::run(argc, argv,
-                    {CASE(even_and_odd), CASE(even_and_one_even), CASE(atomics_in_two_streams),
+                    {CASE(even_and_odd), CASE(even_and_one_even), CASE(even_and_odd_scatters),
+                     CASE(scatter_and_one_even), CASE(atomics_in_two_streams),
                      CASE(host_writes_beside_upload), CASE(host_loop_reaches_upload),
                      CASE(small_memset_reaches_upload), CASE(std_copy_reaches_upload),
                      CASE(fread_reaches_upload), CASE(host_reads_managed_variable)});

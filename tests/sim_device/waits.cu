@@ -198,9 +198,19 @@ static void work_takes_time_in_proportion() {
   REQUIRE(std::fabs((queue(400'000) / queue(100'000)) - 4) < 0.1);
 }
 
+// Only a child process can let real time pass.
+static void long_run() {
+  float* const value = zeroed<float>(1);
+  iterate<<<1, 1>>>(value, 1);
+  finish();
+  REQUIRE(std::system("sleep 5.1") == 0);  // NOLINT(bugprone-command-processor,cert-env33-c)
+  iterate<<<3, 1>>>(value, 1);
+  finish();
+}
+
 int main(int argc, char** argv) {
   return cases::run(argc, argv,
                     {CASE(lengths), CASE(old_clocks), CASE(every_thread_keeps_its_own_time),
                      CASE(effects_follow_waits), CASE(flags), CASE(host_watches_a_plain_flag),
-                     CASE(work_takes_time_in_proportion)});
+                     CASE(work_takes_time_in_proportion), CASE(long_run)});
 }
