@@ -45,7 +45,9 @@ std::string source_line(const void* return_address) {
       support::run({{"addr2line", "--inlines", "-e", frame->module, hex(frame->offset - 1)},
                     support::Output::capture});
   for (const std::string& line : support::lines_of(result.output)) {
+    // Code without line numbers may still have a file's name.
     const bool is_users = !support::starts_with(line, "??") &&
+                          line.find(":?") == std::string::npos &&
                           !support::starts_with(line, "/usr/include/") &&
                           line.find("/streamscope/sim/") == std::string::npos &&
                           line.find("common/sim/") == std::string::npos;
