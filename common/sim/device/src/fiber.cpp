@@ -17,12 +17,7 @@ namespace streams::sim::executor {
 namespace {
 
 constexpr std::size_t guard_bytes = 64 * 1024;
-// CUDA allows a thread 512 KiB of local memory.
-#if defined(__x86_64__)
-constexpr std::size_t slot_bytes = 644 * 1024;  // An odd number of pages spreads them over the TLB.
-#else
-constexpr std::size_t slot_bytes = 640 * 1024;
-#endif
+constexpr std::size_t slot_bytes = 640 * 1024;  // CUDA allows a thread 512 KiB of local memory
 
 // What a new stack's first frame needs; makecontext can pass it only integers.
 struct Birth {

@@ -19,9 +19,6 @@ struct Context {
   std::array<void*, 5> registers{};  ///< As hand_over() or `__builtin_setjmp` keeps them.
   const void* stack = nullptr;
   std::size_t stack_bytes = 0;
-
-  /// A block has more stacks than the processor keeps pages at hand.
-  void prefetch() const { __builtin_prefetch(registers[1]); }
 };
 
 /// Once hand_over() has the result, the caller's place is in `from`, and `to` goes on.

@@ -163,7 +163,6 @@ Turn Grid::begin_on_another_stack() {
   }
   thread_ = idle_stacks_.back();
   idle_stacks_.pop_back();
-  if (idle_stacks_.size() > 2) idle_stacks_.end()[-2]->context.prefetch();
   begin_thread();
   return turn_between(from, thread_->context);
 }

@@ -122,10 +122,6 @@ class Grid {
     void push(Thread* thread) { ring_[end_++ % ring_.size()] = thread; }
     Thread& pop() { return *ring_[first_++ % ring_.size()]; }
     [[nodiscard]] const Thread& front() const { return *ring_[first_ % ring_.size()]; }
-    void prefetch() const {
-      constexpr std::size_t ahead = 3;
-      if (end_ - first_ > ahead) ring_[(first_ + ahead) % ring_.size()]->context.prefetch();
-    }
     void clear() { first_ = end_; }
     void assign(Thread* const* threads, std::size_t count) {
       std::copy_n(threads, count, ring_.data());

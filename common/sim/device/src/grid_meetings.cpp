@@ -38,7 +38,6 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* frame, void* state) {
 }
 
 Context& Grid::take_runnable() {
-  runnable_.prefetch();
   Thread& next = runnable_.pop();
   thread_ = &next;
   thread_index = next.index;
