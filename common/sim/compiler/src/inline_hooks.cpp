@@ -32,7 +32,8 @@ constexpr std::string_view macros = R"(
   .set .Lstep\@, .Lsite\@ + 24
   .set .Lrun_begin\@, .Lsite\@ + 32
   .set .Laccesses\@, .Lsite\@ + 48
-  cmpb $0, %fs:streams_sim_is_sampling@tpoff
+  movq streams_sim_is_sampling@gottpoff(%rip), %rax
+  cmpb $0, %fs:(%rax)
   jne .Lhook\@
   movq .Lnext\@(%rip), %rax
   cmpq %rax, %rdi
