@@ -58,7 +58,7 @@ void SiteTable::note_at(Site& site, const Touch& touch) {
   site.next = address + site.step;
 }
 
-void SiteTable::open(Site& site, const Touch& touch) {
+[[gnu::noinline]] void SiteTable::open(Site& site, const Touch& touch) {
   const Muted muted(*this);
   const Region region = observer().locate(touch);
   if (site.caller != nullptr) {

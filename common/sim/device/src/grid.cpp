@@ -134,6 +134,7 @@ void Grid::work() {
   next_rank_ = 0;
   next_x_ = next_y_ = next_z_ = 0;
   memory_.sampler.begin_block();
+  is_plain_block_ = !memory_.sampler.samples_block();
   begin_thread();
 }
 

@@ -81,7 +81,7 @@ class Grid {
 
   /// Whether the running thread can give way with nothing else to do, and so with no GridCall.
   [[nodiscard]] bool can_pass_on() const {
-    return thread_->has_parked && !runnable_.empty() && runnable_.front().clock.waited <= reached_;
+    return thread_->has_parked && !runnable_.empty() && is_plain_block_;
   }
   /// @name If so, these do what arrive_at_barrier() and arrive_in_warp() would.
   /// @{
@@ -121,7 +121,6 @@ class Grid {
     [[nodiscard]] bool empty() const { return first_ == end_; }
     void push(Thread* thread) { ring_[end_++ % ring_.size()] = thread; }
     Thread& pop() { return *ring_[first_++ % ring_.size()]; }
-    [[nodiscard]] const Thread& front() const { return *ring_[first_ % ring_.size()]; }
     void clear() { first_ = end_; }
     void assign(Thread* const* threads, std::size_t count) {
       std::copy_n(threads, count, ring_.data());
@@ -139,7 +138,7 @@ class Grid {
   struct Barrier {
     std::array<Thread*, Fibers::most> threads{};
     Votes votes;
-    bool is_irregular = false;  ///< One has come out of its order, or after a wait.
+    bool is_irregular = false;  ///< One has come out of its order.
   };
 
   struct Warp {
@@ -201,6 +200,7 @@ class Grid {
   /// The most of any lane, for each warp of the running block.
   std::array<std::uint64_t, Fibers::most / lanes> warp_operations_{};
   std::chrono::nanoseconds block_wait_{};
+  bool is_plain_block_ = false;  ///< It is not sampled, and no thread of it has waited so far.
   std::chrono::nanoseconds reached_{};  ///< How far the rest of the simulation has come.
   WaitHints hints_;
   const void* last_poll_ = nullptr;

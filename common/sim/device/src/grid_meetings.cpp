@@ -41,7 +41,6 @@ Context& Grid::take_runnable() {
   Thread& next = runnable_.pop();
   thread_ = &next;
   thread_index = next.index;
-  is_sampling = memory_.sampler.turn_to(next.rank);
   return next.context;
 }
 
@@ -49,6 +48,7 @@ Turn Grid::resume_next() {
   if (runnable_.empty()) find_runnable();
   Context& from = thread_->context;
   Context& to = take_runnable();
+  is_sampling = memory_.sampler.turn_to(thread_->rank);
   check_clock();
   return turn_between(from, to);
 }
@@ -77,7 +77,7 @@ void Grid::wait(Turn turn) {
 void Grid::join_barrier(bool vote) {
   const unsigned place = barrier_.votes.all++;
   barrier_.threads[place] = thread_;
-  if (thread_->rank != place || thread_->clock.waited.count() != 0) barrier_.is_irregular = true;
+  if (thread_->rank != place) barrier_.is_irregular = true;
   barrier_.votes.yes += vote ? 1 : 0;
   ++thread_->clock.operations;
 }
@@ -106,7 +106,7 @@ void Grid::release_barrier() {
   votes_ = std::exchange(barrier_.votes, {});
   Thread** const first = barrier_.threads.data();
   Thread** const end = first + votes_.all;
-  if (std::exchange(barrier_.is_irregular, false)) {
+  if (std::exchange(barrier_.is_irregular, false) || !is_plain_block_) {
     std::chrono::nanoseconds latest{};
     std::for_each(first, end,
                   [&](const Thread* thread) { latest = std::max(latest, thread->clock.waited); });
@@ -167,7 +167,7 @@ bool Grid::release_warps() {
 void Grid::release_lanes(Warp& warp, std::uint32_t present) {
   ++result_.work.exchanges;
   std::chrono::nanoseconds latest{};
-  for (std::uint32_t rest = present; rest != 0; rest &= rest - 1) {
+  for (std::uint32_t rest = is_plain_block_ ? 0 : present; rest != 0; rest &= rest - 1) {
     latest = std::max(latest, warp.waiting[lowest_lane(rest)]->clock.waited);
   }
   for (std::uint32_t rest = present; rest != 0; rest &= rest - 1) {

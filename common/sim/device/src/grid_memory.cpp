@@ -175,7 +175,7 @@ void GridMemory::stop_at(const Touch& touch, cudaError_t error, std::string&& wh
   checks_written_ = false;
 }
 
-void GridMemory::record(const Site& site, const Run& run, Stack /*stack*/) {
+[[gnu::flatten]] void GridMemory::record(const Site& site, const Run& run, Stack /*stack*/) {
   footprint.add(site.mode, run);
   if (!is_write(site.mode)) return;
   // The threads of a grid-stride loop fill each other's gaps.
@@ -188,7 +188,7 @@ void GridMemory::record(const Site& site, const Run& run, Stack /*stack*/) {
   written_ = run;
 }
 
-void GridMemory::mark_writes() {
+[[gnu::noinline]] void GridMemory::mark_writes() {
   if (written_.bytes > 0) mark_written(written_);
   written_ = {};
 }

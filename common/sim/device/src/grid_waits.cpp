@@ -53,6 +53,7 @@ nanoseconds Grid::read_clock() {
 }
 
 void Grid::sleep(nanoseconds length) {
+  if (length.count() != 0) is_plain_block_ = false;
   thread_->clock.waited += length;
   check_clock();
 }
@@ -110,6 +111,7 @@ void Grid::begin_round(OpenLoop& loop, unsigned operations, const void* caller) 
     return;
   }
   ++loop.waiting_rounds;
+  is_plain_block_ = false;
   endless_poll_ = signs.read_clock ? nullptr : last_poll_;
   clock.waited += time_for(clock.operations - loop.operations, clock_mhz());
   clock.operations = loop.operations;

@@ -35,6 +35,8 @@ class WarpSampler {
   void begin(std::uint64_t blocks, std::uint32_t block_threads);
   /// The wave's next block begins.
   void begin_block();
+  /// Whether note() should hear of any thread of this block.
+  [[nodiscard]] bool samples_block() const { return sampled_threads_ > 0; }
   /// This thread of the block runs from now on. Returns whether note() should hear of it.
   bool turn_to(std::uint32_t rank) {
     rank_ = rank;

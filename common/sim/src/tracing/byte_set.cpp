@@ -86,13 +86,17 @@ std::vector<trace::Access> coarsen(const std::vector<trace::Access>& accesses) {
 }
 
 void ByteSet::add(const Run& run) {
-  constexpr std::size_t most_strided = 1U << 14U;
-  constexpr std::size_t recent = 8;
   if (run.count <= 2) {  // Any two pieces are evenly spaced, so they show no pattern yet.
     add_bytes(run.begin, run.begin + run.bytes);
     if (run.count == 2) add_bytes(run.begin + run.step, run.begin + run.step + run.bytes);
     return;
   }
+  add_strided(run);
+}
+
+[[gnu::noinline]] void ByteSet::add_strided(const Run& run) {
+  constexpr std::size_t most_strided = 1U << 14U;
+  constexpr std::size_t recent = 8;
   for (std::size_t back = 1; back <= std::min(recent, strided_.size()); ++back) {
     if (widen(strided_[strided_.size() - back], run)) return;
   }
@@ -115,7 +119,7 @@ void ByteSet::spread_strided() {
   strided_.clear();
 }
 
-void ByteSet::add_other_bytes(std::uintptr_t begin, std::uintptr_t end) {
+[[gnu::noinline]] void ByteSet::add_other_bytes(std::uintptr_t begin, std::uintptr_t end) {
   constexpr std::size_t few_runs = 64;
   constexpr std::size_t long_run = 512;
   if (end - begin >= long_run || runs_.size() < few_runs) {

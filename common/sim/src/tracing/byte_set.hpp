@@ -32,6 +32,7 @@ class ByteSet {
     Page* bits = nullptr;
   };
 
+  void add_strided(const Run& run);
   void spread_strided();
   void add_bytes(std::uintptr_t begin, std::uintptr_t end);
   void add_other_bytes(std::uintptr_t begin, std::uintptr_t end);
