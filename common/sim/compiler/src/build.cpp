@@ -151,12 +151,16 @@ class Builder {
     return result.succeeded();
   }
 
+  bool may_be_for_a_shared_library() const {
+    const auto is_pic = [](const std::string& flag) { return is_one_of(flag, {"-fPIC", "-fpic"}); };
+    return std::any_of(options_.compiler_flags.begin(), options_.compiler_flags.end(), is_pic);
+  }
+
   Words common_flags(Language language) const {
     Words flags{"-O1", "-pthread"};
     if (language != Language::C) flags.push_back("-std=gnu++" + options_.standard.substr(3));
     append(flags, options_.compiler_flags);
-    const auto is_pic = [](const std::string& flag) { return is_one_of(flag, {"-fPIC", "-fpic"}); };
-    if (std::any_of(flags.begin(), flags.end(), is_pic)) {
+    if (may_be_for_a_shared_library()) {
       // A shared library cannot use the model that the simulator's headers ask for. This one also
       // keeps a thread's variables at fixed distances, which is how `__shared__` ones are found.
       append(flags,
@@ -223,7 +227,8 @@ class Builder {
     if (language == Language::Cuda) {
       const std::string assembly = scratch_.path() / "unit.s";
       if (!launch(command, {"-S", file, "-o", assembly})) return false;
-      support::write_file(assembly, inline_hooks(support::read_file(assembly)));
+      support::write_file(
+          assembly, inline_hooks(support::read_file(assembly), may_be_for_a_shared_library()));
       return launch(command, {"-c", assembly, "-o", object});
     }
 #endif

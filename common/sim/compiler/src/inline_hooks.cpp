@@ -32,8 +32,12 @@ constexpr std::string_view macros = R"(
   .set .Lstep\@, .Lsite\@ + 24
   .set .Lrun_begin\@, .Lsite\@ + 32
   .set .Laccesses\@, .Lsite\@ + 48
-  movq streams_sim_is_sampling@gottpoff(%rip), %rax
-  cmpb $0, %fs:(%rax)
+  .ifdef .Lstreams_shared_library
+    movq streams_sim_is_sampling@gottpoff(%rip), %rax
+    cmpb $0, %fs:(%rax)
+  .else
+    cmpb $0, %fs:streams_sim_is_sampling@tpoff
+  .endif
   jne .Lhook\@
   movq .Lnext\@(%rip), %rax
   cmpq %rax, %rdi
@@ -90,8 +94,9 @@ std::string in_kernel(std::string_view line) {
 
 }  // namespace
 
-std::string inline_hooks(std::string_view assembly) {
+std::string inline_hooks(std::string_view assembly, bool is_for_shared_library) {
   std::string result(macros);
+  if (is_for_shared_library) result += ".set .Lstreams_shared_library, 1\n";
   bool is_in_kernel = false;
   for (std::size_t begin = 0; begin < assembly.size();) {
     const std::size_t end = std::min(assembly.find('\n', begin), assembly.size());
