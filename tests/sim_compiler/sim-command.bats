@@ -220,7 +220,9 @@ END
 # As a Makefile builds one. Its code cannot reach the simulator's variables as a program's does.
 @test "shared_library" {
   cat >library.cu <<'END'
-__global__ void put(int* to) { to[threadIdx.x] = 7; }
+struct Base { __device__ virtual const char* text() { return "07"; } };
+__device__ __attribute__((noipa)) const char* text_of(Base* base) { return base->text(); }
+__global__ void put(int* to) { Base base; to[threadIdx.x] = text_of(&base)[threadIdx.x] - '0'; }
 void start(int* to) { put<<<1, 2>>>(to); }
 END
   echo 'void start(int*); int main() { int* p; cudaMallocManaged(&p, 8); start(p); cudaDeviceSynchronize(); return p[1]; }' >main.cu

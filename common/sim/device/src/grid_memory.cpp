@@ -8,6 +8,7 @@
 
 #include "grid.hpp"
 #include "kernels.hpp"
+#include "memory/constants.hpp"
 #include "memory/written.hpp"
 
 // The linker's marks: the executable's constants lie between the first two, its variables after.
@@ -127,6 +128,11 @@ Region GridMemory::locate(const Touch& touch) {
               "which is not a multiple of " + std::to_string(touch.alignment));
     }
     return global;
+  }
+  if (const auto constants =
+          is_write(touch.mode) ? std::nullopt : constants_around(touch.address)) {
+    const Region of_library = region_of(*constants, Space::Private);
+    if (of_library.holds(touch.address, touch.bytes)) return of_library;
   }
   // The compiler keeps a one-byte flag beside a static or shared variable that has a constructor.
   const bool is_static =
