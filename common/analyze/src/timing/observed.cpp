@@ -220,6 +220,7 @@ class Observer {
     if (ahead == no_node || graph_.nodes[ahead].stream() == stream.id) return;
     const NodeTiming& head = observed_.nodes[ahead];
     if (head.ready > latest) return;
+    observed_.queued_behind.resize(graph_.nodes.size(), no_node);
     observed_.queued_behind[node] = ahead;
     if (head.ready <= timing.ready) return;
     timing.ready = head.ready;
@@ -277,8 +278,7 @@ class Observer {
 
 }  // namespace
 
-Observed::Observed(const WorkGraph& graph, Hardware& hardware)
-    : queued_behind(graph.nodes.size(), no_node) {
+Observed::Observed(const WorkGraph& graph, Hardware& hardware) {
   support::reserve_large(calls, graph.trace.calls.size());
   support::reserve_large(nodes, graph.nodes.size());
   usual_call = median_call(graph, hardware.profile.call);

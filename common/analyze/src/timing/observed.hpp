@@ -40,7 +40,7 @@ struct Observed {
 
   std::vector<CallTiming> calls;
   std::vector<NodeTiming> nodes;
-  /// By node: another stream's node, just ahead in its hardware queue.
+  /// By node: another stream's node, just ahead in its hardware queue. Empty if none has one.
   std::vector<NodeIndex> queued_behind;
   Time usual_call{};  ///< Of one that issues work and does not wait.
   Time engine_gap{};  ///< The usual one between two copies on one engine.

@@ -10,13 +10,15 @@ namespace {
 
 /// Those that were not seen to stall count only where streams have to share.
 std::vector<Suspect> find(const WorkList& list) {
+  const std::vector<NodeIndex>& queued_behind = list.analysis->observed.queued_behind;
+  if (queued_behind.empty() || list.stream_count <= list.connections) return {};
   std::vector<Suspect> suspects;
   for (const Step& step : list.steps) {
     if (step.tasks.empty()) continue;
     const NodeTiming& timing = list.analysis->observed.nodes[step.tasks[0].node];
-    const NodeIndex ahead = list.analysis->observed.queued_behind[step.tasks[0].node];
+    const NodeIndex ahead = queued_behind[step.tasks[0].node];
     const bool stalled = timing.cause == WaitCause::SharedQueue;
-    if (ahead == no_node || list.stream_count <= list.connections) continue;
+    if (ahead == no_node) continue;
     suspects.emplace_back(step, stalled ? timing.ready - timing.issued : Time{}, ahead);
     suspects.back().leader = suspects.front().call;
   }
