@@ -84,3 +84,8 @@ function(streams_add_browser_test name file)
     COMMAND "${PROJECT_SOURCE_DIR}/tests/browser/run.sh" "${CMAKE_CURRENT_SOURCE_DIR}/${file}"
     ENVIRONMENT "STREAMS_BUILD=${PROJECT_BINARY_DIR}" ${ARGN})
 endfunction()
+
+# The same, for a file that needs no browser.
+function(streams_add_node_test name file)
+  streams_add_browser_test(${name} ${file} ${ARGN} ENVIRONMENT STREAMS_CHROMIUM=none)
+endfunction()

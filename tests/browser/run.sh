@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs a `node --test` file that drives Chromium, or exits 77 and says what is missing.
-# Usage: run.sh [NODE_OPTION...] FILE. STREAMS_CHROMIUM names a browser other than the one on PATH.
+# Usage: run.sh [NODE_OPTION...] FILE. STREAMS_CHROMIUM names a browser other than the one on PATH,
+# or is `none` for a file that needs none.
 set -euo pipefail
 
 skip() {
@@ -9,7 +10,8 @@ skip() {
 }
 
 command -v node >/dev/null || skip "Node.js is missing"
-STREAMS_CHROMIUM=$(command -v "${STREAMS_CHROMIUM:-chromium}") || skip "Chromium is missing"
+[[ ${STREAMS_CHROMIUM:-} == none ]] ||
+  STREAMS_CHROMIUM=$(command -v "${STREAMS_CHROMIUM:-chromium}") || skip "Chromium is missing"
 [[ -d $(dirname "$0")/../../node_modules ]] || skip "node_modules/ is missing"
 export STREAMS_CHROMIUM
 exec node --test --test-reporter=spec "$@"

@@ -1,0 +1,42 @@
+// The course week by week, as the instructor's schedule has it.
+
+import { readdirSync } from "node:fs";
+import path from "node:path";
+
+import { PageError, readPage, textOf } from "./page.mjs";
+
+/**
+ * @typedef {object} Week
+ * @property {number} number
+ * @property {string} subject
+ * @property {import("./page.mjs").Page[]} lessons
+ * @property {Element[]} setting What the names in the questions mean.
+ */
+
+/** @type {(course: string) => {weeks: Week[], unscheduled: string[]}} */
+export function readCourse(course) {
+  const folders = readdirSync(path.join(course, "lessons")).filter((name) => /^\d+_/.test(name)).sort();
+  const unscheduled = new Set(folders);
+  const setting = readPage(path.join(course, "docs/questions.md")).sections.get("The setting") ?? [];
+  const guide = readPage(path.join(course, "docs/instructors.md"));
+  const schedule = [...guide.sections.values()].flat().find((block) => textOf(block.querySelector("th")) === "Week");
+  if (!schedule) throw new PageError(`${guide.file} has no table that starts with "Week"`);
+
+  const numbers = new Set();
+  const weeks = [...schedule.querySelectorAll("tbody tr")].map((row) => {
+    const [week, subject, ranges = ""] = [...row.children].map(textOf);
+    const refuse = (/** @type {string} */ need) => new PageError(`${guide.file}: week "${week}" needs ${need}`);
+    if (!/^\d+$/.test(week) || numbers.has(+week)) throw refuse("a number of its own");
+    numbers.add(+week);
+    const lessons = ranges.split(",").flatMap((range) => {
+      const [, first, last = first] = /^(\d+)(?: *(?:to|-|–) *(\d+))?$/.exec(range.trim()) ?? [];
+      const named = folders.filter((name) => parseInt(name) >= +first && parseInt(name) <= +last);
+      if (!named.length) throw refuse(`lessons that exist, as in "05 to 08, 11", not "${range.trim()}"`);
+      return named;
+    });
+    for (const name of lessons) unscheduled.delete(name);
+    const pages = lessons.map((name) => readPage(path.join(course, "lessons", name, "README.md")));
+    return { number: +week, subject, lessons: pages, setting };
+  });
+  return { weeks, unscheduled: [...unscheduled] };
+}
