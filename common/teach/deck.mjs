@@ -1,11 +1,11 @@
 // Has pandoc make a week's slides, for the browser and as PowerPoint.
 
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 
-import { escapeHtml } from "./page.mjs";
+import { escapeHtml, PageError } from "./page.mjs";
 import { writePictures } from "./pictures.mjs";
 import { fitType } from "./powerpoint.mjs";
 import { slidesOf } from "./slides.mjs";
@@ -24,7 +24,9 @@ export function writeDeck({ number, subject, lessons, setting }, stem) {
   let pictures = 0;
   const parts = lessons.map((page) => {
     const picture = (/** @type {Element} */ image) => {
-      const file = path.resolve(path.dirname(page.file), decodeURI(image.getAttribute("src") ?? ""));
+      const source = decodeURI(image.getAttribute("src") ?? "");
+      const file = path.resolve(path.dirname(page.file), source);
+      if (!existsSync(file)) throw new PageError(`${page.file}: the picture ${source} is not a file of the course`);
       const words = escapeHtml(image.getAttribute("alt") ?? "");
       return writePictures(file, path.join(scratch, `${++pictures}`)).map((copy) => `<p><img src="${encodeURI(copy)}" alt="${words}"></p>`);
     };

@@ -8,11 +8,13 @@ import { writeDeck } from "./deck.mjs";
 import { toGift } from "./gift.mjs";
 import { PageError } from "./page.mjs";
 import { toQti } from "./qti.mjs";
+import { questionsOf } from "./questions.mjs";
 import { quizOf } from "./quiz.mjs";
 
 /** @type {typeof writeDeck} */
 function writeQuizzes(week, stem) {
   const quiz = quizOf(week);
+  console.log(`Week ${week.number}: ${week.lessons.map((page) => questionsOf(page).length).join(" + ")} questions`);
   if (!quiz.items.length) return;
   writeFileSync(`${stem}.gift.txt`, toGift(quiz));
   writeFileSync(`${stem}.qti.zip`, toQti(quiz));

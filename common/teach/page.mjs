@@ -39,8 +39,8 @@ export function readPage(file) {
   let blocks = [];
   const sections = new Map([["", blocks]]);
   for (const block of article.children) {
-    if (block.tagName === "H2") sections.set(textOf(block), (blocks = []));
-    else blocks.push(block);
+    if (/^H[12]$/.test(block.tagName)) sections.set(textOf(block), (blocks = sections.get(textOf(block)) ?? []));
+    else if (block.tagName !== "HR") blocks.push(block);
   }
   return { file, title: textOf(title), sections };
 }

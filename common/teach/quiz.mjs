@@ -1,5 +1,7 @@
 // A week's questions, each complete in itself, since a learning system may show it alone.
 
+import path from "node:path";
+
 import { htmlOf } from "./page.mjs";
 import { questionsOf } from "./questions.mjs";
 
@@ -10,9 +12,9 @@ import { questionsOf } from "./questions.mjs";
 export function quizOf({ number, lessons, setting }) {
   const items = lessons.flatMap((page) =>
     questionsOf(page).map((question) => ({
-      id: `streams_lesson${parseInt(page.title)}_${question.number}`,
+      id: `streams_lesson${parseInt(path.basename(path.dirname(page.file)))}_${question.number}`,
       name: `${page.title}, question ${question.number}`,
-      html: `${htmlOf([question.stem, question.code])}<hr>${htmlOf(setting)}`,
+      html: `${question.stem}${question.code.outerHTML}<hr>${htmlOf(setting)}`,
       choices: question.choices.map(({ html }) => html),
       right: question.right,
       reason: question.reason,

@@ -1,8 +1,8 @@
 // Cuts a lesson's page into slides. Code, pictures, tables, lists and the bold openings of
 // paragraphs are shown. Other prose becomes the speaker's notes, unless it sets the problem.
 
-import { escapeHtml, htmlOf, textOf } from "./page.mjs";
-import { questionsOf } from "./questions.mjs";
+import { escapeHtml, textOf } from "./page.mjs";
+import { letterOf, questionsOf } from "./questions.mjs";
 
 /** @typedef {{title: string, body: string, notes: string}} Slide */
 /** @typedef {(image: Element) => string[]} Picture Gives the HTML of each slide that shows an image. */
@@ -25,7 +25,8 @@ function pointOf(block) {
   if (!opening) return "";
   const html = block.innerHTML.trim().replace(/^<p>/, "");
   const from = opening.outerHTML.length;
-  const end = html.slice(from).search(/[.?!](\s|$)|:$/);
+  // A myth, in quotes, must not be left without its whole answer.
+  const end = textOf(opening).startsWith('"') ? -1 : html.slice(from).search(/[.?!](\s+[A-Z<*]|$)|:$/);
   return `<li>${end < 0 ? html : html.slice(0, from + end + 1).replace(/:$/, ".")}</li>`;
 }
 
@@ -54,8 +55,7 @@ const isSketch = (block) => block?.tagName === "PRE" && textOf(block).trim().spl
 
 /** @type {(title: string, blocks: Element[], picture: Picture) => Slide[]} */
 function sectionSlides(title, blocks, picture) {
-  const isAllProse = blocks.every((block) => block.tagName === "P" && !boldOpening(block));
-  const showsProse = isAllProse || ["The question", "Predict"].includes(title);
+  const showsProse = ["The question", "Predict", "The setting of the questions"].includes(title);
   /** @type {Slide[]} */
   const slides = [];
   let [prose, points, notes] = ["", "", ""];
@@ -67,21 +67,35 @@ function sectionSlides(title, blocks, picture) {
     if (prose || points) show(prose + (points && `<ul>${points}</ul>`));
     prose = points = "";
   };
-  for (const [index, block] of blocks.entries()) {
-    const image = block.querySelector("img");
+  // Prose that leads to nothing joins the notes of the last slide, or is shown if this title has none.
+  const flushNotes = () => {
+    const last = slides.at(-1);
+    if (last?.title.startsWith(title)) last.notes += notes;
+    else if (notes) slides.push({ title, body: notes, notes: "" });
+    notes = "";
+  };
+  for (const [index, whole] of blocks.entries()) {
+    const images = whole.tagName === "IMG" ? [whole] : [...whole.querySelectorAll("img")];
+    const block = /** @type {Element} */ (whole.cloneNode(true));
+    for (const image of block.querySelectorAll("img")) image.remove();
     const leadsIn = block.tagName === "P" && !boldOpening(block) && textOf(block).endsWith(":") && isSketch(blocks[index + 1]);
     const items = block.tagName === "UL" ? [...block.children] : [block];
-    if (isSketch(block)) {
+    if (/^H\d$/.test(block.tagName)) {
+      showText();
+      flushNotes();
+      title = textOf(block);
+    } else if (isSketch(block)) {
       prose += (points && `<ul>${points}</ul>`) + inScreens(block).join("");
       points = "";
       if (!showsProse) showText();
-    } else if (image || !["P", "UL", "OL"].includes(block.tagName)) {
+    } else if (!textOf(block).trim()) {
       showText();
-      const [summary, ...folded] = block.children;
-      if (image) picture(image).forEach(show);
-      else if (block.tagName === "PRE") inScreens(block).forEach(show);
-      else if (block.tagName !== "DETAILS") show(block.outerHTML);
-      else slides.push({ title: `${title}: ${textOf(summary).toLowerCase()}`, body: htmlOf(folded), notes: "" });
+    } else if (!["P", "UL", "OL"].includes(block.tagName)) {
+      showText();
+      const summary = block.querySelector("summary");
+      summary?.remove();
+      if (summary) slides.push({ title: `${title}: ${textOf(summary).toLowerCase()}`, body: block.innerHTML, notes: "" });
+      else (block.tagName === "PRE" ? inScreens(block) : [block.outerHTML]).forEach(show);
     } else if (showsProse || leadsIn || (block.tagName !== "P" && !items.every(boldOpening))) {
       if (points || prose.replace(/<[^>]*>/g, "").length + textOf(block).length > proseOnSlide) showText();
       prose += block.outerHTML;
@@ -91,22 +105,22 @@ function sectionSlides(title, blocks, picture) {
       points += more;
       notes += block.outerHTML;
     }
+    if (images.length) showText();
+    images.flatMap(picture).forEach(show);
   }
   showText();
-  const last = slides.at(-1);
-  if (last) last.notes += notes;
+  flushNotes();
   return slides;
 }
 
 /** @type {(question: import("./questions.mjs").Question) => Slide[]} */
 function questionSlides({ number, stem, code, offer, choices, right, reason }) {
-  const letter = (/** @type {number} */ index) => `(${String.fromCharCode("a".charCodeAt(0) + index)})`;
   const isDrawn = offer.tagName === "PRE";
-  const offered = isDrawn ? inScreens(offer) : choices.map(({ html }, index) => `<p>${letter(index)} ${html}</p>`);
+  const offered = isDrawn ? inScreens(offer) : choices.map(({ html }, index) => `<p>${letterOf(index)} ${html}</p>`);
   const shown = [...inScreens(code), ...offered].join("");
   return [
-    { title: `Question ${number}`, body: stem.outerHTML + shown, notes: "" },
-    { title: `Question ${number}: it is ${letter(right)}`, body: shown + reason, notes: "" },
+    { title: `Question ${number}`, body: stem + shown, notes: "" },
+    { title: `Question ${number}: it is ${letterOf(right)}`, body: shown + reason, notes: "" },
   ];
 }
 
@@ -117,11 +131,11 @@ function questionSlides({ number, stem, code, offer, choices, right, reason }) {
  */
 export function slidesOf(page, picture, setting) {
   const leftOut = ["", "Further experiments", "Try", "Questions", "Next"];
-  const opening = (page.sections.get("") ?? []).filter((block) => block.tagName !== "PRE");
+  const opening = (page.sections.get("") ?? []).filter((block) => !textOf(block).startsWith("make run"));
   const slides = [
     ...sectionSlides("The question", opening, picture),
     ...[...page.sections].flatMap(([title, blocks]) => (leftOut.includes(title) ? [] : sectionSlides(title, blocks, picture))),
-    ...sectionSlides("The names in the questions", setting, picture),
+    ...sectionSlides("The setting of the questions", setting, picture),
     ...questionsOf(page).flatMap(questionSlides),
   ];
   return slides.map((slide) => ({ ...slide, title: `${page.title.split(" ")[0]} · ${slide.title}` }));

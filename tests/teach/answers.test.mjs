@@ -69,7 +69,7 @@ test("there are three questions, which compile", { skip: !questions.length && "t
 
 for (const { number, stem, choices, right } of questions) {
   test(`question ${number}`, () => {
-    const settings = [...textOf(stem).matchAll(/\b([A-Z_]+)=(\w+)/g)].map(([, name, value]) => [name, value]);
+    const settings = [...stem.matchAll(/\b([A-Z_]+)=(\w+)/g)].map(([, name, value]) => [name, value]);
     const options = ["--quiet", "--device", path.join(here, "setting.profile"), "-o", trace];
     const printed = run("streamscope", ["sim", ...options, program, "--", `${number}`], Object.fromEntries(settings));
     /** @type {{races_checked: boolean, findings: {id: string, severity: string}[]}} */

@@ -70,8 +70,9 @@ for (const read of [readGift, readQti]) {
   });
 
   test(`${read.name} gives back awkward text`, () => {
-    const { folder, said } = make("quizzes", smallCourse());
-    assert.match(said, /left out: 08_later\n/);
+    const page = lesson.replace("- (b)", "\n- (b)").replace("**1.** ", "**1.**\n").replace("**(b)** ", "**(b)**\n");
+    const { folder, said } = make("quizzes", smallCourse({ page, schedule: "| 1 | Copies | 07, 7 |\n| 2 | Exam | none |" }));
+    assert.match(said, /^Week 1: 1 questions\n.*left out: 08_later\n/);
     assert.deepEqual(read(path.join(folder, "week-1")), [
       { code: awkwardCode, choices: ["%50% = ~1", "{#}"], right: 1, reason: "As lesson 01 says: a = b." },
     ]);
@@ -80,8 +81,14 @@ for (const read of [readGift, readQti]) {
 
 for (const [changes, message] of /** @type {const} */ ([
   [{ page: lesson.replace("**(b)**", "**(c)**") }, "README.md: question 1 needs an answer that starts with a choice"],
-  [{ page: lesson.replace(/<details>[^]*/, "") }, "question 1 needs code, choices and a folded answer"],
+  [{ page: lesson.replace(/<details><summary>Answer[^]*/, "") }, "question 1 needs code, choices and a folded answer"],
   [{ page: lesson.replace(/- \(a\)[^]*?\n\n/, "```text\n (a) (b)\nA #.\n```\n\n") }, "each with every row"],
+  [{ page: lesson.replace("- (a)", "- (c)") }, "choices lettered (a), (b) and so on"],
+  [{ page: lesson.replace("**1.**", "1.") }, "question 1 needs to start with **1.**"],
+  [{ page: lesson.replace("**1.**", "### 1.") }, "needs to start with **1.**"],
+  [{ page: `${lesson}\nOne more thing.\n` }, "question 2 needs to start"],
+  [{ page: lesson.replace(/<\/details>\n$/, lesson.slice(lesson.indexOf("**1.**"))) }, "ends with </details>"],
+  [{ page: lesson.replace("print?", "print? ![](t.png)") }, "without pictures"],
   [{ page: "No title" }, 'must open with a "# Title" line'],
   [{ schedule: "| 1 | Copies | 07, 11 to 12 |" }, 'week "1" needs lessons that exist'],
   [{ schedule: "| 1 | Copies | 07 |\n| 1 | Later | 08 |" }, "a number of its own"],

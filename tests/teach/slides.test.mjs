@@ -54,13 +54,16 @@ describe("decks", { skip: missing && "pandoc or rsvg-convert is missing" }, () =
     const slides = await present(path.join(folder, "week-1.html"));
     const point = slides.find(({ shown }) => shown.includes("The point. Its first sentence."));
     assert.ok(point && !point.shown.includes("speaker") && point.notes.includes("Only for the speaker."), JSON.stringify(point));
+    const all = slides.map(({ shown, notes }) => shown + notes).join("");
+    for (let word = 1; word <= 9; ++word) assert.ok(all.includes(`word${word}`), `word${word} is lost`);
+    assert.ok(slides.some(({ shown }) => shown.trim().endsWith("Use e.g. word5.")));
     const [question, answer] = slides.slice(-2).map(({ shown }) => shown);
     assert.ok(question.includes(awkwardCode.trimEnd()) && !question.includes("lesson 01"), question);
     assert.match(answer, /it is \(b\)[^]*As lesson 01 says/);
 
     const sheets = powerPointSlides(path.join(folder, "week-1.pptx"));
     assert.equal(sheets.length, slides.length);
-    assert.equal(sheets.filter((xml) => xml.includes("<p:pic>")).length, 1);
+    assert.equal(sheets.filter((xml) => xml.includes("<p:pic>")).length, 2);
     assert.ok(sheets.some((xml) => /<a:rPr sz="\d+"[^]*&lt;script&gt;/.test(xml)));
   });
 

@@ -16,11 +16,37 @@ export const lesson = `# 07 Copies & "<kernels"
 
 Does it overlap?
 
+\`\`\`cpp
+int word1;
+\`\`\`
+
 ## Why
 
 **The point.** Its first sentence. Only for the speaker.
 
-![A picture](<a picture.svg>)
+![A picture](<a picture.svg>) word2
+
+<img src="a picture.svg" width="300">
+
+---
+
+### word3
+
+word4
+
+## Why
+
+**Use** e.g. word5. Then stop.
+
+<details><summary>More</summary>
+word6
+</details>
+
+# word7
+
+| word8 |
+|---|
+| word9 |
 
 ## Questions
 
@@ -47,7 +73,7 @@ export function smallCourse({ page = lesson, schedule = "| 1 | Copies: a & b | 0
   const course = mkdtempSync(path.join(scratch, "a cöurse "));
   const files = {
     "docs/questions.md": "# Questions\n\n## The setting\n\nA is a kernel.\n",
-    "docs/instructors.md": `# Guide\n\n| Week | Subject | Lessons |\n|---|---|---|\n${schedule}\n`,
+    "docs/instructors.md": `# Guide\n\n| Date | Week | Subject | Lessons |\n|---|---|---|---|\n${schedule.replace(/^/gm, "| 8 May ")}\n`,
     "lessons/07_copies/README.md": page,
     "lessons/07_copies/a picture.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20"/>',
     "lessons/08_later/README.md": "# 08 Later\n\nWhen?\n",
