@@ -2,13 +2,13 @@
 /// Seeded property tests of the pipeline, for both back ends. Usage: PROGRAM PROPERTY [SEED]
 
 #include <cstdio>
-#include <cstdlib>
 #include <lab/spin.hpp>
 #include <map>
 #include <pipeline/pipeline.hpp>
 #include <set>
 
 #include "host_array.hpp"
+#include "properties.hpp"
 
 namespace {
 
@@ -18,17 +18,16 @@ using pipeline::inout;
 using pipeline::out;
 using pipeline::Pipeline;
 using pipeline::Strategy;
+using test::any_kind;
 using test::HostArray;
 using test::Memory;
 using test::Random;
+using test::throws;
 using Words = HostArray<unsigned>;
 
 constexpr std::size_t kibibyte = 1024;
 constexpr auto both_kinds = {Memory::pinned, Memory::pageable};
 
-Memory any_kind(Random& random) {
-  return random.next() % 2 == 0 ? Memory::pinned : Memory::pageable;
-}
 unsigned blocks(Chunk chunk) { return static_cast<unsigned>((chunk.count + 255) / 256); }
 __device__ std::size_t position() { return (std::size_t{blockIdx.x} * blockDim.x) + threadIdx.x; }
 
@@ -67,17 +66,6 @@ pipeline::Report run_blend(Pipeline& pipe, std::size_t count, const Words& x, co
   REQUIRE(y.holds(count, [&](std::size_t i) { return blend(x.original(i), i); }));
   REQUIRE(&x == &y || x.untouched());
   return report;
-}
-
-template <class Error, class Work>
-bool throws(const char* words, Work work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    std::printf("  refused: %s\n", error.what());
-    return std::strstr(error.what(), words) != nullptr;
-  }
-  return false;
 }
 
 void lengths(Random& random) {
@@ -452,7 +440,7 @@ void huge(Random& /*random*/) {
 
 }  // namespace
 
-int main(int argc, char** argv) try {
+int main(int argc, char** argv) {
   const std::map<std::string, void (*)(Random&)> properties{{"lengths", lengths},
                                                             {"unaligned", unaligned},
                                                             {"mixed_types", mixed_types},
@@ -468,17 +456,5 @@ int main(int argc, char** argv) try {
                                                             {"bad_arguments", bad_arguments},
                                                             {"wrong_stream", wrong_stream},
                                                             {"huge", huge}};
-  if (argc < 2 || properties.count(argv[1]) == 0) {
-    std::fprintf(stderr, "usage: pipeline_properties PROPERTY [SEED]; the properties are:\n");
-    for (const auto& property : properties) std::fprintf(stderr, "  %s\n", property.first.c_str());
-    return 2;
-  }
-  const std::uint64_t seed = argc > 2 ? std::strtoull(argv[2], nullptr, 10) : 1;
-  std::printf("%s, seed %s\n", argv[1], std::to_string(seed).c_str());
-  Random random(seed);
-  properties.at(argv[1])(random);
-  return 0;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "FAILED: %s\n", error.what());
-  return 1;
+  return test::run_property(argc, argv, properties);
 }

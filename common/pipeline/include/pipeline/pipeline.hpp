@@ -101,11 +101,13 @@ class Pipeline {
   /// @tparam Launch The callable's type. It tells one job from another, for tuning.
   /// @tparam Ts The arrays' element types.
   /// @tparam Ways The arrays' directions.
-  /// @param count The number of elements in every array. With 0, nothing runs.
+  /// @param count The number of elements, or rows, in every array that is cut into chunks. With 0,
+  /// nothing runs.
   /// @param launch Called as `launch(chunk, pointers...)` once for each Chunk, in order, on this
   /// thread, with one device pointer for each array. It must queue its work in `chunk.stream` and
   /// should not wait.
-  /// @param arrays One or more of in(), out() and inout(). The inputs must be complete.
+  /// @param arrays One or more of in(), out() and inout(), and any of resident() and per_chunk().
+  /// The inputs must be complete.
   /// @return The strategy and the chunks that were used.
   /// @throws std::logic_error if another device is current, or `launch` uses this pipeline.
   /// @throws std::invalid_argument before any work, for an unusable array, budget or callable.
@@ -113,11 +115,11 @@ class Pipeline {
   /// is then in flight, and the outputs are partly written.
   template <class Launch, class... Ts, Direction... Ways>
   Report run(std::size_t count, Launch&& launch, Array<Ts, Ways>... arrays) {
-    static_assert(sizeof...(Ts) > 0, "give at least one of in(), out() and inout()");
-    static_assert(
-        std::is_invocable_v<Launch&, const Chunk&, Ts*...>,
-        "the callable takes a pipeline::Chunk, then `const T*` for each in() and `T*` for "
-        "each out() or inout(), in the arrays' order");
+    static_assert(((Ways != Direction::resident && Ways != Direction::per_chunk) || ...),
+                  "give at least one of in(), out() and inout()");
+    static_assert(std::is_invocable_v<Launch&, const Chunk&, Ts*...>,
+                  "the callable takes a pipeline::Chunk, then `const T*` for each in() or "
+                  "resident() and `T*` for each other array, in the arrays' order");
     detail::Job job;
     job.count = count;
     job.lanes = {detail::make_lane(arrays)...};
@@ -145,13 +147,16 @@ class Pipeline {
   /// @return Its size in bytes; never above Options::device_budget.
   [[nodiscard]] std::size_t device_bytes() const { return stages_ ? stages_->device_bytes() : 0; }
 
-  /// The pinned memory held now for staging.
-  /// @return Its size in bytes; 0 until a job has a pageable array.
-  [[nodiscard]] std::size_t pinned_bytes() const { return staging_ ? staging_->pinned_bytes() : 0; }
+  /// The pinned memory held now, for staging and for the chunks' results.
+  /// @return Its size in bytes; 0 until a job has a pageable array or results.
+  [[nodiscard]] std::size_t pinned_bytes() const {
+    return (staging_ ? staging_->pinned_bytes() : 0) + (stages_ ? stages_->pinned_bytes() : 0);
+  }
 
  private:
-  /// A job's identity, size class, and whether it is staged and could be zero-copy.
-  using JobKey = std::tuple<detail::Identity, std::size_t, bool, bool>;
+  /// A job's identity, size class, its arrays' shapes, and whether it is staged and could be
+  /// zero-copy.
+  using JobKey = std::tuple<detail::Identity, std::size_t, std::vector<std::size_t>, bool, bool>;
 
   template <class... Ts, class Launch, std::size_t... Index>
   static void call(Launch& launch, const Chunk& chunk, void* const* addresses,
@@ -171,17 +176,18 @@ class Pipeline {
 
   Report run_job(detail::Job& job) {
     refuse_if_running();
-    if (job.count == 0) return {};
+    if (job.count == 0) return deliver(job, {});
     detail::check(cudaGetLastError(), "a CUDA call made before this run");
     if (const int device = current_device(); device != device_) {
       throw std::logic_error("pipeline: made for device " + std::to_string(device_) +
                              ", but the current device is " + std::to_string(device));
     }
     detail::inspect(job);
+    job.resident_bytes = detail::lay_out_residents(job);
     if (!stages_) stages_ = std::make_unique<detail::Stages>();  // After a move.
     running_ = true;
     try {
-      Report report = tune_and_run(job);
+      Report report = deliver(job, tune_and_run(job));
       running_ = false;
       return report;
     } catch (...) {
@@ -191,6 +197,13 @@ class Pipeline {
       running_ = false;
       throw;
     }
+  }
+
+  static Report deliver(const detail::Job& job, Report report) {
+    for (const detail::Lane& lane : job.lanes) {
+      if (lane.deliver) lane.deliver(lane.destination, report.chunks.size());
+    }
+    return report;
   }
 
   Report tune_and_run(detail::Job& job) {
@@ -214,7 +227,10 @@ class Pipeline {
   detail::Tuner& tuner_for(const detail::Job& job, const Limits& limits) {
     const bool zero_copy =
         options_.allow_zero_copy && job.mappable && detail::keeps_alignment(job, limits);
-    const JobKey key{job.identity, detail::size_class(job.count), job.staged, zero_copy};
+    std::vector<std::size_t> shapes{job.resident_bytes};
+    for (const detail::Lane& lane : job.lanes)
+      shapes.insert(shapes.end(), {lane.width, lane.before, lane.after});
+    const JobKey key{job.identity, detail::size_class(job.count), shapes, job.staged, zero_copy};
     return tuners_.try_emplace(key, job.count, detail::traffic_of(job), limits, zero_copy)
         .first->second;
   }
@@ -232,7 +248,7 @@ class Pipeline {
     detail::SlotSize slot_size;
     slot_size.most = detail::lay_out_slot(job, tuner.limits().largest);
     slot_size.needed = detail::lay_out_slot(job, *std::max_element(chunks.begin(), chunks.end()));
-    stages_->begin(chunks.size(), slot_size, timed);
+    stages_->begin(job, chunks.size(), slot_size, timed);
     if (job.staged) staging().begin(chunks.size(), slot_size);
 
     const auto start = std::chrono::steady_clock::now();

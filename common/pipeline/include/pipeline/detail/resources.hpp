@@ -61,25 +61,29 @@ struct SlotSize {
 template <class Memory>
 class Ring {
  public:
-  /// Lays out `slots` slots. Nothing may be using the old ones.
-  void arrange(std::size_t slots, SlotSize size) {
-    if (slots * size.needed > capacity_) {
+  /// Lays out `slots` slots, after a head of `head_bytes`. Nothing may be using the old ones.
+  void arrange(std::size_t slots, SlotSize size, std::size_t head_bytes = 0) {
+    if (head_bytes + (slots * size.needed) > capacity_) {
       memory_.reset();  // First, or old and new together could pass the budget.
       capacity_ = 0;
       // With room to spare, a slightly different plan next time needs no new memory.
-      const std::size_t bytes = slots * std::min(size.needed + size.needed / 4, size.most);
+      const std::size_t bytes =
+          head_bytes + (slots * std::min(size.needed + size.needed / 4, size.most));
       void* memory = nullptr;
       Memory::allocate(&memory, bytes);
       memory_.reset(memory);
       capacity_ = bytes;
     }
+    head_bytes_ = head_bytes;
     slots_ = slots;
     slot_bytes_ = size.needed;
   }
 
+  [[nodiscard]] std::byte* head() const { return static_cast<std::byte*>(memory_.get()); }
+
   /// The slot of the chunk with this index.
   [[nodiscard]] std::byte* slot(std::size_t index) const {
-    return static_cast<std::byte*>(memory_.get()) + index % slots_ * slot_bytes_;
+    return head() + head_bytes_ + (index % slots_ * slot_bytes_);
   }
 
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
@@ -87,6 +91,7 @@ class Ring {
  private:
   std::unique_ptr<void, Memory> memory_;
   std::size_t capacity_ = 0;
+  std::size_t head_bytes_ = 0;
   std::size_t slots_ = 1;
   std::size_t slot_bytes_ = 0;
 };

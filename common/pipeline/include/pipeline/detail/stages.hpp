@@ -46,10 +46,17 @@ class Stages {
   }
 
   /// Gets ready for `chunks` chunks, and to time the one with index `timed`, if any.
-  void begin(std::size_t chunks, SlotSize slot_size, std::optional<std::size_t> timed) {
-    ring_.arrange(std::min(chunks, device_slots), slot_size);
+  void begin(Job& job, std::size_t chunks, SlotSize slot_size, std::optional<std::size_t> timed) {
+    ring_.arrange(std::min(chunks, device_slots), slot_size, job.resident_bytes);
+    make_room_for_results(job, chunks);
     one_stream_ = chunks == 1;  // Nothing could overlap, and crossing streams takes time.
     timed_ = timed;
+    for (const Lane& lane : job.lanes) {
+      if (lane.way != Direction::resident || lane.on_device) continue;
+      check_copy(cudaMemcpyAsync(ring_.head() + lane.slot_offset, lane.source, lane.whole_bytes,
+                                 cudaMemcpyHostToDevice, (one_stream_ ? compute_ : upload_).get()),
+                 "uploading a resident array");
+    }
   }
 
   /// Queues a chunk's upload, kernel and download. Pageable arrays use the pinned slot `staging`.
@@ -62,14 +69,17 @@ class Stages {
     const bool timed = span.index == timed_;
 
     addresses_.clear();
-    for (const Lane& lane : job.lanes) addresses_.push_back(slot + lane.slot_offset);
+    for (const Lane& lane : job.lanes) addresses_.push_back(address_of(lane, slot));
 
     if (span.index >= device_slots) {
       check(cudaStreamWaitEvent(upload, slot_free), "waiting for a slot");
     }
     upload_watch_.around(upload, timed, [&] { copy_in(job, span, slot, staging, upload); });
     hand_over(upload, uploaded_, compute);
-    kernel_watch_.around(compute, timed, [&] { launch(job, span); });
+    kernel_watch_.around(compute, timed, [&] {
+      clear_results(job, slot);
+      launch(job, span);
+    });
     hand_over(compute, computed_, download);
     download_watch_.around(download, timed, [&] { copy_out(job, span, slot, staging, download); });
     if (job.staged || !one_stream_) {
@@ -110,7 +120,37 @@ class Stages {
 
   [[nodiscard]] std::size_t device_bytes() const { return ring_.capacity(); }
 
+  [[nodiscard]] std::size_t pinned_bytes() const { return results_.capacity(); }
+
  private:
+  [[nodiscard]] void* address_of(const Lane& lane, std::byte* slot) const {
+    if (lane.on_device) return const_cast<std::byte*>(lane.source);  // The callable gets it const.
+    return (lane.way == Direction::resident ? ring_.head() : slot) + lane.slot_offset;
+  }
+
+  /// The results come down into pinned memory, since a download into a vector would hold the host.
+  void make_room_for_results(Job& job, std::size_t chunks) {
+    const auto bytes_of = [&](const Lane& lane) {
+      return lane.way == Direction::per_chunk ? aligned(chunks * lane.whole_bytes) : 0;
+    };
+    std::size_t bytes = 0;
+    for (const Lane& lane : job.lanes) bytes += bytes_of(lane);
+    results_.arrange(1, {bytes, 2 * bytes});
+    std::byte* next = results_.head();
+    for (Lane& lane : job.lanes) {
+      if (lane.way == Direction::per_chunk) lane.destination = next;
+      next += bytes_of(lane);
+    }
+  }
+
+  void clear_results(const Job& job, std::byte* slot) {
+    for (const Lane& lane : job.lanes) {
+      if (lane.way != Direction::per_chunk) continue;
+      check(cudaMemsetAsync(slot + lane.slot_offset, 0, lane.whole_bytes, compute_.get()),
+            "clearing a chunk's result");
+    }
+  }
+
   /// Makes `next` wait for what `previous` holds now. A wait binds to the event's latest record,
   /// so one event serves every chunk.
   static void hand_over(cudaStream_t previous, const Event& event, cudaStream_t next) {
@@ -128,23 +168,22 @@ class Stages {
   static void copy_in(const Job& job, const Span& span, std::byte* slot, const std::byte* staging,
                       cudaStream_t stream) {
     for (const Lane& lane : job.lanes) {
-      if (lane.source == nullptr) continue;
-      const std::byte* from =
-          lane.pageable ? staging + lane.slot_offset : lane.source + lane.bytes(span.offset);
-      check_copy(cudaMemcpyAsync(slot + lane.slot_offset, from, lane.bytes(span.count),
-                                 cudaMemcpyHostToDevice, stream),
-                 "uploading a chunk");
+      if (!lane.goes_up()) continue;
+      const Part part = lane.part(span);
+      const std::byte* from = lane.pageable ? staging + part.slot : lane.source + part.host;
+      check_copy(
+          cudaMemcpyAsync(slot + part.slot, from, part.bytes, cudaMemcpyHostToDevice, stream),
+          "uploading a chunk");
     }
   }
 
   static void copy_out(const Job& job, const Span& span, const std::byte* slot, std::byte* staging,
                        cudaStream_t stream) {
     for (const Lane& lane : job.lanes) {
-      if (lane.destination == nullptr) continue;
-      std::byte* to =
-          lane.pageable ? staging + lane.slot_offset : lane.destination + lane.bytes(span.offset);
-      check_copy(cudaMemcpyAsync(to, slot + lane.slot_offset, lane.bytes(span.count),
-                                 cudaMemcpyDeviceToHost, stream),
+      if (!lane.comes_down()) continue;
+      const Part part = lane.part(span);
+      std::byte* to = lane.pageable ? staging + part.slot : lane.destination + part.host;
+      check_copy(cudaMemcpyAsync(to, slot + part.slot, part.bytes, cudaMemcpyDeviceToHost, stream),
                  "downloading a chunk");
     }
   }
@@ -164,6 +203,7 @@ class Stages {
   Stopwatch kernel_watch_;
   Stopwatch download_watch_;
   Ring<DeviceMemory> ring_;
+  Ring<PinnedMemory> results_;
   std::vector<void*> addresses_;
   std::optional<std::size_t> timed_;
   bool one_stream_ = false;

@@ -64,18 +64,19 @@ class Staging {
 
   void start_filling(const Job& job, const Span& span) {
     for (const Lane& lane : job.lanes) {
-      if (!lane.pageable || lane.source == nullptr) continue;
-      crew_.submit(batch_of(span), ring_.slot(span.index) + lane.slot_offset,
-                   lane.source + lane.bytes(span.offset), lane.bytes(span.count), Leave::in_cache);
+      if (!lane.pageable || !lane.goes_up()) continue;
+      const Part part = lane.part(span);
+      crew_.submit(batch_of(span), ring_.slot(span.index) + part.slot, lane.source + part.host,
+                   part.bytes, Leave::in_cache);
     }
   }
 
   void start_emptying(const Job& job, const Span& span) {
     for (const Lane& lane : job.lanes) {
-      if (!lane.pageable || lane.destination == nullptr) continue;
-      crew_.submit(batch_of(span), lane.destination + lane.bytes(span.offset),
-                   ring_.slot(span.index) + lane.slot_offset, lane.bytes(span.count),
-                   Leave::in_memory);
+      if (!lane.pageable || !lane.comes_down()) continue;
+      const Part part = lane.part(span);
+      crew_.submit(batch_of(span), lane.destination + part.host, ring_.slot(span.index) + part.slot,
+                   part.bytes, Leave::in_memory);
     }
   }
 

@@ -15,6 +15,7 @@ struct Traffic {
   std::size_t downloads = 0;       ///< Arrays copied back.
   std::size_t upload_bytes = 0;    ///< Their element sizes, added up.
   std::size_t download_bytes = 0;  ///< Likewise.
+  std::size_t halo_bytes = 0;      ///< Uploaded with each chunk, whatever its size.
 };
 
 /// How long one chunk spent in each stage.
@@ -36,6 +37,7 @@ inline Costs assumed_costs(const Traffic& traffic) {
   };
   Costs costs;
   costs.upload = copies(traffic.uploads, traffic.upload_bytes);
+  costs.upload.per_chunk += per_byte * static_cast<double>(traffic.halo_bytes);
   costs.download = copies(traffic.downloads, traffic.download_bytes);
   // A kernel as slow as the copies gives equal chunks, which are never far wrong.
   costs.kernel = {std::max(costs.upload.per_element, costs.download.per_element), per_launch};
