@@ -69,8 +69,11 @@ KernelArguments::KernelArguments(const KernelCode& code, const void* const* argu
 
 std::shared_ptr<const KernelArguments> copy_arguments(const Kernel& kernel,
                                                       void* const* arguments) {
+  if (arguments == nullptr && kernel.code->parameter_bytes[0] != 0) return nullptr;
   return std::make_shared<const KernelArguments>(*kernel.code, arguments);
 }
+
+void* const* argument_pointers(const KernelArguments& arguments) { return arguments.pointers(); }
 
 void executor::fill_static_shared(int byte) {
   const auto origin = reinterpret_cast<std::uintptr_t>(&thread_index);

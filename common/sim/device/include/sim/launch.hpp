@@ -53,9 +53,13 @@ struct Launch {
 /// Checks and enqueues a launch, and sets the thread's last error. The runtime defines it.
 cudaError_t launch(Launch request);
 
-/// Copies a kernel's arguments from an array with a pointer to each.
+/// Copies a kernel's arguments from an array with a pointer to each. Null if it needs a missing
+/// one.
 [[nodiscard]] std::shared_ptr<const KernelArguments> copy_arguments(const Kernel& kernel,
                                                                     void* const* arguments);
+
+/// A pointer to each of the copies.
+[[nodiscard]] void* const* argument_pointers(const KernelArguments& arguments);
 
 /// What a launch needs to give its accesses their ticks.
 struct AccessOrder {
