@@ -153,11 +153,11 @@ END
   expect_one_line 1 '^texture.cu:1: .*not support cudaTextureObject_t' "$streamscope" sim texture.cu
 
   cat >graph.cu <<'END'
-void add(cudaKernelNodeParams node, cudaGraph_t graph) { cudaGraphAddKernelNode(0, graph, 0, 0, &node); }
-template <class T> void make(T) { cudaGraphCreate(0, 0); }
-int main() { cudaMemsetParams fill = {}; fill.width = cudaGraphCondTypeIf; }
+void add(cudaUserObject_t object, cudaGraph_t graph) { cudaGraphRetainUserObject(graph, object); }
+template <class T> void make(T) { cudaUserObjectCreate(0, 0, 0, 1, 1); }
+int main() { cudaGraphInstantiateParams how = {}; how.flags = cudaGraphUserObjectMove; }
 END
-  expect_one_line 1 '^graph.cu:1: .*not support cudaKernelNodeParams, .* more .graphs' "$streamscope" sim graph.cu
+  expect_one_line 1 '^graph.cu:1: .*not support cudaUserObject_t, .* more .that part of graphs' "$streamscope" sim graph.cu
 
   echo '__global__ void k(int* p) { *p = __dp4a(1, 2, 3) + __byte_perm(1, 2, 3); }' >rare.cu
   expect_one_line 1 '^rare.cu:1: .*not support __dp4a, __byte_perm' "$streamscope" sim rare.cu

@@ -51,7 +51,7 @@ constexpr Family name_families[] = {
      "cudaIpc cudaGraphics cudaGL cudaExternal cudaImportExternal cudaDestroyExternal "
      "cudaSignalExternal cudaWaitExternal cudaNvSci cudaMemFabric cudaMemHandleType "
      "cudaFlushGPUDirect cudaGPUDirect cudaDeviceFlush CUDA_IPC_"},
-    {"graphs are made by stream capture, and cannot be changed",
+    {"that part of graphs",
      "cudaGraph cudaKernelNode cudaHostNode cudaMemcpyNode cudaMemsetParams cudaMemAllocNode "
      "cudaMemFreeNode cudaChildGraph cudaConditionalNode cudaEventRecordNode cudaEventWaitNode "
      "cudaUserObject cudaDeviceGraph cudaDeviceGetGraph cudaDeviceSetGraph "
