@@ -2,10 +2,14 @@
 /// What CUDA does about ordering and errors. Every case must pass, unchanged, on a GPU and on the
 /// simulator.
 #include "capture_cases.cuh"
+#include "conditional_cases.cuh"
 #include "error_cases.cuh"
 #include "event_cases.cuh"
 #include "graph_cases.cuh"
 #include "memory_cases.cuh"
+#include "memory_node_cases.cuh"
+#include "node_cases.cuh"
 #include "stream_cases.cuh"
+#include "update_cases.cuh"
 
 int main(int argc, char** argv) { return cases::run(argc, argv); }

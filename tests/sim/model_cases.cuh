@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "conformance/nodes.cuh"
 #include "timing.cuh"
 
 namespace cases {
@@ -204,6 +205,20 @@ CASE(a_graph_saves_the_cost_of_its_launches) {
   CUDA_CHECK(cudaStreamEndCapture(stream, &graph));
   CUDA_CHECK(cudaGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
   EXPECT_SPAN(0, CUDA_CHECK(cudaGraphLaunch(executable, stream)));
+}
+
+CASE(a_loop_in_a_graph_takes_its_longest_branch_each_round) {
+  int* left = new_device();
+  cudaGraph_t graph = new_graph();
+  const cudaGraphConditionalHandle handle = new_condition(graph, 1);
+  cudaGraph_t body =
+      add_conditional(graph, {add_fill(graph, {}, left, 4)}, handle, cudaGraphCondTypeWhile)
+          .bodies[0];
+  add_kernel(body, {}, hold, lab::WorkTime(1ms));
+  add_kernel(body, {}, hold, lab::WorkTime(2ms));
+  add_kernel(body, {}, count_down, handle, left);
+  cudaGraphExec_t executable = executable_of(graph);
+  EXPECT_SPAN(8, EXPECT_TAKES(0, CUDA_CHECK(cudaGraphLaunch(executable, nullptr))));
 }
 
 CASE(devices_work_side_by_side_and_peers_copy_faster) {

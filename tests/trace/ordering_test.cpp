@@ -165,5 +165,18 @@ TEST_F(Rules, AnUndeclaredStreamIsRefused) {
   EXPECT_THROW(apply(CallKind::Launch, StreamId{99}), support::Error);
 }
 
+TEST_F(Rules, LaunchesOfAllVersionsOfAGraphFollowEachOther) {
+  ordering.add(Graph{GraphId{1}, {}, GraphId{0}});
+  const auto launch = [&](StreamId stream, GraphId graph) {
+    Call made = call(CallKind::GraphLaunch, stream);
+    made.graph = graph;
+    return ordering.apply(made).start_after;
+  };
+  launch(blocking, GraphId{0});
+  const CallId first = last();
+  EXPECT_THAT(launch(non_blocking, GraphId{1}), ElementsAre(Promised(first, Reason::GraphOrder)));
+  EXPECT_THAT(launch(per_thread, GraphId{2}), IsEmpty());
+}
+
 }  // namespace
 }  // namespace streams::trace

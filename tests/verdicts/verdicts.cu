@@ -4,6 +4,7 @@
 #include "failure_cases.cuh"
 #include "flag_cases.cuh"
 #include "host_cases.cuh"
+#include "node_cases.cuh"
 #include "pointer_cases.cuh"
 
 int main(int argc, char** argv) { return cases::run(argc, argv); }

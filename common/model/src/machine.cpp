@@ -203,6 +203,8 @@ void Machine::release(Work& work) {
   parts_->remove_obstacle(work);
 }
 
+void Machine::release_on_device(Work& work) { parts_->remove_obstacle(work); }
+
 Work* Machine::room_after(const Work& work) const {
   const auto depth = static_cast<std::size_t>(parts_->profile.device.queue_depth);
   if (work.queue == nullptr || work.queue->waiting.size() <= depth) return nullptr;

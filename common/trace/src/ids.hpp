@@ -14,8 +14,8 @@ namespace streams::trace {
 template <typename Visit>
 void for_each_table(Visit visit) {
   visit(&Trace::streams);
-  visit(&Trace::allocations);
   visit(&Trace::graphs);
+  visit(&Trace::allocations);
   visit(&Trace::events);
   visit(&Trace::sites);
   visit(&Trace::threads);
@@ -33,8 +33,10 @@ void for_each_resource_mention(Trace& trace, Visit visit) {
   for (Event& each : trace.events) all(each.id);
   for (Allocation& each : trace.allocations) all(each.id, each.process);
   for (Graph& each : trace.graphs) {
-    all(each.id);
-    for (GraphNode& node : each.nodes) all(node.call, node.records, node.awaits);
+    all(each.id, each.original);
+    for (GraphNode& node : each.nodes) {
+      all(node.call, node.records, node.awaits, node.allocates, node.frees);
+    }
   }
   for (Site& each : trace.sites) all(each.id);
 }

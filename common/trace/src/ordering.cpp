@@ -126,6 +126,7 @@ class Ordering::Rules {
   }
 
   void add(const Graph& graph) {
+    if (graph.original) originals_[graph.id] = *graph.original;
     for (std::uint32_t i = 0; i < graph.nodes.size(); ++i) {
       const GraphNode& node = graph.nodes[i];
       if (node.records) graph_events_[graph.id].push_back({i, *node.records, true});
@@ -159,7 +160,8 @@ class Ordering::Rules {
     for (const EventNode& each : event_nodes(call)) {
       if (each.records) (records_[each.event] = record).node = each.node;
     }
-    if (call.kind == CallKind::GraphLaunch && call.graph) launches_[*call.graph] = call.id;
+    if (call.kind == CallKind::GraphLaunch && call.graph)
+      launches_[executable(*call.graph)] = call.id;
     if (call.kind == CallKind::DeviceSync) {
       drained_[{call.thread, call.device}] = {call.id, call.id};
     }
@@ -206,6 +208,12 @@ class Ordering::Rules {
     const bool launches = call.kind == CallKind::GraphLaunch && call.graph;
     const auto found = launches ? graph_events_.find(*call.graph) : graph_events_.end();
     return found == graph_events_.end() ? no_event_nodes_ : found->second;
+  }
+
+  /// All versions of an executable graph go by the first.
+  [[nodiscard]] GraphId executable(GraphId version) const {
+    const auto found = originals_.find(version);
+    return found == originals_.end() ? version : found->second;
   }
 
   void add_record(std::vector<Edge>& edges, std::optional<EventId> event, Reason reason) const {
@@ -265,8 +273,8 @@ class Ordering::Rules {
     if (call.kind == CallKind::StreamWait) {
       add_record(edges, call.event, Reason::EventWait);
     }
-    if (call.kind == CallKind::GraphLaunch) {
-      add_edge(edges, latest_of<GraphId>(launches_, call.graph), Reason::GraphOrder);
+    if (call.kind == CallKind::GraphLaunch && call.graph) {
+      add_edge(edges, latest_of<GraphId>(launches_, executable(*call.graph)), Reason::GraphOrder);
     }
     if (is_blocking_peer_copy(call)) order_peer_copy(call, edges);
     if (call.loads_module) add_drain(call, edges, Reason::ModuleLoad);
@@ -339,6 +347,7 @@ class Ordering::Rules {
   std::unordered_map<EventId, Edge> records_;
   std::unordered_map<GraphId, std::vector<EventNode>> graph_events_;
   std::vector<EventNode> no_event_nodes_;
+  std::unordered_map<GraphId, GraphId> originals_;
   std::unordered_map<GraphId, CallId> launches_;
   std::unordered_set<AllocationId> pooled_;
   std::map<std::pair<ThreadId, DeviceId>, Drained> drained_;

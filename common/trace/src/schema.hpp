@@ -105,9 +105,10 @@ template <> inline constexpr auto fields<Access> = std::tuple(
 template <> inline constexpr auto fields<GraphNode> = std::tuple(
     field("dependencies", &GraphNode::dependencies), field("accesses", &GraphNode::accesses),
     field("call", &GraphNode::call), field("records", &GraphNode::records),
-    field("awaits", &GraphNode::awaits));
+    field("awaits", &GraphNode::awaits), field("allocates", &GraphNode::allocates),
+    field("frees", &GraphNode::frees));
 template <> inline constexpr auto fields<Graph> = std::tuple(
-    field("id", &Graph::id), field("nodes", &Graph::nodes));
+    field("id", &Graph::id), field("nodes", &Graph::nodes), field("original", &Graph::original));
 template <> inline constexpr auto fields<Frame> = std::tuple(
     field("module", &Frame::module), field("offset", &Frame::offset));
 template <> inline constexpr auto fields<Caller> = std::tuple(

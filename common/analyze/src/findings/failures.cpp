@@ -257,6 +257,11 @@ class FailureLog {
       return finding;
     }
     if (fault != nullptr) finding.message += ": " + fault->detail;
+    if (fault != nullptr && support::starts_with(call.name.view(), "cudaGraph")) {
+      finding.fix =
+          fmt::format("CUDA's documentation of {} says what it allows.", call.name.view());
+      finding.lesson = "19_graphs";
+    }
     if (fault != nullptr && fault->related) {
       finding.message += " by " + related_text(trace_, *fault, finding);
       finding.fix =

@@ -74,17 +74,26 @@ void word_device_race(const WorkGraph& graph, const Race& race, Finding& finding
   const NodeIndex second = later.node;
   const std::string from = stream_text(graph.stream_of(first));
   const std::string to = stream_text(graph.stream_of(second));
+  const bool in_one_graph = graph.nodes[first].call == graph.nodes[second].call;
   const bool returns_early = word_early_return(graph, first, finding);
   if (race.clash == Clash::HostFunctions) {
     finding.fix =
         "Drivers run host functions one at a time, in any order. Guard the data with a "
         "mutex or make it atomic.";
+  } else if (in_one_graph && (graph.nodes[first].frees() || graph.nodes[second].frees())) {
+    finding.fix = "Make the node that frees the block depend on every node that uses it.";
+  } else if (in_one_graph && (graph.nodes[first].allocates() || graph.nodes[second].allocates())) {
+    finding.fix = "Make every node that uses the block depend on the node that allocates it.";
+  } else if (in_one_graph &&
+             (graph.nodes[first].tests_condition() || graph.nodes[second].tests_condition())) {
+    finding.fix =
+        "Make the conditional node depend on the kernel that calls cudaGraphSetConditional.";
   } else if (earlier.mode == trace::AccessMode::Free || later.mode == trace::AccessMode::Free) {
     finding.fix = fmt::format(
         "Free the block in {}, after its last use. Or make the stream that frees it wait for that "
         "use with cudaStreamWaitEvent.",
         later.mode == trace::AccessMode::Free ? from : to);
-  } else if (graph.nodes[first].call == graph.nodes[second].call) {
+  } else if (in_one_graph) {
     finding.fix =
         "Make the second node of the graph depend on the first, or give each its own buffer.";
   } else if (graph.nodes[first].call->thread != graph.nodes[second].call->thread) {

@@ -25,10 +25,10 @@ void Footprints::of(NodeIndex node, std::vector<Touch>& touches) const {
   const trace::Call& call = *graph_.nodes[node].call;
   if (call.kind == CallKind::Prefetch) return;
   graph_.nodes[node].for_each_access([&](const trace::Access& each) { add(each, node, touches); });
-  const bool frees = call.kind == CallKind::FreeAsync;
-  if (call.allocation && (frees || call.kind == CallKind::AllocateAsync)) {
-    const trace::Allocation& block = graph_.trace[*call.allocation];
-    const auto mode = frees ? trace::AccessMode::Free : trace::AccessMode::Write;
+  const auto freed = graph_.nodes[node].frees();
+  if (const auto id = freed ? freed : graph_.nodes[node].allocates()) {
+    const trace::Allocation& block = graph_.trace[*id];
+    const auto mode = freed ? trace::AccessMode::Free : trace::AccessMode::Write;
     if (block.bytes > 0)
       touches.emplace_back(trace::Access{block.address, block.bytes, mode}, node);
   }

@@ -209,10 +209,12 @@ class DataWalk : public HappensBefore::Visitor {
   void judge_use_of_freed(const Conflict& conflict, const Clock& later) {
     if (conflict.later.node == no_node) return;
     const Node& user = graph_.nodes[conflict.later.node];
+    const bool renews =
+        user.allocates().has_value();  // A graph allocates at one address each time.
     if (conflict.earlier.node != no_node) {
       const bool is_after = covers(later, conflict.earlier.epoch);
-      add_race(conflict, is_after ? Clash::AfterFree : Clash::Unordered);
-    } else if (trace_.origin.simulated || user.graph_node != nullptr) {
+      if (!is_after || !renews) add_race(conflict, is_after ? Clash::AfterFree : Clash::Unordered);
+    } else if (!renews && (trace_.origin.simulated || user.graph_node != nullptr)) {
       // On a GPU the address may have been handed out again in a way that the recorder cannot see.
       add_race(conflict, Clash::AfterFree);
     }

@@ -36,6 +36,23 @@ struct Node {
     return operation != nullptr && operation->kind == kind;
   }
 
+  /// The block that it allocates in stream order, if any.
+  [[nodiscard]] trace::Optional<trace::AllocationId> allocates() const {
+    if (call->kind == CallKind::AllocateAsync) return call->allocation;
+    return graph_node != nullptr ? graph_node->allocates : std::nullopt;
+  }
+
+  /// The block that it frees.
+  [[nodiscard]] trace::Optional<trace::AllocationId> frees() const {
+    if (call->kind == CallKind::FreeAsync) return call->allocation;
+    return graph_node != nullptr ? graph_node->frees : std::nullopt;
+  }
+
+  /// Whether it is where a conditional node reads its value.
+  [[nodiscard]] bool tests_condition() const {
+    return operation == nullptr && graph_node != nullptr && !graph_node->accesses.empty();
+  }
+
   /// Calls `visit` with everything that it touches.
   template <typename Visit>
   void for_each_access(Visit visit) const {

@@ -50,11 +50,14 @@ class Machine {
   /// Takes work in as its call is entered. A graph's needs no connection, so has no `stream`.
   void issue(Work& work, Stream* stream);
 
-  /// Makes work that has not been released wait for `predecessor`, unless that has finished.
+  /// Makes work that is still held up wait for `predecessor` too, unless that has finished.
   static void follow(Work& work, Work& predecessor);
 
   /// Hands issued work over to the device: its call has done its part.
   void release(Work& work);
+
+  /// The same for work that the device issues to itself, and that so has no way to travel.
+  void release_on_device(Work& work);
 
   /// If the queue of `work` is overfull: the work whose end its call has to wait for.
   [[nodiscard]] Work* room_after(const Work& work) const;

@@ -173,12 +173,4 @@ STREAMS_SIM_OVERLOAD cudaError_t cudaMemAdvise(const void* pointer, size_t bytes
                                                cudaMemoryAdvise advice, int device) {
   return cudaMemAdvise(pointer, bytes, advice, streams_sim::location_of(device));
 }
-
-// CUDA 11's form, whose last three arguments received a description of a failure.
-STREAMS_SIM_OVERLOAD cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable,
-                                                      cudaGraph_t graph,
-                                                      cudaGraphNode_t* /*failed_node*/,
-                                                      char* /*log*/, size_t /*log_bytes*/) {
-  return cudaGraphInstantiate(executable, graph, 0);
-}
 /// @endcond

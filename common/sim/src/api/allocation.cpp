@@ -6,6 +6,7 @@
 
 #include "api/call.hpp"
 #include "api/capture.hpp"
+#include "api/memory_nodes.hpp"
 #include "tracing/loans.hpp"
 
 namespace streams::sim {
@@ -44,6 +45,10 @@ void allocate(Call& call, void*& pointer, Origin origin, std::size_t bytes, unsi
 
 void free_block(Call& call, Block& block) {
   forbid_unsafe_call();
+  if (block.origin == Origin::Graph) {
+    free_graph_memory(call, block, trace::CallKind::Free);
+    return call.pay(machine().call.free);
+  }
   call.record.kind = trace::CallKind::Free;
   call.record.allocation = block.id;
   block.live = false;
@@ -183,7 +188,8 @@ cudaError_t cudaFree(void* pointer) {
     call.use_device();
     forbid_unsafe_call();
     if (pointer != nullptr)
-      free_block(call, block_to_free(pointer, {Origin::Device, Origin::Managed, Origin::Pool}));
+      free_block(call, block_to_free(pointer, {Origin::Device, Origin::Managed, Origin::Pool,
+                                               Origin::Graph}));
   });
 }
 

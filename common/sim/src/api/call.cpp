@@ -6,6 +6,7 @@
 #include <set>
 
 #include "api/capture.hpp"
+#include "api/node_work.hpp"
 #include "gpu/gpu.hpp"
 #include "host/deadlock.hpp"
 #include "tracing/host_log.hpp"
@@ -212,10 +213,7 @@ void Call::wait_for_room(const Work& work) {
 WorkPtr Call::enqueue(Stream& stream, Task task, profile::Duration cost,
                       const std::function<void(const WorkPtr&)>& prepare) {
   if (is_capturing(stream)) {
-    record.captured = true;
-    commit();
-    add_node(stream, {std::move(task), record.id});
-    pay(machine().call.capture);
+    capture_node(*this, stream, work_of(std::move(task)));
     return nullptr;
   }
   WorkPtr work = make_ordered_work(stream, std::move(task), stream.lane);
@@ -244,6 +242,7 @@ cudaError_t Call::finish(cudaError_t status) {
   record.outcome = outcome_of(status);
   const bool failed = record.outcome == trace::Outcome::Failed;
   if (failed) last_error = status;
+  if (failed && is_probe_) record.outcome = trace::Outcome::Probe;
   if (has_waited_) show_printed(gpu(current_device));
   is_poll_ = is_poll_ && !failed;
   if (!has_id_ && !joined_poll_) {

@@ -29,6 +29,16 @@ inline void require(bool condition, cudaError_t error = cudaErrorInvalidValue) {
   if (!condition) throw Failure{error, ""};
 }
 
+/// Fails the call, and says why, unless `condition` holds.
+inline void require(bool condition, const char* cause, cudaError_t error = cudaErrorInvalidValue) {
+  if (!condition) throw Failure{error, cause};
+}
+
+/// Fails a call that CUDA would accept. The analysis knows such a failure by its first words.
+[[noreturn]] inline void refuse(const char* feature) {
+  throw Failure{cudaErrorNotSupported, std::string("the simulator does not support ") + feature};
+}
+
 /// What an output argument points to. Fails the call if it is null.
 template <typename T>
 [[nodiscard]] T& output(T* pointer) {
@@ -92,6 +102,9 @@ class Call {
   /// Says that the call changes nothing in any stream, so that a loop of polls may hold it.
   void count_as_poll() { is_poll_ = true; }
 
+  /// Says that the program asked whether this can be done, so that a failure is no mistake.
+  void count_as_probe() { is_probe_ = true; }
+
   /// Puts a mistake of this call, which does not make it fail, into the trace.
   void add_fault(trace::Fault fault);
 
@@ -110,6 +123,7 @@ class Call {
   std::uint32_t line_ = 0;
   bool per_thread_;
   bool is_poll_ = false;
+  bool is_probe_ = false;
   bool uses_device_ = false;
   bool has_id_ = false;
   bool has_waited_ = false;

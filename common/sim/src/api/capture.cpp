@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "api/call.hpp"
-#include "tracing/loans.hpp"
+#include "api/node_work.hpp"
 #include "tracing/tracer.hpp"
 
 namespace streams::sim {
@@ -51,58 +50,90 @@ void check_refill(Capture& capture, const CopyTask& copy, trace::CallId call) {
                       call});
 }
 
-/// A graph goes on using the host's memory long after the call that names it.
-void lend_host_memory(Capture& capture, Node& node) {
-  using trace::MemoryKind;
-  if (const auto* function = std::get_if<HostTask>(&node.task)) {
-    lend({reinterpret_cast<std::uintptr_t>(function->user_data),
-          function->user_data != nullptr ? 1U : 0U});
-  }
-  auto* const copy = std::get_if<CopyTask>(&node.task);
-  if (copy == nullptr) return;
-  for (const auto& [end, kind] :
-       {std::pair(copy->from, copy->transfer.from), {copy->to, copy->transfer.to}}) {
-    if (kind != MemoryKind::Pageable) continue;
-    lend(end.run().hull());
-    if (!copy->frame) copy->frame = LentFrame::around(end.address);
-  }
-  if (direction(copy->transfer) == trace::Direction::Upload)
-    check_refill(capture, *copy, node.call);
-}
-
 void join_capture(Stream& stream, const std::shared_ptr<Capture>& capture) {
   stream.point = {capture, {}};
   if (stream.kind != trace::StreamKind::NonBlocking)
     capture->blocking_devices.insert(stream.device);
 }
 
-/// Whether every node comes before the place where the origin stream stands.
-bool is_joined(const Graph& graph, const CapturePoint& origin) {
-  std::set<std::uint32_t> followed = origin.after;
-  for (const Node& node : graph.nodes) followed.insert(node.after.begin(), node.after.end());
-  return followed.size() == graph.nodes.size();
+void add_dependencies(CapturePoint& point, const std::vector<cudaGraphNode_t>& nodes) {
+  for (cudaGraphNode_t node : nodes) {
+    if (std::count(point.after.begin(), point.after.end(), node) == 0) point.after.push_back(node);
+  }
 }
 
-void begin_capture(Stream& stream, cudaStreamCaptureMode mode) {
+/// The nodes that a call names, which must be the graph's.
+std::vector<cudaGraphNode_t> checked_nodes(const Graph& graph, const Predecessors& list) {
+  static_cast<void>(graph.keys_of(list));
+  return {list.nodes, list.nodes + list.count};
+}
+
+/// Whether every captured node comes before the place where the origin stream stands.
+bool is_joined(const Capture& capture, const CapturePoint& origin) {
+  std::set<cudaGraphNode_t> loose = capture.to_join;
+  for (cudaGraphNode_t node : origin.after) loose.erase(node);
+  const Graph& graph = graph_at(capture.graph);
+  for (const auto& [key, node] : graph.nodes) {
+    for (const NodeKey earlier : node.after) loose.erase(graph.handle_of(earlier));
+  }
+  return loose.empty();
+}
+
+/// @param graph null for a new one.
+void begin_capture(Stream& stream, cudaStreamCaptureMode mode, cudaGraph_t graph) {
   require(mode >= cudaStreamCaptureModeGlobal && mode <= cudaStreamCaptureModeRelaxed);
   require(stream.kind != trace::StreamKind::Legacy, cudaErrorStreamCaptureUnsupported);
   require(capture_of(stream.point) == nullptr, cudaErrorIllegalState);
-  const auto capture =
-      std::make_shared<Capture>(Capture{{}, stream.id, this_thread->id, mode, stream.device});
+  const auto capture = std::make_shared<Capture>(
+      Capture{context().next_capture++, graph != nullptr ? graph : make_graph().handle,
+              graph == nullptr, stream.id, this_thread->id, mode, stream.device});
   context().captures.push_back(capture);
   join_capture(stream, capture);
 }
 
-cudaGraph_t end_capture(Stream& stream) {
+void close_capture(const Stream& origin) {
+  origin.point.capture->ended = true;
+  auto& captures = context().captures;
+  captures.erase(std::find(captures.begin(), captures.end(), origin.point.capture));
+}
+
+cudaError_t error_at_end(const Capture& capture, const Stream& origin) {
+  if (capture.mode != cudaStreamCaptureModeRelaxed && capture.thread != this_thread->id) {
+    return cudaErrorStreamCaptureWrongThread;
+  }
+  if (capture.invalidated) return cudaErrorStreamCaptureInvalidated;
+  return is_joined(capture, origin.point) ? cudaSuccess : cudaErrorStreamCaptureUnjoined;
+}
+
+void end_capture(Stream& stream, cudaGraph_t* result) {
   Capture* const capture = capture_of(stream.point);
   require(capture != nullptr, cudaErrorIllegalState);
+  require(result != nullptr || !capture->made_graph);
   if (capture->origin != stream.id) invalidate(*capture, cudaErrorStreamCaptureUnmatched);
+  if (const cudaError_t error = error_at_end(*capture, stream); error != cudaSuccess) {
+    abandon_capture(stream);
+    throw Failure{error, ""};
+  }
   close_capture(stream);
-  require(capture->mode == cudaStreamCaptureModeRelaxed || capture->thread == this_thread->id,
-          cudaErrorStreamCaptureWrongThread);
-  require(!capture->invalidated, cudaErrorStreamCaptureInvalidated);
-  require(is_joined(capture->graph, stream.point), cudaErrorStreamCaptureUnjoined);
-  return context().graphs.add(std::move(capture->graph));
+  if (result != nullptr) *result = capture->graph;
+}
+
+cudaStreamCaptureStatus status_of(const Stream& stream) {
+  require(capture_blocking(stream) == nullptr, cudaErrorStreamCaptureImplicit);
+  const Capture* const capture = capture_of(stream.point);
+  if (capture == nullptr) return cudaStreamCaptureStatusNone;
+  return capture->invalidated ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
+}
+
+void update_dependencies(Stream& stream, const Predecessors& list, unsigned flags) {
+  require(flags <= cudaStreamSetCaptureDependencies);
+  require(is_capturing(stream), cudaErrorIllegalState);
+  Capture& capture = *stream.point.capture;
+  const std::vector<cudaGraphNode_t> nodes = checked_nodes(graph_at(capture.graph), list);
+  if (flags == cudaStreamSetCaptureDependencies) {
+    for (cudaGraphNode_t node : std::exchange(stream.point.after, {})) capture.to_join.erase(node);
+  }
+  add_dependencies(stream.point, nodes);
 }
 
 }  // namespace
@@ -111,12 +142,21 @@ Capture* capture_of(const CapturePoint& point) {
   return point.capture && !point.capture->ended ? point.capture.get() : nullptr;
 }
 
-void close_capture(const Stream& stream) {
-  Capture* const capture = capture_of(stream.point);
+void abandon_capture(const Stream& stream) {
+  const Capture* const capture = capture_of(stream.point);
   if (capture == nullptr || capture->origin != stream.id) return;
-  capture->ended = true;
-  auto& captures = context().captures;
-  captures.erase(std::find(captures.begin(), captures.end(), stream.point.capture));
+  close_capture(stream);
+  if (capture->made_graph) destroy_graph(capture->graph);
+}
+
+bool is_being_captured(const Graph& graph) {
+  for (const auto& capture : context().captures) {
+    const Graph* each = context().graphs.find(capture->graph);
+    for (; each != nullptr; each = context().graphs.find(each->parent)) {
+      if (each == &graph) return true;
+    }
+  }
+  return false;
 }
 
 Capture* capture_blocking(const Stream& stream) {
@@ -135,13 +175,21 @@ bool is_capturing(const Stream& stream) {
   return capture != nullptr;
 }
 
-void add_node(Stream& stream, Node node) {
+void capture_node(Call& call, Stream& stream, NodeWork work) {
   Capture& capture = *stream.point.capture;
-  if (tracer() != nullptr) lend_host_memory(capture, node);
-  node.after = stream.point.after;
-  node.device = stream.device;
-  stream.point.after = {static_cast<std::uint32_t>(capture.graph.nodes.size())};
-  capture.graph.nodes.push_back(std::move(node));
+  Graph& graph = graph_at(capture.graph);
+  std::vector<cudaGraphNode_t>& after = stream.point.after;
+  Node node{std::move(work), graph.keys_of({after.data(), after.size()})};
+  node.work.device = stream.device;
+  adopt_work(call, node.work);
+  const auto* const copy = std::get_if<CopyTask>(&node.work.task);
+  if (copy != nullptr && tracer() != nullptr &&
+      direction(copy->transfer) == trace::Direction::Upload) {
+    check_refill(capture, *copy, call.record.id);
+  }
+  after = {graph.add(std::move(node))};
+  capture.to_join.insert(after.front());
+  call.pay(machine().call.capture);
 }
 
 void wait_in_capture(Stream& stream, const Event& event) {
@@ -161,7 +209,7 @@ void wait_in_capture(Stream& stream, const Event& event) {
     invalidate(*own, cudaErrorStreamCaptureMerge);
   }
   if (own == nullptr) join_capture(stream, event.point.capture);
-  stream.point.after.insert(event.point.after.begin(), event.point.after.end());
+  add_dependencies(stream.point, event.point.after);
 }
 
 void forbid_capture(const Stream& stream) {
@@ -192,13 +240,25 @@ void forbid_unsafe_call() {
 extern "C" {
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
-  return api(__func__, [&](Call& call) { begin_capture(call.stream(stream), mode); });
+  return api(__func__, [&](Call& call) { begin_capture(call.stream(stream), mode, nullptr); });
+}
+
+cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t handle, cudaGraph_t graph,
+                                          const cudaGraphNode_t* after,
+                                          const cudaGraphEdgeData* edges, size_t count,
+                                          cudaStreamCaptureMode mode) {
+  return api(__func__, [&](Call& call) {
+    Stream& stream = call.stream(handle);
+    std::vector<cudaGraphNode_t> nodes = checked_nodes(graph_at(graph), {after, count, edges});
+    begin_capture(stream, mode, graph);
+    stream.point.after = std::move(nodes);
+  });
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
   return api(__func__, [&](Call& call) {
-    output(graph) = nullptr;
-    *graph = end_capture(call.stream(stream));
+    if (graph != nullptr) *graph = nullptr;
+    end_capture(call.stream(stream), graph);
   });
 }
 
@@ -209,14 +269,34 @@ cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
   });
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t handle, cudaStreamCaptureStatus* status) {
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  return api(__func__, [&](Call& call) { output(status) = status_of(call.stream(stream)); });
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatus* status,
+                                     unsigned long long* id, cudaGraph_t* graph,
+                                     const cudaGraphNode_t** after, const cudaGraphEdgeData** edges,
+                                     size_t* count) {
   return api(__func__, [&](Call& call) {
-    const Stream& stream = call.stream(handle);
-    require(capture_blocking(stream) == nullptr, cudaErrorStreamCaptureImplicit);
-    const Capture* const capture = capture_of(stream.point);
-    output(status) = capture == nullptr     ? cudaStreamCaptureStatusNone
-                     : capture->invalidated ? cudaStreamCaptureStatusInvalidated
-                                            : cudaStreamCaptureStatusActive;
+    Stream& stream = call.stream(handle);
+    require(edges == nullptr || after != nullptr);
+    output(status) = status_of(stream);
+    if (*status != cudaStreamCaptureStatusActive) return;
+    CapturePoint& point = stream.point;
+    point.edges.resize(point.after.size());
+    if (id != nullptr) *id = point.capture->id;
+    if (graph != nullptr) *graph = point.capture->graph;
+    if (after != nullptr) *after = point.after.data();
+    if (edges != nullptr) *edges = point.edges.data();
+    if (count != nullptr) *count = point.after.size();
+  });
+}
+
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* after,
+                                                const cudaGraphEdgeData* edges, size_t count,
+                                                unsigned flags) {
+  return api(__func__, [&](Call& call) {
+    update_dependencies(call.stream(stream), {after, count, edges}, flags);
   });
 }
 

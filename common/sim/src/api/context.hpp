@@ -12,6 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "api/graph.hpp"
 #include "gpu/pool.hpp"
 #include "gpu/work.hpp"
 #include "model/calls.hpp"
@@ -23,8 +24,9 @@ struct Capture;
 
 /// Where a stream or an event stands in a capture.
 struct CapturePoint {
-  std::shared_ptr<Capture> capture;  ///< Null outside a capture.
-  std::set<std::uint32_t> after;     ///< The nodes that the next one follows.
+  std::shared_ptr<Capture> capture;      ///< Null outside a capture.
+  std::vector<cudaGraphNode_t> after;    ///< The nodes that the next one follows.
+  std::vector<cudaGraphEdgeData> edges;  ///< What `cudaStreamGetCaptureInfo` last pointed to.
 };
 
 /// A stream. Its work outlives it.
@@ -45,24 +47,9 @@ struct Event {
   unsigned flags = 0;
   WorkPtr record;  ///< The latest, unless that was captured.
   CapturePoint point;
-};
 
-/// One captured task.
-struct Node {
-  Task task;
-  trace::CallId call{};
-  std::optional<trace::EventId> awaits;   ///< From `cudaEventWaitExternal`.
-  std::optional<trace::EventId> records;  ///< From `cudaEventRecordExternal`.
-  cudaEvent_t recorded_handle = nullptr;
-  std::set<std::uint32_t> after;
-  int device = 0;
-};
-
-/// A graph, or an executable copy of one. A node follows only earlier nodes.
-struct Graph {
-  std::vector<Node> nodes;
-  trace::GraphId id{};
-  bool uploaded = false;  ///< Whether the device has this executable graph yet.
+  /// Whether its records take timestamps.
+  [[nodiscard]] bool keeps_time() const { return (flags & cudaEventDisableTiming) == 0; }
 };
 
 /// What the program has set for one kernel on one device.
@@ -137,7 +124,7 @@ struct Context {
   HandleTable<cudaStream_t, Stream> streams;
   HandleTable<cudaEvent_t, Event> events;
   HandleTable<cudaGraph_t, Graph> graphs;
-  HandleTable<cudaGraphExec_t, Graph> executables;
+  HandleTable<cudaGraphExec_t, Executable> executables;
   std::map<std::pair<int, std::optional<trace::ThreadId>>, Stream> default_streams;
   std::vector<std::shared_ptr<Capture>> captures;  ///< Those that have not ended.
   int threads_issuing = 0;
@@ -145,6 +132,7 @@ struct Context {
   std::uint32_t next_stream = 0;
   std::uint32_t next_event = 0;
   std::uint32_t next_graph = 0;
+  unsigned long long next_capture = 1;
 };
 
 /// The process's context.

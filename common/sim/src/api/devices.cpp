@@ -24,7 +24,6 @@ void reset_device(Call& call) {
   memory().release_all(device, call.record.id);
   gpu(device).fault = cudaSuccess;
   gpu(device).peers.clear();
-  gpu(device).pool_users.clear();
   last_error = cudaSuccess;
 }
 

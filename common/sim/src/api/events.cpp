@@ -2,21 +2,20 @@
 /// Events.
 #include "api/call.hpp"
 #include "api/capture.hpp"
+#include "api/node_work.hpp"
 #include "api/pools.hpp"
 #include "tracing/tracer.hpp"
 
 namespace streams::sim {
 namespace {
 
-bool keeps_time(const Event& event) { return (event.flags & cudaEventDisableTiming) == 0; }
-
 void create_event(Call& call, cudaEvent_t& handle, unsigned flags) {
   call.use_device();
   constexpr unsigned known = cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess;
   const Event event{static_cast<trace::EventId>(context().next_event++), current_device, flags};
   const bool interprocess = (flags & cudaEventInterprocess) != 0;
-  require((flags & ~known) == 0 && !(interprocess && keeps_time(event)));
-  record(trace::Event{event.id, keeps_time(event), (flags & cudaEventBlockingSync) != 0,
+  require((flags & ~known) == 0 && !(interprocess && event.keeps_time()));
+  record(trace::Event{event.id, event.keeps_time(), (flags & cudaEventBlockingSync) != 0,
                       interprocess});
   handle = context().events.add(event);
   call.record.event = event.id;
@@ -35,9 +34,7 @@ void record_event(Call& call, cudaEvent_t handle, cudaStream_t stream_handle,
   if (flags == cudaEventRecordExternal) {
     require(call.record.captured, cudaErrorIllegalState);
     call.record.kind = trace::CallKind::StreamOther;
-    call.commit();
-    add_node(stream, {Marker{keeps_time(event)}, call.record.id, std::nullopt, event.id, handle});
-    return call.pay(machine().call.capture);
+    return capture_node(call, stream, event_work(call, cudaGraphNodeTypeEventRecord, handle));
   }
   call.record.kind = trace::CallKind::EventRecord;
   event.point = call.record.captured ? stream.point : CapturePoint{};
@@ -45,7 +42,7 @@ void record_event(Call& call, cudaEvent_t handle, cudaStream_t stream_handle,
     event.record = nullptr;
     return;
   }
-  call.enqueue(stream, Marker{keeps_time(event)}, machine().call.event_record,
+  call.enqueue(stream, Marker{event.keeps_time()}, machine().call.event_record,
                [&](const WorkPtr& work) {
                  if (Event* const still_there = context().events.find(handle))
                    still_there->record = work;
@@ -60,7 +57,7 @@ cudaError_t elapsed_time(Call& call, float& milliseconds, cudaEvent_t start_hand
   call.record.end_event = end.id;
   for (const Event* event : {&start, &end}) forbid_capture(*event, false);
   for (const Event* event : {&start, &end}) {
-    require(event->record && keeps_time(*event), cudaErrorInvalidResourceHandle);
+    require(event->record && event->keeps_time(), cudaErrorInvalidResourceHandle);
   }
   require(start.device == end.device, cudaErrorInvalidResourceHandle);
   const std::chrono::duration<float, std::milli> elapsed = end.record->end - start.record->end;

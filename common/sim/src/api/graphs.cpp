@@ -1,177 +1,198 @@
 /// @file
-/// Looking into, instantiating and launching captured graphs.
+/// Making, cloning and destroying graphs, and listing and changing their edges.
 #include <algorithm>
 
-#include "api/call.hpp"
 #include "api/capture.hpp"
-#include "tracing/tracer.hpp"
 
 namespace streams::sim {
 namespace {
 
-/// A node's handle is its graph's handle and its index, side by side.
-constexpr unsigned node_index_bits = 32;
+using Nodes = std::vector<cudaGraphNode_t>;
 
-Graph& graph_of(Graph* found) {
-  require(found != nullptr);
-  return *found;
-}
-
-void list_nodes(cudaGraph_t handle, bool roots_only, cudaGraphNode_t* nodes, size_t& count) {
-  const Graph& graph = graph_of(context().graphs.find(handle));
-  const std::size_t room = nodes == nullptr ? SIZE_MAX : count;
-  if (nodes != nullptr) std::fill_n(nodes, room, nullptr);
-  count = 0;
-  for (std::size_t index = 0; index < graph.nodes.size() && count < room; ++index) {
-    if (roots_only && !graph.nodes[index].after.empty()) continue;
-    const std::uintptr_t node = reinterpret_cast<std::uintptr_t>(handle) << node_index_bits | index;
-    if (nodes != nullptr) nodes[count] = reinterpret_cast<cudaGraphNode_t>(node);
-    ++count;
+/// With no array, only counts. Otherwise fills `count` entries, with nulls after the last node.
+void hand_out(const Nodes& all, cudaGraphNode_t* nodes, cudaGraphEdgeData* edges, size_t& count) {
+  require(nodes != nullptr || edges == nullptr);
+  if (nodes == nullptr) {
+    count = all.size();
+    return;
   }
+  std::fill_n(nodes, count, nullptr);
+  count = std::min(count, all.size());
+  std::copy_n(all.begin(), count, nodes);
+  if (edges != nullptr) std::fill_n(edges, count, cudaGraphEdgeData{});
 }
 
-cudaGraphNodeType node_type(cudaGraphNode_t handle) {
-  const auto bits = reinterpret_cast<std::uintptr_t>(handle);
-  const Graph& graph =
-      graph_of(context().graphs.find(reinterpret_cast<cudaGraph_t>(bits >> node_index_bits)));
-  const auto index = static_cast<std::uint32_t>(bits);
-  require(index < graph.nodes.size());
-  if (graph.nodes[index].records) return cudaGraphNodeTypeEventRecord;
-  if (graph.nodes[index].awaits) return cudaGraphNodeTypeWaitEvent;
-  const Task& task = graph.nodes[index].task;
-  if (std::holds_alternative<KernelTask>(task)) return cudaGraphNodeTypeKernel;
-  if (std::holds_alternative<CopyTask>(task)) return cudaGraphNodeTypeMemcpy;
-  if (std::holds_alternative<FillTask>(task)) return cudaGraphNodeTypeMemset;
-  return std::holds_alternative<HostTask>(task) ? cudaGraphNodeTypeHost : cudaGraphNodeTypeEmpty;
+Nodes nodes_of(const Graph& graph, bool roots_only) {
+  Nodes found;
+  for (const auto& [key, node] : graph.nodes) {
+    if (!roots_only || node.after.empty()) found.push_back(graph.handle_of(key));
+  }
+  return found;
 }
 
-void instantiate(Call& call, cudaGraphExec_t& result, cudaGraph_t handle,
-                 unsigned long long flags) {
-  call.use_device();
-  forbid_unsafe_call();
-  if (flags != 0) throw Failure{cudaErrorNotSupported, "the simulator supports no flags here"};
-  Graph executable = graph_of(context().graphs.find(handle));
-  executable.id = static_cast<trace::GraphId>(context().next_graph++);
-  trace::Graph declaration{executable.id};
-  for (const Node& node : executable.nodes) {
-    declaration.nodes.push_back(
-        {{node.after.begin(), node.after.end()}, {}, node.call, node.records, node.awaits});
-    if (const auto* kernel = std::get_if<KernelTask>(&node.task)) {
-      context().devices[node.device].kernels[kernel->launch.kernel].loaded = true;
+/// Where each edge begins, and where it ends. A node that is given keeps only its edges.
+std::pair<Nodes, Nodes> edges_of(const Graph& graph, cudaGraphNode_t from = nullptr) {
+  std::pair<Nodes, Nodes> edges;
+  for (const auto& [key, node] : graph.nodes) {
+    for (const NodeKey earlier : node.after) {
+      if (from != nullptr && earlier != key_of(from)) continue;
+      edges.first.push_back(graph.handle_of(earlier));
+      edges.second.push_back(graph.handle_of(key));
     }
   }
-  record(declaration);
-  context().ordering.add(declaration);
-  result = context().executables.add(std::move(executable));
-  call.pay(machine().call.graph_instantiate * declaration.nodes.size());
+  return edges;
 }
 
-/// What it takes to send the graph to the device; nothing after the first time.
-profile::Duration upload(Graph& graph) {
-  return machine().call.graph_upload *
-         (std::exchange(graph.uploaded, true) ? 0 : graph.nodes.size());
+void require_removable(const Graph& graph) {
+  require(!graph.has_memory_nodes(), "nothing can be removed from a graph with memory nodes",
+          cudaErrorNotSupported);
 }
 
-template <typename Table, typename Handle>
-void destroy(Call& call, Table& graphs, Handle handle) {
+/// Adds or removes all of the edges, or none.
+void change_edges(Call& call, cudaGraph_t handle, const Predecessors& from,
+                  const cudaGraphNode_t* to, bool adds) {
   call.use_device();
-  const std::size_t nodes = graph_of(graphs.find(handle)).nodes.size();
-  graphs.erase(handle);
-  call.pay(machine().call.other + machine().call.graph_destroy * nodes);
-}
-
-void record_event_in(const Node& node, const WorkPtr& work) {
-  represent_node(work);
-  Event* const event = context().events.find(node.recorded_handle);
-  if (event == nullptr) return;
-  event->record = work;
-  event->point = {};
-}
-
-/// The nodes lie between two markers: the first takes the launch's place in the stream, and the
-/// last stands for its end. They need no connection, so only their own edges order them.
-void launch_graph(Call& call, const Stream& stream, Graph& graph) {
-  const WorkPtr first = call.make_ordered_work(stream, Marker{}, nullptr);
-  const WorkPtr last = make_work(Marker{}, first->call, stream.device, stream.priority);
-  const auto follow = [](const WorkPtr& work, const WorkPtr& earlier) {
-    if (earlier) model::Machine::follow(*work, *earlier);
-  };
-  represent_call(last);
-  follow(last, first);
-  std::vector<WorkPtr> works;
-  works.reserve(graph.nodes.size());
-  for (const Node& node : graph.nodes) {
-    const WorkPtr& work =
-        works.emplace_back(make_work(node.task, first->call, node.device, stream.priority));
-    work->node = works.size() - 1;
-    work->job.in_graph = true;
-    if (node.after.empty()) follow(work, first);
-    for (const std::uint32_t earlier : node.after) follow(work, works[earlier]);
-    for (const trace::NodeEdge& outer : call.commit().nodes_after) {
-      if (outer.node == work->node) follow(work, unfinished_work(outer.edge));
+  Graph& graph = graph_at(handle);
+  if (from.count == 0) return;
+  require(from.nodes != nullptr && to != nullptr);
+  if (!adds) require_removable(graph);
+  std::map<NodeKey, std::vector<NodeKey>> changed;
+  for (std::size_t i = 0; i < from.count; ++i) {
+    const cudaGraphEdgeData* const edge = from.edges != nullptr ? from.edges + i : nullptr;
+    const NodeKey earlier = graph.keys_of({from.nodes + i, 1, edge}).front();
+    const NodeKey later = graph.keys_of({to + i, 1}).front();
+    require(earlier != later, "a node cannot follow itself");
+    std::vector<NodeKey>& after =
+        changed.try_emplace(later, graph.nodes.at(later).after).first->second;
+    const auto found = std::find(after.begin(), after.end(), earlier);
+    require(adds == (found == after.end()),
+            adds ? "the edge is there already" : "there is no such edge");
+    if (adds) {
+      after.push_back(earlier);
+    } else {
+      after.erase(found);
     }
-    if (node.records) record_event_in(node, work);
-    follow(last, work);
-    timing_model().release(*work);
   }
-  timing_model().release(*last);
-  call.pay(machine().call.graph_launch + upload(graph));
-  timing_model().release(*first);
+  for (auto& [key, after] : changed) graph.nodes.at(key).after = std::move(after);
+}
+
+void require_no_capture(const Graph& graph) {
+  require(!is_being_captured(graph), "the graph is being captured", cudaErrorIllegalState);
+}
+
+void destroy_node(Graph& graph, NodeKey key) {
+  require_removable(graph);
+  require_no_capture(graph);
+  for (cudaGraph_t body : graph.nodes.at(key).bodies) destroy_graph(body);
+  graph.nodes.erase(key);
+  for (auto& [other, node] : graph.nodes) {
+    node.after.erase(std::remove(node.after.begin(), node.after.end(), key), node.after.end());
+  }
 }
 
 }  // namespace
 
 extern "C" {
 
+cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
+  return api(__func__, [&](Call& call) {
+    call.use_device();
+    require(flags == 0 && graph != nullptr);
+    *graph = make_graph().handle;
+  });
+}
+
+cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t handle) {
+  return api(__func__, [&](Call& call) {
+    call.use_device();
+    const Graph& graph = graph_at(handle);
+    require(clone != nullptr);
+    require(!graph.is_unique(), "a graph with memory or conditional nodes cannot be cloned",
+            cudaErrorNotSupported);
+    *clone = clone_graph(graph).handle;
+    call.pay(machine().call.other + machine().call.capture * graph.size());
+  });
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t handle) {
+  return api(__func__, [&](Call& call) {
+    call.use_device();
+    const Graph& graph = graph_at(handle);
+    require(graph.parent == nullptr, "the graph belongs to a node of another");
+    require_no_capture(graph);
+    const std::size_t nodes = graph.size();
+    destroy_graph(handle);
+    call.pay(machine().call.other + machine().call.graph_destroy * nodes);
+  });
+}
+
+cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
+  return api(__func__, [&](Call& call) {
+    call.use_device();
+    destroy_node(graph_holding(node), key_of(node));
+  });
+}
+
+cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* found, cudaGraphNode_t node,
+                                     cudaGraph_t clone) {
+  return api(__func__, [&](Call&) {
+    require(graph_at(clone).copy_of(node) != nullptr);
+    output(found) = graph_at(clone).handle_of(key_of(node));
+  });
+}
+
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
-  return api(__func__, [&](Call&) { list_nodes(graph, false, nodes, output(count)); });
+  return api(__func__, [&](Call&) {
+    hand_out(nodes_of(graph_at(graph), false), nodes, nullptr, output(count));
+  });
 }
 
 cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
-  return api(__func__, [&](Call&) { list_nodes(graph, true, nodes, output(count)); });
-}
-
-cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) {
-  return api(__func__, [&](Call&) { output(type) = node_type(node); });
-}
-
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
-                                 unsigned long long flags) {
-  return api(__func__, [&](Call& call) { instantiate(call, output(executable), graph, flags); });
-}
-
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
-                                          unsigned long long flags) {
-  return api(__func__, [&](Call& call) { instantiate(call, output(executable), graph, flags); });
-}
-
-cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
-  return api(__func__, [&](Call& call) {
-    forbid_capture(call.stream(stream));
-    call.pay(machine().call.other + upload(graph_of(context().executables.find(executable))));
+  return api(__func__, [&](Call&) {
+    hand_out(nodes_of(graph_at(graph), true), nodes, nullptr, output(count));
   });
 }
 
-cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t handle) {
-  return api(__func__, [&](Call& call) {
-    Stream& stream = call.stream(handle);
-    Graph& graph = graph_of(context().executables.find(executable));
-    call.record.kind = trace::CallKind::GraphLaunch;
-    call.record.graph = graph.id;
-    forbid_capture(stream);
-    launch_graph(call, stream, graph);
+cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
+                              cudaGraphEdgeData* edges, size_t* count) {
+  return api(__func__, [&](Call&) {
+    require((from == nullptr) == (to == nullptr));
+    const auto [earlier, later] = edges_of(graph_at(graph));
+    std::size_t room = output(count);
+    hand_out(earlier, from, edges, room);
+    hand_out(later, to, edges, *count);
   });
 }
 
-cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-  return api(__func__, [&](Call& call) { destroy(call, context().graphs, graph); });
+cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* nodes,
+                                         cudaGraphEdgeData* edges, size_t* count) {
+  return api(__func__, [&](Call&) {
+    Nodes earlier;
+    for (const NodeKey key : node_at(node).after)
+      earlier.push_back(graph_holding(node).handle_of(key));
+    hand_out(earlier, nodes, edges, output(count));
+  });
 }
 
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-  return api(__func__, [&](Call& call) {
-    forbid_unsafe_call();
-    destroy(call, context().executables, executable);
+cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t* nodes,
+                                           cudaGraphEdgeData* edges, size_t* count) {
+  return api(__func__, [&](Call&) {
+    hand_out(edges_of(graph_holding(node), node).second, nodes, edges, output(count));
   });
+}
+
+cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                     const cudaGraphNode_t* to, const cudaGraphEdgeData* edges,
+                                     size_t count) {
+  return api(__func__,
+             [&](Call& call) { change_edges(call, graph, {from, count, edges}, to, true); });
+}
+
+cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                        const cudaGraphNode_t* to, const cudaGraphEdgeData* edges,
+                                        size_t count) {
+  return api(__func__,
+             [&](Call& call) { change_edges(call, graph, {from, count, edges}, to, false); });
 }
 
 }  // extern "C"

@@ -1,5 +1,7 @@
 /// @file
 /// Launching and loading kernels, and asking about them.
+#include "api/kernels.hpp"
+
 #include "api/call.hpp"
 #include "api/capture.hpp"
 #include "api/limits.hpp"
@@ -76,8 +78,9 @@ void launch_kernel(Call& call, Launch request) {
                   "the stream belongs to another device than the current one"};
   }
   KernelState& state = context().devices[current_device].kernels[&kernel];
+  KernelTask task;
   try {
-    check_configuration(request, state);
+    task = plan_kernel(std::move(request));
   } catch (const Failure&) {
     if (is_captured) stream.point.capture->invalidated = true;
     throw;
@@ -86,18 +89,14 @@ void launch_kernel(Call& call, Launch request) {
   call.record.loads_module = loads;
   state.loaded = state.loaded || loads;
 
-  const int resident =
-      model::blocks_per_multiprocessor(machine().device, volume_of(request.block),
-                                       kernel.static_shared_bytes + request.dynamic_shared_bytes);
   const WorkPtr work =
-      call.enqueue(stream, KernelTask{std::move(request), resident}, machine().call.launch,
-                   [&](const WorkPtr& /*issued*/) {
-                     if (!loads) return;
-                     call.pay(machine().call.module_load);
-                     record(trace::Overhead{trace::OverheadKind::ModuleLoad,
-                                            {call.record.time.start, this_thread->clock},
-                                            this_thread->id});
-                   });
+      call.enqueue(stream, std::move(task), machine().call.launch, [&](const WorkPtr& /*issued*/) {
+        if (!loads) return;
+        call.pay(machine().call.module_load);
+        record(trace::Overhead{trace::OverheadKind::ModuleLoad,
+                               {call.record.time.start, this_thread->clock},
+                               this_thread->id});
+      });
   if (context().launch_blocking && work) {
     call.wait_for(work);
     call.wait();
@@ -126,6 +125,17 @@ int occupancy(const Kernel& kernel, const KernelState& state, int threads,
 }
 
 }  // namespace
+
+KernelTask plan_kernel(Launch request) {
+  const Kernel& kernel = kernel_of(request.kernel);
+  require(request.arguments != nullptr,
+          "the kernel has parameters, and the array of arguments is null");
+  check_configuration(request, context().devices[current_device].kernels[&kernel]);
+  const int resident =
+      model::blocks_per_multiprocessor(machine().device, volume_of(request.block),
+                                       kernel.static_shared_bytes + request.dynamic_shared_bytes);
+  return {std::move(request), resident};
+}
 
 cudaError_t launch(Launch request) {
   return api("cudaLaunchKernel", [&](Call& call) { launch_kernel(call, std::move(request)); });

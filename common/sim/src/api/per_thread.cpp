@@ -79,5 +79,18 @@ STREAMS_PER_THREAD(cudaStreamBeginCapture, (cudaStream_t stream, cudaStreamCaptu
 STREAMS_PER_THREAD(cudaStreamEndCapture, (cudaStream_t stream, cudaGraph_t* graph), (stream, graph))
 STREAMS_PER_THREAD(cudaStreamIsCapturing, (cudaStream_t stream, cudaStreamCaptureStatus* status),
                    (stream, status))
+STREAMS_PER_THREAD(cudaStreamBeginCaptureToGraph,
+                   (cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t* after,
+                    const cudaGraphEdgeData* edges, size_t count, cudaStreamCaptureMode mode),
+                   (stream, graph, after, edges, count, mode))
+STREAMS_PER_THREAD(cudaStreamGetCaptureInfo,
+                   (cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
+                    cudaGraph_t* graph, const cudaGraphNode_t** after,
+                    const cudaGraphEdgeData** edges, size_t* count),
+                   (stream, status, id, graph, after, edges, count))
+STREAMS_PER_THREAD(cudaStreamUpdateCaptureDependencies,
+                   (cudaStream_t stream, cudaGraphNode_t* after, const cudaGraphEdgeData* edges,
+                    size_t count, unsigned flags),
+                   (stream, after, edges, count, flags))
 STREAMS_PER_THREAD(cudaGraphLaunch, (cudaGraphExec_t executable, cudaStream_t stream),
                    (executable, stream))

@@ -4,7 +4,7 @@
 
 #include "api/allocation.hpp"
 #include "api/capture.hpp"
-#include "gpu/gpu.hpp"
+#include "api/memory_nodes.hpp"
 #include "memory/arena.hpp"
 #include "memory/written.hpp"
 #include "tracing/loans.hpp"
@@ -26,36 +26,17 @@ Pool& pool_of(Call& call, cudaMemPool_t handle) {
   return context().devices[owner_of(call, handle)].pool;
 }
 
-int device_at(const cudaMemLocation& location) {
-  require(location.type == cudaMemLocationTypeDevice);
-  require_device(location.id);
-  return location.id;
-}
-
-void set_access(int owner, const cudaMemAccessDesc& access) {
-  const int user = device_at(access.location);
-  require(access.flags != cudaMemAccessFlagsProtRead, cudaErrorNotSupported);
-  if (access.flags == cudaMemAccessFlagsProtReadWrite) {
-    gpu(owner).pool_users.insert(user);
-    return;
-  }
-  require(access.flags == cudaMemAccessFlagsProtNone);
-  require(user != owner, cudaErrorInvalidDevice);
-  gpu(owner).pool_users.erase(user);
-}
-
-Stream& uncaptured_stream(Call& call, cudaStream_t handle) {
-  Stream& stream = call.stream(handle);
-  if (is_capturing(stream)) {
-    throw Failure{cudaErrorNotSupported, "the simulator does not support allocation in a graph"};
-  }
-  forbid_unsafe_call();
-  return stream;
-}
-
 void allocate_in_stream(Call& call, void*& pointer, std::size_t bytes, Stream& stream) {
   pointer = nullptr;
+  const bool is_captured = is_capturing(stream);
+  if (!is_captured) forbid_unsafe_call();
   if (bytes == 0) return;
+  if (is_captured) {
+    const Pool& pool = context().devices[stream.device].pool;
+    NodeWork work = allocation_work(call, bytes, stream.device, *pool.users);
+    pointer = work.memory->pointer();
+    return capture_node(call, stream, std::move(work));
+  }
   const Pool::Grant grant =
       context().devices[stream.device].pool.allocate(bytes, stream.device, stream.id);
   require(grant.block != nullptr, cudaErrorMemoryAllocation);
@@ -65,20 +46,24 @@ void allocate_in_stream(Call& call, void*& pointer, std::size_t bytes, Stream& s
   pointer = reinterpret_cast<void*>(grant.block->address);
   call.commit();
   grant.block->allocated_by = call.record.id;
-  Marker marker;
-  if (grant.reused) {
-    marker.action = [window = Window{grant.block->address, bytes}] {
-      poison(window);
-      mark_unwritten(window);
-    };
-  }
-  call.enqueue(stream, std::move(marker),
+  call.enqueue(stream, grant.reused ? allocation_marker({grant.block->address, bytes}) : Marker{},
                grant.reused ? machine().call.pool_allocate : machine().call.pool_grow);
 }
 
 void free_in_stream(Call& call, void* pointer, Stream& stream) {
+  const bool is_captured = is_capturing(stream);
+  if (!is_captured) forbid_unsafe_call();
   if (pointer == nullptr) return;
-  Block& block = block_to_free(pointer, {Origin::Pool, Origin::Device});
+  if (is_captured) {
+    return capture_node(call, stream, free_work(call, pointer, stream.point.capture->graph));
+  }
+  Block& block = block_to_free(pointer, {Origin::Pool, Origin::Device, Origin::Graph});
+  if (block.origin == Origin::Graph) {
+    // The marker keeps the addresses for as long as earlier work may use them.
+    Marker marker{false, [kept = free_graph_memory(call, block, trace::CallKind::FreeAsync)] {}};
+    call.enqueue(stream, std::move(marker), machine().call.pool_allocate);
+    return;
+  }
   call.record.kind = trace::CallKind::FreeAsync;
   call.record.allocation = block.id;
   block.live = false;
@@ -113,6 +98,41 @@ std::uint64_t& pool_attribute(Pool& pool, cudaMemPoolAttr attribute) {
 
 }  // namespace
 
+Marker allocation_marker(Window bytes) {
+  return {false, [bytes] {
+            poison(bytes);
+            mark_unwritten(bytes);
+          }};
+}
+
+int device_at(const cudaMemLocation& location) {
+  require(location.type == cudaMemLocationTypeDevice);
+  require_device(location.id);
+  return location.id;
+}
+
+int device_of(const cudaMemPoolProps& properties) {
+  require(properties.allocType == cudaMemAllocationTypePinned);
+  if (properties.handleTypes != cudaMemHandleTypeNone) refuse("memory that processes share");
+  if (properties.location.type > cudaMemLocationTypeDevice) refuse("pools of host memory");
+  return device_at(properties.location);
+}
+
+void set_access(std::set<int>& users, int owner, const cudaMemAccessDesc* list, std::size_t count) {
+  require(list != nullptr || count == 0);
+  for (const cudaMemAccessDesc* access = list; access != list + count; ++access) {
+    const int user = device_at(access->location);
+    require(access->flags != cudaMemAccessFlagsProtRead, cudaErrorNotSupported);
+    if (access->flags == cudaMemAccessFlagsProtReadWrite) {
+      users.insert(user);
+      continue;
+    }
+    require(access->flags == cudaMemAccessFlagsProtNone);
+    require(user != owner, cudaErrorInvalidDevice);
+    users.erase(user);
+  }
+}
+
 void synchronize(Call& call, bool sleeps) {
   call.pay(machine().call.query);
   call.wait(sleeps);
@@ -128,13 +148,12 @@ extern "C" {
 
 cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
   return api(__func__, [&](Call& call) {
-    allocate_in_stream(call, output(pointer), bytes, uncaptured_stream(call, stream));
+    allocate_in_stream(call, output(pointer), bytes, call.stream(stream));
   });
 }
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
-  return api(__func__,
-             [&](Call& call) { free_in_stream(call, pointer, uncaptured_stream(call, stream)); });
+  return api(__func__, [&](Call& call) { free_in_stream(call, pointer, call.stream(stream)); });
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
@@ -172,8 +191,7 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytes_to_keep) {
 cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* list, size_t count) {
   return api(__func__, [&](Call& call) {
     const int owner = owner_of(call, pool);
-    require(list != nullptr || count == 0);
-    for (std::size_t i = 0; i < count; ++i) set_access(owner, list[i]);
+    set_access(*pool_of(call, pool).users, owner, list, count);
   });
 }
 
@@ -182,7 +200,7 @@ cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t pool,
   return api(__func__, [&](Call& call) {
     const int owner = owner_of(call, pool);
     const int user = device_at(output(location));
-    const bool has_access = user == owner || gpu(owner).pool_users.count(user) > 0;
+    const bool has_access = user == owner || pool_of(call, pool).users->count(user) > 0;
     output(flags) = has_access ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone;
   });
 }

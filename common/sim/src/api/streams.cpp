@@ -2,6 +2,7 @@
 /// Streams and host functions.
 #include "api/call.hpp"
 #include "api/capture.hpp"
+#include "api/node_work.hpp"
 #include "api/pools.hpp"
 
 namespace streams::sim {
@@ -25,8 +26,6 @@ const Stream& stream_to_ask(Call& call, cudaStream_t handle) {
 }
 
 void enqueue_host_task(Call& call, Stream& stream, HostTask task) {
-  require(task.address != nullptr);
-  task.frame = LentFrame::around(task.user_data);
   call.record.kind = trace::CallKind::HostFunction;
   call.enqueue(stream, std::move(task), machine().call.host_function);
 }
@@ -50,7 +49,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, i
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return api(__func__, [&](Call& call) {
-    close_capture(call.stream(stream));
+    abandon_capture(call.stream(stream));
     require(context().streams.erase(stream), cudaErrorInvalidResourceHandle);
     call.pay(machine().call.destroy_stream);
     context().streams.destroyers[stream] = call.record.id;
@@ -105,10 +104,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t event_ha
     if (flags == cudaEventWaitExternal) {
       require(is_capturing(stream), cudaErrorIllegalState);
       call.record.kind = trace::CallKind::StreamOther;
-      call.record.captured = true;
-      call.commit();
-      add_node(stream, {Marker{}, call.record.id, event.id});
-      return call.pay(machine().call.capture);
+      return capture_node(call, stream, event_work(call, cudaGraphNodeTypeWaitEvent, event_handle));
     }
     call.record.kind = trace::CallKind::StreamWait;
     call.record.captured = is_capturing(stream) || event.point.capture != nullptr;
@@ -119,9 +115,8 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t event_ha
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* user_data) {
   return api(__func__, [&](Call& call) {
-    enqueue_host_task(call, call.stream(stream),
-                      {[=](cudaError_t) { function(user_data); },
-                       reinterpret_cast<const void*>(function), false, user_data});
+    Stream& target = call.stream(stream);
+    enqueue_host_task(call, target, plan_host_function(function, user_data));
   });
 }
 
@@ -129,11 +124,12 @@ cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t call
                                   void* user_data, unsigned flags) {
   return api(__func__, [&](Call& call) {
     Stream& stream = call.stream(handle);
-    require(flags == 0);
+    require(flags == 0 && callback != nullptr);
     forbid_capture(stream);
-    enqueue_host_task(call, stream,
-                      {[=](cudaError_t status) { callback(handle, status, user_data); },
-                       reinterpret_cast<const void*>(callback), true, user_data});
+    enqueue_host_task(
+        call, stream,
+        {[=](cudaError_t status) { callback(handle, status, user_data); },
+         reinterpret_cast<const void*>(callback), true, user_data, LentFrame::around(user_data)});
   });
 }
 

@@ -34,6 +34,7 @@ End end_of(const Region& region, const char* role, int own_device) {
   switch (block->origin) {
     case Origin::Device:
     case Origin::Pool:
+    case Origin::Graph:
       return {block->kind(), block->device, block};
     case Origin::Symbol:
       return {block->kind(), own_device};

@@ -15,8 +15,7 @@ Gpu& gpu(int ordinal) {
 
 bool can_reach(int device, const Block& block) {
   if (block.device == device) return true;
-  return block.origin == Origin::Pool ? gpu(block.device).pool_users.count(device) > 0
-                                      : gpu(device).peers.count(block.device) > 0;
+  return block.users ? block.users->count(device) > 0 : gpu(device).peers.count(block.device) > 0;
 }
 
 void show_printed(Gpu& device) {

@@ -14,7 +14,6 @@ namespace streams::sim {
 /// One device.
 struct Gpu {
   std::set<int> peers;              ///< The devices whose memory it may use, pools aside.
-  std::set<int> pool_users;         ///< The other devices that may use its pool's memory.
   cudaError_t fault = cudaSuccess;  ///< Sticky: later work is skipped.
   std::string printed;              ///< By finished kernels, and not yet shown.
 };

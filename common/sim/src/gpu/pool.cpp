@@ -34,6 +34,7 @@ Pool::Grant Pool::allocate(std::size_t bytes, int device, trace::StreamId stream
     if (bytes > machine().device.memory.bytes - memory().used_on(device)) trim(0);
     grant = {memory().allocate(Origin::Pool, bytes, device), false};
     if (grant.block == nullptr) return grant;
+    grant.block->users = users;
     raise(reserved, bytes);
   }
   raise(used, bytes);

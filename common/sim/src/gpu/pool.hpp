@@ -37,6 +37,8 @@ class Pool {
   std::uint64_t release_threshold = 0;  ///< What a synchronisation trims it to.
   Gauge reserved;                       ///< Taken from the device.
   Gauge used;                           ///< Handed out.
+  /// The other devices that may use its blocks.
+  std::shared_ptr<std::set<int>> users = std::make_shared<std::set<int>>();
 
  private:
   struct Spare {

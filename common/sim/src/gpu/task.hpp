@@ -61,6 +61,7 @@ struct FillTask {
   int value = 0;
   trace::Transfer transfer;
   model::Route route;
+  unsigned element_bytes = 1;  ///< How many bytes of `value` are repeated.
 };
 
 /// A prefetch of managed memory.

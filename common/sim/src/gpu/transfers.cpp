@@ -34,6 +34,17 @@ bool uses_gone_variable(const Task& task) {
   return copy != nullptr && copy->frame && copy->frame->is_gone();
 }
 
+void fill_bytes(const FillTask& fill, std::byte* to, std::size_t bytes) {
+  if (fill.element_bytes == 1) {
+    std::memset(to, fill.value, bytes);
+    return;
+  }
+  std::memcpy(to, &fill.value, fill.element_bytes);
+  for (std::size_t done = fill.element_bytes; done < bytes; done *= 2) {
+    std::memcpy(to + done, to, std::min(done, bytes - done));
+  }
+}
+
 void move_bytes(const Task& task, std::size_t begin, std::size_t end) {
   if (const auto* copy = std::get_if<CopyTask>(&task)) {
     const Region& to = copy->to;
@@ -47,7 +58,7 @@ void move_bytes(const Task& task, std::size_t begin, std::size_t end) {
   } else if (const auto* fill = std::get_if<FillTask>(&task)) {
     for_each_piece(fill->to, begin, end,
                    [&](std::size_t row, std::size_t column, std::size_t bytes) {
-                     std::memset(fill->to.row(row) + column, fill->value, bytes);
+                     fill_bytes(*fill, fill->to.row(row) + column, bytes);
                      mark_written({number_of(fill->to.row(row) + column), bytes});
                    });
   }

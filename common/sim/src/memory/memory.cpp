@@ -30,7 +30,7 @@ trace::MemoryKind Block::kind() const {
 }
 
 trace::Allocation Block::allocation() const {
-  return {id, {}, address, bytes, kind(), origin == Origin::Pool};
+  return {id, {}, address, bytes, kind(), origin == Origin::Pool || origin == Origin::Graph};
 }
 
 Memory::Blocks::iterator Memory::first_ending_after(std::uintptr_t address) {
@@ -143,7 +143,8 @@ Memory& memory() {
 std::string describe(const Block& block) {
   constexpr std::array names{"a device allocation", "a stream-ordered allocation",
                              "a device variable",   "a pinned allocation",
-                             "a registered range",  "a managed allocation"};
+                             "a registered range",  "a managed allocation",
+                             "a graph's allocation"};
   return names.at(static_cast<std::size_t>(block.origin)) + (" of " + std::to_string(block.bytes)) +
          " bytes";
 }

@@ -5,7 +5,9 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,8 +16,10 @@
 
 namespace streams::sim {
 
+struct GraphMemory;
+
 /// Where a block came from, which decides how it must be given back.
-enum class Origin : std::uint8_t { Device, Pool, Symbol, Pinned, Registered, Managed };
+enum class Origin : std::uint8_t { Device, Pool, Symbol, Pinned, Registered, Managed, Graph };
 
 /// One allocation, registration or device variable.
 struct Block {
@@ -30,6 +34,10 @@ struct Block {
   std::vector<std::int8_t> pages;  ///< Where each page of managed memory is.
   std::optional<trace::CallId> allocated_by;
   std::optional<trace::CallId> freed_by;
+  /// For a pool's or a graph's block, the other devices that may use it. Peer access opens the
+  /// rest.
+  std::shared_ptr<const std::set<int>> users;
+  std::weak_ptr<GraphMemory> owner;  ///< Of a graph's block.
 
   /// What a trace calls such memory.
   [[nodiscard]] trace::MemoryKind kind() const;

@@ -62,7 +62,7 @@ struct Call {
   CallKind kind = CallKind::Other;
   Outcome outcome = Outcome::Success;
   bool synchronous = false;   ///< A copy or memset without `Async`; `stream` is the default one.
-  bool captured = false;      ///< Went into a stream capture, so it ran and ordered nothing.
+  bool captured = false;      ///< Went into a capture or a graph, so it ran and ordered nothing.
   bool loads_module = false;  ///< A kernel's first launch, under lazy loading.
   ThreadId thread{};
   Name name;                  ///< As the user wrote it, such as `cudaMemcpyAsync`.

@@ -82,16 +82,18 @@ struct Allocation {
   std::uint64_t address = 0;
   std::uint64_t bytes = 0;
   MemoryKind kind = MemoryKind::Device;
-  bool pooled = false;  ///< From `cudaMallocAsync`.
+  bool pooled = false;  ///< From `cudaMallocAsync`, or a graph's.
 };
 
 /// One node of a Graph.
 struct GraphNode {
   std::vector<std::uint32_t> dependencies;  ///< Indices into Graph::nodes, in any order.
   std::vector<Access> accesses;             ///< What it touches on every launch.
-  Optional<CallId> call;                    ///< The captured call that made it.
-  Optional<EventId> records;                ///< From `cudaEventRecordExternal`.
-  Optional<EventId> awaits;                 ///< From `cudaEventWaitExternal`.
+  Optional<CallId> call;                    ///< The call that made it, or last changed it.
+  Optional<EventId> records;                ///< As `cudaEventRecordExternal` does.
+  Optional<EventId> awaits;                 ///< As `cudaEventWaitExternal` does.
+  Optional<AllocationId> allocates;         ///< Anew at every launch.
+  Optional<AllocationId> frees;
 };
 
 /// One executable graph, with its child graphs flattened. Declaring it is optional: without the
@@ -99,6 +101,9 @@ struct GraphNode {
 struct Graph {
   GraphId id{};
   std::vector<GraphNode> nodes;
+  /// The first version of the same executable graph, if this is a later one: the graph after an
+  /// update, or one launch of it with the bodies that its conditional nodes ran written out.
+  Optional<GraphId> original;
 };
 
 /// A return address that has not been turned into a file and a line yet.

@@ -64,16 +64,23 @@ void edit(WorkList& list, const Chosen& chosen) {
   });
 }
 
+const char* fix_for(const Example& it) {
+  if (it.suspect.call->kind != CallKind::GraphLaunch) {
+    return "Put independent work into different streams, and wait for them all where the one was "
+           "waited for.";
+  }
+  return it.analysis.graph.source_of(it.suspect.node).stream
+             ? "Capture independent work from different streams: a graph keeps the captured order."
+             : "Let each node of the graph depend only on the nodes whose data it uses.";
+}
+
 Advice advise(const Example& it) {
   const auto is_kernel = [&](NodeIndex node) {
     return node != no_node && it.analysis.graph.nodes[node].is(OperationKind::Kernel);
   };
   return {fmt::format("{} waits behind {}, though the trace shows no data that they share.",
                       it.work(), it.other()),
-          it.suspect.call->kind == CallKind::GraphLaunch
-              ? "Capture independent work from different streams: a graph keeps the captured order."
-              : "Put independent work into different streams, and wait for them all where the one "
-                "was waited for.",
+          fix_for(it),
           is_kernel(it.suspect.node) && is_kernel(it.suspect.other) ? "07_concurrent_kernels"
                                                                     : "06_copy_compute_overlap"};
 }
