@@ -65,15 +65,15 @@ constexpr Family name_families[] = {
      "cudaGetSurface cudaBindTexture cudaUnbindTexture cudaChannelFormat cudaCreateChannel "
      "cudaGetChannel cudaResource cudaResView cudaAddressMode cudaBoundaryMode cudaFilterMode "
      "cudaFormatMode cudaReadMode tex1D tex2D tex3D texCubemap surf1D surf2D surf3D surfCubemap"},
-    {"3D and batched copies",
+    {"3D copies, and other batches than cudaMemcpyBatchAsync",
      "cudaMalloc3D cudaMemcpy3D cudaMemset3D cudaExtent cudaPitchedPtr cudaPos$ cudaOffset3D "
      "make_cuda cudaMemcpyBatch cudaMemcpyAttributes cudaMemcpyFlag cudaMemcpyOperand "
      "cudaMemcpySrc "
      "cudaMemPrefetchBatch cudaMemDiscard"},
-    {"only each device's default pool",
+    {"pools that are shared, or not of device memory",
      "cudaMemPool cudaMallocFromPool cudaDeviceSetMemPool cudaMemAllocation cudaMemGetMemPool "
      "cudaMemGetDefaultMemPool cudaMemSetMemPool cudaMemLocation"},
-    {"cooperative, cluster and attribute launches",
+    {"cooperative and cluster launches",
      "cudaLaunchCooperative cudaLaunchKernelEx cudaLaunchConfig cudaLaunchAttribute cudaLaunchMem "
      "cudaCluster cudaCG cudaGridDependency cudaTriggerProgrammatic this_cluster "
      "cluster_group "
