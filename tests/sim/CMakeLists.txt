@@ -27,6 +27,9 @@ expect_message(reports_a_copy_past_the_end copy_past_the_end STATUS 1
                MATCHES "the destination, 1000000 bytes at offset 4, runs past the end of a device allocation")
 expect_message(reports_a_deadlock deadlock STATUS 1
                MATCHES "deadlock: thread 0 waits for cudaDeviceSynchronize. thread 1 waits for a mutex")
+expect_message(refuses_an_attribute_by_name launch_clusters
+               MATCHES "the simulator does not support cudaLaunchAttributeClusterDimension")
+expect_message(reports_a_loop_that_cannot_end loop_with_no_kernel STATUS 1 MATCHES "while loop cannot end")
 expect_message(kernel_output_comes_with_a_sync print_with_a_sync MATCHES "^hello from the device$")
 expect_message(kernel_output_is_lost_without_a_sync print_without_a_sync LACKS "hello")
 expect_message(one_copy_engine_takes_turns copy_both_ways ENVIRONMENT STREAMSCOPE_DEVICE=one-copy-engine

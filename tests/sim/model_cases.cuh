@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "conformance/newer_calls.cuh"
 #include "conformance/nodes.cuh"
 #include "timing.cuh"
 
@@ -103,6 +104,45 @@ CASE(priority_overtakes_waiting_blocks_but_not_running_ones) {
     cudaStream_t chosen = stream;
     EXPECT_TAKES(expected, busy(chosen, 500us); CUDA_CHECK(cudaStreamSynchronize(chosen)));
   }
+}
+
+CASE(a_launch_or_a_node_has_a_priority_of_its_own) {
+  cudaStream_t background = new_stream();
+  cudaStream_t stream = new_stream();
+  const cudaLaunchAttributeValue urgent = most_urgent();
+  cudaGraph_t graph = new_graph();
+  cudaGraphNode_t node = add_kernel(graph, {}, hold, lab::WorkTime(500us));
+  CUDA_CHECK(cudaGraphKernelNodeSetAttribute(node, cudaLaunchAttributePriority, &urgent));
+  for (const auto& [flags, expected] :
+       {std::pair<int, double>{0, 10.5}, {cudaGraphInstantiateFlagUseNodePriority, 1.5}}) {
+    cudaGraphExec_t executable = executable_of(graph, flags);
+    busy(background, 1ms, 80);
+    EXPECT_TAKES(expected, cudaGraphLaunch(executable, stream); cudaStreamSynchronize(stream));
+    CUDA_CHECK(cudaDeviceSynchronize());
+  }
+  busy(background, 1ms, 80);
+  EXPECT_TAKES(1.5, launch_with(cudaLaunchAttributePriority, urgent, stream, 1, hold, 500us);
+               cudaStreamSynchronize(stream));
+}
+
+CASE(a_batch_costs_the_host_one_call) {
+  constexpr int count = 30;
+  int* on_host = new_pinned(count);
+  int* on_device = new_device(count);
+  std::vector<void*> to;
+  std::vector<void*> from;
+  for (int i = 0; i < count; ++i) {
+    to.push_back(on_device + i);
+    from.push_back(on_host + i);
+  }
+  cudaStream_t stream = new_stream();
+  const double batched =
+      host_time([&] { CUDA_CHECK(copy_batch(to, from, cudaMemcpySrcAccessOrderStream, stream)); });
+  const double one_by_one = host_time([&] {
+    for (int i = 0; i < count; ++i)
+      cudaMemcpyAsync(to[i], from[i], sizeof(int), cudaMemcpyDefault, stream);
+  });
+  EXPECT(2 * batched < one_by_one);
 }
 
 CASE(a_connection_stalls_at_its_head) {

@@ -7,6 +7,8 @@
 #include <mutex>
 #include <thread>
 
+#include "conformance/newer_calls.cuh"
+#include "conformance/nodes.cuh"
 #include "host_cases.cuh"
 
 namespace cases {
@@ -99,6 +101,30 @@ CASE(use_everything) {
   EXPECT_STATUS(cudaSetDevice(9), cudaErrorInvalidDevice);
   static_cast<void>(cudaGetLastError());
   append(nullptr, device, 2);  // Still pending at the exit.
+}
+
+/// Asks for clusters of two blocks.
+CASE(launch_clusters) {
+  cudaLaunchAttributeValue pairs{};
+  pairs.clusterDim = {2, 1, 1};
+  EXPECT_STATUS(launch_with(cudaLaunchAttributeClusterDimension, pairs, nullptr, 2, hold, 0ns),
+                cudaErrorNotSupported);
+}
+
+/// Lets a kernel start before the one ahead of it has ended.
+CASE(launch_a_dependent_kernel) {
+  cudaLaunchAttributeValue early{};
+  early.programmaticStreamSerializationAllowed = 1;
+  busy(nullptr);
+  CUDA_CHECK(launch_with(cudaLaunchAttributeProgrammaticStreamSerialization, early, nullptr, 1,
+                         hold, 0ns));
+}
+
+/// Loops in a graph on a value that nothing changes.
+CASE(loop_with_no_kernel) {
+  cudaGraph_t graph = new_graph();
+  add_conditional(graph, {}, new_condition(graph, 1), cudaGraphCondTypeWhile);
+  value_after(executable_of(graph), new_device());
 }
 
 /// Issues OPERATIONS operations of all kinds on 16 streams.

@@ -1,5 +1,6 @@
 /// @file
 /// Small programs, each with the verdict that the simulator must give it.
+#include "batch_cases.cuh"
 #include "ending_cases.cuh"
 #include "failure_cases.cuh"
 #include "flag_cases.cuh"

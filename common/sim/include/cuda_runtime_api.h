@@ -111,10 +111,14 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t 
 // Stream-ordered allocation
 cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream)
     STREAMS_SIM_ENTRY(cudaMallocAsync);
+cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t stream) STREAMS_SIM_ENTRY(cudaMallocFromPoolAsync);
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) STREAMS_SIM_ENTRY(cudaFreeAsync);
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device);
-cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool,
-                                 int device) __asm__("cudaDeviceGetDefaultMemPool");
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device);
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool);
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties);
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool);
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value);
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value);
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytes_to_keep);
@@ -127,6 +131,10 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind 
     STREAMS_SIM_ENTRY(cudaMemcpy);
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream = nullptr) STREAMS_SIM_ENTRY(cudaMemcpyAsync);
+cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const size_t* bytes,
+                                 size_t count, cudaMemcpyAttributes* attributes, size_t* firsts,
+                                 size_t attribute_count, cudaStream_t stream)
+    STREAMS_SIM_ENTRY(cudaMemcpyBatchAsync);
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                          size_t width, size_t height, cudaMemcpyKind kind)
     STREAMS_SIM_ENTRY(cudaMemcpy2D);
@@ -160,6 +168,8 @@ cudaError_t cudaMemset2DAsync(void* pointer, size_t pitch, int value, size_t wid
                               cudaStream_t stream = nullptr) STREAMS_SIM_ENTRY(cudaMemset2DAsync);
 
 // Kernels
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
+                                void** arguments) STREAMS_SIM_ENTRY(cudaLaunchKernelExC);
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache preference);

@@ -67,8 +67,11 @@ void block_on_async_copy(const Call& call, std::uint64_t staging_bytes, Effect& 
     effect.return_after.push_back({call.id, reason, Strength::Guaranteed});
   } else if (transfer.to == MemoryKind::Pageable) {
     effect.return_after.push_back({call.id, Reason::PageableCopy, Strength::Seen});
-  } else if (transfer.from == MemoryKind::Pageable && transfer.bytes > staging_bytes) {
+  } else if (transfer.from == MemoryKind::Pageable && call.source_read != SourceRead::AtCall &&
+             (transfer.bytes > staging_bytes || call.source_read == SourceRead::InStream)) {
     return_after_earlier_work(effect, Reason::PageableCopy, Strength::Seen);
+  } else if (call.source_read == SourceRead::AtCall && !reads_at_call(call)) {
+    effect.return_after.push_back({call.id, Reason::BlockingCopy, Strength::Seen});
   }
 }
 
@@ -110,6 +113,14 @@ bool enqueues(const Call& call) {
     default:
       return false;
   }
+}
+
+bool reads_at_call(const Call& call) {
+  if (call.kind != CallKind::Copy || call.synchronous ||
+      direction(call.transfer) != Direction::Upload)
+    return false;
+  return call.source_read == SourceRead::AtCall ||
+         (call.source_read == SourceRead::Usual && call.transfer.from == MemoryKind::Pageable);
 }
 
 class Ordering::Rules {

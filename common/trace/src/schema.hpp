@@ -54,6 +54,7 @@ template <> inline constexpr auto words<CallKind> =
          "stream-sync", "stream-query", "event-sync", "event-query", "device-sync", "elapsed-time",
          "allocate", "free");
 template <> inline constexpr auto words<Outcome> = list("success", "not-ready", "failed", "probe");
+template <> inline constexpr auto words<SourceRead> = list("usual", "in-stream", "at-call");
 template <> inline constexpr auto words<OperationKind> =
     list("kernel", "copy", "memset", "prefetch", "host-function");
 template <> inline constexpr auto words<HostActionKind> = list("access", "release", "acquire");
@@ -131,7 +132,8 @@ template <> inline constexpr auto fields<Call> = std::tuple(
     field("end_event", &Call::end_event), field("graph", &Call::graph),
     field("allocation", &Call::allocation), field("inside", &Call::inside),
     field("peers", &Call::peers), field("transfer", &Call::transfer),
-    field("argument_hash", &Call::argument_hash), field("accesses", &Call::accesses));
+    field("argument_hash", &Call::argument_hash), field("accesses", &Call::accesses),
+    field("source_read", &Call::source_read));
 template <> inline constexpr auto fields<Extent> = std::tuple(
     field("x", &Extent::x), field("y", &Extent::y), field("z", &Extent::z));
 template <> inline constexpr auto fields<KernelShape> = std::tuple(
@@ -143,7 +145,7 @@ template <> inline constexpr auto fields<Operation> = std::tuple(
     field("stream", &Operation::stream), field("node", &Operation::node),
     field("channel", &Operation::channel), field("engine", &Operation::engine),
     field("transfer", &Operation::transfer), field("shape", &Operation::shape),
-    field("accesses", &Operation::accesses));
+    field("accesses", &Operation::accesses), field("priority", &Operation::priority));
 template <> inline constexpr auto fields<Waves> = std::tuple(
     field("call", &Waves::call), field("node", &Waves::node), field("count", &Waves::count),
     field("blocks", &Waves::blocks), field("wait_ns", &Waves::wait),

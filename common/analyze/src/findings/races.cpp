@@ -127,7 +127,10 @@ void word_host_race(const WorkGraph& graph, const Race& race, Finding& finding) 
       "Call cudaStreamSynchronize on {} first, or cudaEventSynchronize on an event recorded after "
       "that work.",
       stream_text(graph.stream_of(earlier.node)));
-  if (race.call != nullptr && race.call->kind == CallKind::Copy) {
+  if (race.call != nullptr && race.call->source_read == trace::SourceRead::AtCall) {
+    finding.message += " The batch's attributes have its source read at the call.";
+    finding.fix = "Give that copy cudaMemcpySrcAccessOrderStream.";
+  } else if (race.call != nullptr && race.call->kind == CallKind::Copy) {
     finding.message += " A pageable source is read at the call, not in stream order.";
     finding.fix = "Pin the buffer with cudaMallocHost, so that the copy reads it in stream order.";
   } else if (race.action != nullptr && race.action->after < issue.id) {

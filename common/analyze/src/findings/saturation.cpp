@@ -72,11 +72,13 @@ bool is_small_behind_large(const Analysis& analysis, const Queueing& queueing) {
   return 10 * analysis.usage_of(queueing.worst).work < analysis.usage_of(blocker).work;
 }
 
-/// What would let a small kernel in `urgent` start sooner beside a large one in `bulk`.
-std::string advice_on_priority(const Analysis& analysis, const trace::Stream& urgent,
-                               const trace::Stream& bulk, bool has_short_blocks) {
+/// What would let a small kernel start sooner beside a large one.
+std::string advice_on_priority(const Analysis& analysis, NodeIndex small, NodeIndex large,
+                               bool has_short_blocks) {
+  const trace::Stream& urgent = analysis.graph.stream_of(small);
+  const std::int32_t bulk_priority = analysis.graph.priority_of(large);
   constexpr const char* no_interrupts = "Priority does not interrupt running blocks.";
-  if (urgent.priority < bulk.priority) {
+  if (analysis.graph.priority_of(small) < bulk_priority) {
     return fmt::format(
         "{} The small kernel's is the more urgent already, so only shorter blocks in the large one "
         "can start it sooner.",
@@ -87,7 +89,7 @@ std::string advice_on_priority(const Analysis& analysis, const trace::Stream& ur
     fix += fmt::format(": {} asked for priority {}, which was clamped to {}", stream_text(urgent),
                        *urgent.asked_priority, urgent.priority);
   }
-  const bool is_highest = bulk.priority <= 1 - analysis.hardware.profile.device.priority_levels;
+  const bool is_highest = bulk_priority <= 1 - analysis.hardware.profile.device.priority_levels;
   fix += ". If the small kernel is urgent, ";
   if (is_highest) {
     fix += "give the large one's stream a less urgent priority";
@@ -115,8 +117,7 @@ void add_device_full(const Analysis& analysis, Report& report) {
   finding.fix = "The streams are fine, and more cannot help: only less work or faster kernels can.";
   finding.lesson = "07_concurrent_kernels";
   if (is_small_behind_large(analysis, queueing)) {
-    finding.fix = advice_on_priority(analysis, graph.stream_of(queueing.worst),
-                                     graph.stream_of(blocker), blocker_waves > 2);
+    finding.fix = advice_on_priority(analysis, queueing.worst, blocker, blocker_waves > 2);
     finding.lesson = "13_priorities";
   }
   report.findings.push_back(std::move(finding));

@@ -14,7 +14,6 @@ namespace streams::analyze {
 namespace {
 
 using trace::AccessMode;
-using trace::MemoryKind;
 
 /// Both ends of a scatter's stretch were touched; what lies between them is not known.
 bool holds_an_end_of(const Touch& touch, const Touch& scatter) {
@@ -25,12 +24,6 @@ bool holds_an_end_of(const Touch& touch, const Touch& scatter) {
     return number < touch.count && touch.run(number).begin <= address;
   };
   return holds(ends.begin) || holds(ends.end - 1);
-}
-
-bool reads_at_call(const trace::Call& call) {
-  return call.kind == CallKind::Copy && !call.synchronous &&
-         call.transfer.from == MemoryKind::Pageable &&
-         direction(call.transfer) == trace::Direction::Upload;
 }
 
 /// One pass over the trace, trusting one set of edges.

@@ -100,6 +100,13 @@ struct WorkGraph {
     return trace[nodes[node].stream()];
   }
 
+  /// A kernel's own priority, or else its stream's.
+  [[nodiscard]] std::int32_t priority_of(NodeIndex node) const {
+    const trace::Operation* const operation = nodes[node].operation;
+    return operation != nullptr && operation->priority ? *operation->priority
+                                                       : stream_of(node).priority;
+  }
+
   /// The node of a call's work, or of one node of the graph that it launched; else the call's last.
   [[nodiscard]] NodeIndex node_of(CallId call, std::optional<std::uint32_t> graph_node) const;
 

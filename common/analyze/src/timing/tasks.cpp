@@ -124,7 +124,7 @@ void read_tasks(WorkList& list) {
       const Node& work = graph.nodes[node];
       Task& task = step.tasks.emplace_back(Task{node});
       task.job.device = static_cast<int>(graph.stream_of(node).device);
-      task.job.priority = graph.stream_of(node).priority;
+      task.job.priority = graph.priority_of(node);
       task.job.in_graph = work.graph_node != nullptr;
       for (const Prerequisite& link : graph.start_after[node]) {
         if (link.from >= first) task.after.push_back(link.from - first);

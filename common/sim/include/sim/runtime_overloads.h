@@ -41,6 +41,14 @@ STREAMS_SIM_OVERLOAD cudaMemLocation location_of(int device) {
 cudaError_t best_block_size(int* grid_size, int* block_size, const void* kernel,
                             size_t dynamic_shared_bytes, int block_size_limit);
 
+/// Its parameters are the kernel's, so that the arguments are converted as in a call.
+template <class... Parameters>
+STREAMS_SIM_OVERLOAD cudaError_t launch_with(const cudaLaunchConfig_t* config, const void* kernel,
+                                             Parameters... arguments) {
+  void* pointers[] = {const_cast<void*>(symbol_of(arguments))..., nullptr};
+  return cudaLaunchKernelExC(config, kernel, pointers);
+}
+
 }  // namespace streams_sim
 
 template <class T>
@@ -75,6 +83,50 @@ template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaMallocAsync(T** pointer, size_t bytes, cudaStream_t stream) {
   return cudaMallocAsync(streams_sim::untyped(pointer), bytes, stream);
 }
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaMallocFromPoolAsync(T** pointer, size_t bytes,
+                                                         cudaMemPool_t pool, cudaStream_t stream) {
+  return cudaMallocFromPoolAsync(streams_sim::untyped(pointer), bytes, pool, stream);
+}
+
+template <class T>
+STREAMS_SIM_OVERLOAD cudaError_t cudaMallocAsync(T** pointer, size_t bytes, cudaMemPool_t pool,
+                                                 cudaStream_t stream) {
+  return cudaMallocFromPoolAsync(pointer, bytes, pool, stream);
+}
+
+template <class T, class U>
+STREAMS_SIM_OVERLOAD cudaError_t cudaMemcpyBatchAsync(T* const* to, U* const* from,
+                                                      const size_t* bytes, size_t count,
+                                                      cudaMemcpyAttributes* attributes,
+                                                      size_t* firsts, size_t attribute_count,
+                                                      cudaStream_t stream) {
+  return cudaMemcpyBatchAsync(reinterpret_cast<void* const*>(to),
+                              reinterpret_cast<const void* const*>(from), bytes, count, attributes,
+                              firsts, attribute_count, stream);
+}
+
+template <class T, class U>
+STREAMS_SIM_OVERLOAD cudaError_t cudaMemcpyBatchAsync(T* const* to, U* const* from,
+                                                      const size_t* bytes, size_t count,
+                                                      cudaMemcpyAttributes attributes,
+                                                      cudaStream_t stream) {
+  size_t first = 0;
+  return cudaMemcpyBatchAsync(to, from, bytes, count, &attributes, &first, 1, stream);
+}
+
+template <class... Parameters, class... Arguments>
+STREAMS_SIM_OVERLOAD cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config,
+                                                    void (*kernel)(Parameters...),
+                                                    Arguments&&... arguments) {
+  return streams_sim::launch_with<Parameters...>(config, reinterpret_cast<const void*>(kernel),
+                                                 static_cast<Arguments&&>(arguments)...);
+}
+
+// For device code. A dependent kernel starts only once the one before it has ended.
+STREAMS_SIM_OVERLOAD void cudaGridDependencySynchronize() {}
+STREAMS_SIM_OVERLOAD void cudaTriggerProgrammaticLaunchCompletion() {}
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaHostGetDevicePointer(T** device_pointer, void* host_pointer,
@@ -167,6 +219,17 @@ STREAMS_SIM_OVERLOAD cudaError_t cudaMemPrefetchAsync_v2(const void* pointer, si
                                                          cudaMemLocation location, unsigned flags,
                                                          cudaStream_t stream = nullptr) {
   return cudaMemPrefetchAsync(pointer, bytes, location, flags, stream);
+}
+
+// CUDA 12's form tells which copy was at fault, or SIZE_MAX, as here, if it names none.
+template <class T, class U>
+STREAMS_SIM_OVERLOAD cudaError_t cudaMemcpyBatchAsync(T* const* to, U* const* from,
+                                                      const size_t* bytes, size_t count,
+                                                      cudaMemcpyAttributes* attributes,
+                                                      size_t* firsts, size_t attribute_count,
+                                                      size_t* failed, cudaStream_t stream) {
+  if (failed != nullptr) *failed = ~size_t{0};
+  return cudaMemcpyBatchAsync(to, from, bytes, count, attributes, firsts, attribute_count, stream);
 }
 
 STREAMS_SIM_OVERLOAD cudaError_t cudaMemAdvise(const void* pointer, size_t bytes,

@@ -30,7 +30,7 @@ void allocate(Call& call, void*& pointer, Origin origin, std::size_t bytes, unsi
   forbid_unsafe_call();
   if (origin == Origin::Device &&
       bytes > machine().device.memory.bytes - memory().used_on(current_device)) {
-    device.pool.trim(0);
+    device.trim_pools();
   }
   Block* const block = memory().allocate(origin, bytes, current_device);
   if (block == nullptr) {
@@ -60,7 +60,7 @@ void free_block(Call& call, Block& block) {
   const profile::Bandwidth speed = block.origin == Origin::Pinned ? costs.free_pinned : costs.unpin;
   const profile::Duration cost = costs.free + speed.time_for(pinned ? block.bytes : 0);
   if (block.origin == Origin::Pool) {
-    context().devices[block.device].pool.take_back(block, {}, nullptr);
+    context().devices[block.device].pools.at(block.pool).take_back(block, {}, nullptr);
   } else {
     memory().release(block);
   }

@@ -181,6 +181,8 @@ void capture_node(Call& call, Stream& stream, NodeWork work) {
   std::vector<cudaGraphNode_t>& after = stream.point.after;
   Node node{std::move(work), graph.keys_of({after.data(), after.size()})};
   node.work.device = stream.device;
+  if (const auto* kernel = std::get_if<KernelTask>(&node.work.task))
+    node.priority = kernel->priority.value_or(stream.priority);
   adopt_work(call, node.work);
   const auto* const copy = std::get_if<CopyTask>(&node.work.task);
   if (copy != nullptr && tracer() != nullptr &&

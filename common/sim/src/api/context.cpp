@@ -77,7 +77,7 @@ Context::Context()
 
 Stream Context::make_stream(int device, trace::StreamKind kind, int asked_priority) {
   const auto id = static_cast<trace::StreamId>(next_stream++);
-  const int priority = std::clamp(asked_priority, 1 - machine().device.priority_levels, 0);
+  const int priority = clamped_priority(asked_priority);
   trace::Stream declaration{id, {}, static_cast<trace::DeviceId>(device), kind, priority};
   if (priority != asked_priority) declaration.asked_priority = asked_priority;
   ordering.add(declaration);
@@ -106,6 +106,10 @@ Context& context() {
     pthread_atfork(nullptr, nullptr, [] { process_context->forked = true; });
   }
   return *process_context;
+}
+
+int clamped_priority(int asked) {
+  return std::clamp(asked, 1 - machine().device.priority_levels, 0);
 }
 
 std::string device_name() { return "Simulated " + machine().name; }

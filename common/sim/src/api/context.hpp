@@ -66,7 +66,13 @@ struct DeviceContext {
   cudaFuncCache cache_preference = cudaFuncCachePreferNone;
   std::array<std::size_t, 3> limits{1024, std::size_t{1} << 20U, std::size_t{8} << 20U};
   std::unordered_map<const Kernel*, KernelState> kernels;
-  Pool pool;
+  std::map<std::uint32_t, Pool> pools{{0, Pool()}};  ///< The default one comes first.
+  std::uint32_t current_pool = 0;
+
+  /// Gives all that the pools do not need back to the device.
+  void trim_pools() {
+    for (auto& [key, pool] : pools) pool.trim(0);
+  }
 };
 
 /// Objects by handle. A handle is a number that is never used twice, so a stale one is noticed.
@@ -132,6 +138,7 @@ struct Context {
   std::uint32_t next_stream = 0;
   std::uint32_t next_event = 0;
   std::uint32_t next_graph = 0;
+  std::uint32_t next_pool = 1;
   unsigned long long next_capture = 1;
 };
 
@@ -143,6 +150,9 @@ inline thread_local int current_device = 0;
 
 /// What `cudaGetLastError` would return on the calling thread.
 inline thread_local cudaError_t last_error = cudaSuccess;
+
+/// The nearest priority that the devices have.
+[[nodiscard]] int clamped_priority(int asked);
 
 /// "Simulated " and the profile's name.
 [[nodiscard]] std::string device_name();

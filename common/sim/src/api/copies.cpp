@@ -1,6 +1,7 @@
 /// @file
 /// Copies and memsets, in all their forms.
-#include "api/call.hpp"
+#include "api/copies.hpp"
+
 #include "api/capture.hpp"
 #include "api/transfer_plan.hpp"
 #include "gpu/transfers.hpp"
@@ -26,24 +27,7 @@ void copy(Call& call, const Region& to, const Region& from, cudaMemcpyKind kind,
   require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   if (to.width == 0 || to.height == 0) return;
   CopyTask task = plan_copy(to, from, kind, stream.device);
-  call.record.kind = trace::CallKind::Copy;
-  call.record.transfer = task.transfer;
-  const bool pageable_upload = task.transfer.from == trace::MemoryKind::Pageable &&
-                               task.route.engine == model::Engine::Upload;
-  const bool fits = task.transfer.bytes <= machine().link.staging.bytes;
-
-  const WorkPtr work =
-      call.enqueue(stream, std::move(task), machine().call.copy, [&](const WorkPtr& issued) {
-        if (!pageable_upload || !fits) return;
-        auto& upload = std::get<CopyTask>(issued->task);
-        stage_source(upload);
-        static thread_local model::Staging staging;
-        call.pay(staging.stage(machine().link, upload.from.run().begin, upload.transfer.bytes));
-      });
-  if (pageable_upload && !fits) call.wait_for(work);
-  if (work && handle && call.record.transfer.to == trace::MemoryKind::Pageable) {
-    watch_download(to.run().hull(), *call.record.stream);
-  }
+  enqueue_copy(call, stream, std::move(task), machine().call.copy);
   if (const auto mistake = wrong_direction(call.record.transfer, kind)) {
     call.add_fault({trace::FaultKind::WrongDirection, *mistake});
   }
@@ -109,6 +93,29 @@ void fill(Call& call, const Region& to, int value, MaybeAsync handle) {
 }
 
 }  // namespace
+
+void enqueue_copy(Call& call, Stream& stream, CopyTask task, profile::Duration cost) {
+  call.record.kind = trace::CallKind::Copy;
+  call.record.transfer = task.transfer;
+  const Window destination = task.to.run().hull();
+  const bool pageable_upload = task.transfer.from == trace::MemoryKind::Pageable &&
+                               task.route.engine == model::Engine::Upload;
+  const bool stages = call.record.source_read == trace::SourceRead::AtCall
+                          ? reads_at_call(call.record)
+                          : pageable_upload && task.transfer.bytes <= machine().link.staging.bytes;
+
+  const WorkPtr work = call.enqueue(stream, std::move(task), cost, [&](const WorkPtr& issued) {
+    if (!stages) return;
+    auto& upload = std::get<CopyTask>(issued->task);
+    stage_source(upload);
+    static thread_local model::Staging staging;
+    call.pay(staging.stage(machine().link, upload.from.run().begin, upload.transfer.bytes));
+  });
+  if (pageable_upload && !stages) call.wait_for(work);
+  if (work && !call.record.synchronous && call.record.transfer.to == trace::MemoryKind::Pageable) {
+    watch_download(destination, *call.record.stream);
+  }
+}
 
 extern "C" {
 

@@ -24,14 +24,16 @@ void instantiate(Call& call, cudaGraphExec_t& result, cudaGraph_t handle,
   call.use_device();
   forbid_unsafe_call();
   if ((flags & cudaGraphInstantiateFlagDeviceLaunch) != 0) refuse("launches from device code");
-  if ((flags & cudaGraphInstantiateFlagUseNodePriority) != 0) refuse("the priorities of nodes");
-  require(flags <= cudaGraphInstantiateFlagAutoFreeOnLaunch);
+  constexpr unsigned long long known =
+      cudaGraphInstantiateFlagAutoFreeOnLaunch | cudaGraphInstantiateFlagUseNodePriority;
+  require((flags & ~known) == 0);
   Graph& graph = graph_at(handle);
   require(!graph.is_unique() || context().executables.find(graph.executable) == nullptr,
           "a graph with memory or conditional nodes has one executable graph at a time",
           cudaErrorNotSupported);
-  auto plan = std::make_shared<const Plan>(plan_of(graph));
-  Executable executable{clone_graph(graph).handle, flags, std::move(plan)};
+  Executable executable{nullptr, flags};
+  executable.plan = std::make_shared<const Plan>(plan_of(graph, executable.uses_priorities()));
+  executable.graph = clone_graph(graph).handle;
   declare_version(executable);
   result = graph.executable = context().executables.add(std::move(executable));
   call.pay(machine().call.graph_instantiate * graph.size());
@@ -56,7 +58,8 @@ void record_event_in(const PlannedNode& node, const WorkPtr& work) {
 std::optional<trace::Graph> prepare_launch(Executable& executable) {
   const bool has_changed = !executable.plan;
   if (has_changed)
-    executable.plan = std::make_shared<const Plan>(plan_of(graph_at(executable.graph)));
+    executable.plan = std::make_shared<const Plan>(
+        plan_of(graph_at(executable.graph), executable.uses_priorities()));
   if (!executable.plan->conditions.empty()) return declare_version(executable);
   if (has_changed) declare_version(executable);
   return std::nullopt;

@@ -31,6 +31,8 @@ struct Node {
   std::vector<NodeKey> after;       ///< In the order in which the edges were made.
   std::vector<cudaGraph_t> bodies;  ///< Its child graph, or a conditional node's graphs.
   bool enabled = true;
+  int priority =
+      0;  ///< Of a kernel, as it was asked for. It counts only if its executable graph says so.
 };
 
 /// The nodes that a call names for another to follow.
@@ -84,6 +86,11 @@ struct Executable {
   std::optional<trace::GraphId> original;  ///< Its first version in the trace,
   trace::GraphId version{};                ///< and its latest.
   bool uploaded = false;                   ///< Whether the device has it yet.
+
+  /// Whether its kernels have their nodes' priorities, and not that of the launch's stream.
+  [[nodiscard]] bool uses_priorities() const {
+    return (flags & cudaGraphInstantiateFlagUseNodePriority) != 0;
+  }
 };
 
 /// A new, empty graph.

@@ -69,13 +69,14 @@ class Planner {
       }
       places[key] = nodes.size();
       nodes.push_back(marker_for(node.work, std::move(after)));
-      if (node.enabled) fill_in(nodes.back(), node.work);
+      if (node.enabled) fill_in(nodes.back(), node.work, node.priority);
     }
     Places ends;
     for (const NodeKey key : graph.ends()) ends.push_back(places[key]);
     return ends.empty() ? before : ends;
   }
 
+  bool uses_priorities = false;
   Plan plan;
 
  private:
@@ -94,9 +95,10 @@ class Planner {
     return test;
   }
 
-  void fill_in(PlannedNode& node, const NodeWork& work) {
+  void fill_in(PlannedNode& node, const NodeWork& work, int priority) {
     node.task = work.task;
-    if (const auto* kernel = std::get_if<KernelTask>(&work.task)) {
+    if (auto* const kernel = std::get_if<KernelTask>(&node.task)) {
+      kernel->priority = uses_priorities ? std::optional(clamped_priority(priority)) : std::nullopt;
       context().devices[work.device].kernels[kernel->launch.kernel].loaded = true;
     } else if (work.type == cudaGraphNodeTypeWaitEvent) {
       node.declared.awaits = work.event_id;
@@ -113,8 +115,8 @@ class Planner {
 
 }  // namespace
 
-Plan plan_of(const Graph& graph) {
-  Planner planner;
+Plan plan_of(const Graph& graph, bool uses_priorities) {
+  Planner planner{uses_priorities};
   planner.plan.nodes.reserve(graph.nodes.size());
   planner.add(graph, {}, {}, planner.plan.nodes);
   return std::move(planner.plan);

@@ -7,6 +7,6 @@
 namespace streams::sim {
 
 /// Also loads the graph's kernels. Fails the call if it has a cycle, or a node where none may be.
-[[nodiscard]] Plan plan_of(const Graph& graph);
+[[nodiscard]] Plan plan_of(const Graph& graph, bool uses_priorities);
 
 }  // namespace streams::sim

@@ -39,7 +39,9 @@ cudaGraphExecUpdateResult obstacle_to(const NodeWork& old, const NodeWork& next)
 /// making, and from there on by the order of the edges.
 class Pairing {
  public:
-  Pairing(Graph& old, const Graph& next) { pair_graphs(old, next); }
+  Pairing(Graph& old, const Graph& next, bool uses_priorities) : uses_priorities_(uses_priorities) {
+    pair_graphs(old, next);
+  }
 
   /// Gives the old graph's nodes the work of the new one's, unless something stands in the way.
   [[nodiscard]] cudaGraphExecUpdateResultInfo apply() const {
@@ -87,6 +89,8 @@ class Pairing {
   bool pair_nodes(Node& old, const Node& next, cudaGraphNode_t handle) {
     const cudaGraphExecUpdateResult result = obstacle_to(old.work, next.work);
     if (result != cudaGraphExecUpdateSuccess) return fail(result, handle);
+    if (uses_priorities_ && old.priority != next.priority)
+      return fail(cudaGraphExecUpdateErrorAttributesChanged, handle);
     if (old.bodies.size() != next.bodies.size()) {
       return fail(cudaGraphExecUpdateErrorParametersChanged, handle);
     }
@@ -97,13 +101,15 @@ class Pairing {
     return true;
   }
 
+  bool uses_priorities_;
   std::vector<std::pair<Node*, const Node*>> pairs_;
   cudaGraphExecUpdateResultInfo info_{};
 };
 
 cudaGraphExecUpdateResultInfo update_graph(Call& call, Executable& executable, cudaGraph_t own,
                                            const Graph& next) {
-  const cudaGraphExecUpdateResultInfo info = Pairing(graph_at(own), next).apply();
+  const cudaGraphExecUpdateResultInfo info =
+      Pairing(graph_at(own), next, executable.uses_priorities()).apply();
   if (info.result != cudaGraphExecUpdateSuccess) return info;
   executable.plan = nullptr;
   call.pay(machine().call.other + machine().call.capture * next.size());

@@ -67,42 +67,6 @@ void check_configuration(const Launch& request, const KernelState& state) {
 
 bool needs_loading(const KernelState& state) { return !state.loaded && !context().eager_loading; }
 
-void launch_kernel(Call& call, Launch request) {
-  call.record.kind = trace::CallKind::Launch;
-  call.set_line(request.file, request.line);
-  Stream& stream = call.stream(request.stream);
-  const bool is_captured = is_capturing(stream);
-  const Kernel& kernel = kernel_of(request.kernel);
-  if (stream.device != current_device) {
-    throw Failure{cudaErrorInvalidResourceHandle,
-                  "the stream belongs to another device than the current one"};
-  }
-  KernelState& state = context().devices[current_device].kernels[&kernel];
-  KernelTask task;
-  try {
-    task = plan_kernel(std::move(request));
-  } catch (const Failure&) {
-    if (is_captured) stream.point.capture->invalidated = true;
-    throw;
-  }
-  const bool loads = !is_captured && needs_loading(state);
-  call.record.loads_module = loads;
-  state.loaded = state.loaded || loads;
-
-  const WorkPtr work =
-      call.enqueue(stream, std::move(task), machine().call.launch, [&](const WorkPtr& /*issued*/) {
-        if (!loads) return;
-        call.pay(machine().call.module_load);
-        record(trace::Overhead{trace::OverheadKind::ModuleLoad,
-                               {call.record.time.start, this_thread->clock},
-                               this_thread->id});
-      });
-  if (context().launch_blocking && work) {
-    call.wait_for(work);
-    call.wait();
-  }
-}
-
 /// Any call that names a kernel loads it, which is how a program keeps that out of its first
 /// launch.
 KernelState& load_kernel(Call& call, const Kernel& kernel) {
@@ -126,6 +90,13 @@ int occupancy(const Kernel& kernel, const KernelState& state, int threads,
 
 }  // namespace
 
+Launch launch_of(const void* function, dim3 grid, dim3 block, std::size_t shared_bytes,
+                 void* const* arguments) {
+  Launch request{find_kernel(function), grid, block, shared_bytes};
+  if (request.kernel != nullptr) request.arguments = copy_arguments(*request.kernel, arguments);
+  return request;
+}
+
 KernelTask plan_kernel(Launch request) {
   const Kernel& kernel = kernel_of(request.kernel);
   require(request.arguments != nullptr,
@@ -135,6 +106,43 @@ KernelTask plan_kernel(Launch request) {
       model::blocks_per_multiprocessor(machine().device, volume_of(request.block),
                                        kernel.static_shared_bytes + request.dynamic_shared_bytes);
   return {std::move(request), resident};
+}
+
+void launch_kernel(Call& call, Launch request, std::optional<int> priority) {
+  call.record.kind = trace::CallKind::Launch;
+  call.set_line(request.file, request.line);
+  Stream& stream = call.stream(request.stream);
+  const bool is_captured = is_capturing(stream);
+  const Kernel& kernel = kernel_of(request.kernel);
+  if (stream.device != current_device) {
+    throw Failure{cudaErrorInvalidResourceHandle,
+                  "the stream belongs to another device than the current one"};
+  }
+  KernelState& state = context().devices[current_device].kernels[&kernel];
+  KernelTask task;
+  try {
+    task = plan_kernel(std::move(request));
+  } catch (const Failure&) {
+    if (is_captured) stream.point.capture->invalidated = true;
+    throw;
+  }
+  task.priority = priority;
+  const bool loads = !is_captured && needs_loading(state);
+  call.record.loads_module = loads;
+  state.loaded = state.loaded || loads;
+
+  const WorkPtr work =
+      call.enqueue(stream, std::move(task), machine().call.launch, [&](const WorkPtr& /*issued*/) {
+        if (!loads) return;
+        call.pay(machine().call.module_load);
+        record(trace::Overhead{trace::OverheadKind::ModuleLoad,
+                               {call.record.time.start, this_thread->clock},
+                               this_thread->id});
+      });
+  if (context().launch_blocking && work) {
+    call.wait_for(work);
+    call.wait();
+  }
 }
 
 cudaError_t launch(Launch request) {

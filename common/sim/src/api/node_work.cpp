@@ -12,10 +12,8 @@ namespace {
 
 KernelTask task_of(const cudaKernelNodeParams& params) {
   if (params.extra != nullptr) refuse("a kernel's arguments in `extra`");
-  Launch request{find_kernel(params.func), params.gridDim, params.blockDim, params.sharedMemBytes};
-  if (request.kernel != nullptr)
-    request.arguments = copy_arguments(*request.kernel, params.kernelParams);
-  return plan_kernel(std::move(request));
+  return plan_kernel(launch_of(params.func, params.gridDim, params.blockDim, params.sharedMemBytes,
+                               params.kernelParams));
 }
 
 Region region_in(const cudaPitchedPtr& array, const cudaPos& at, const cudaExtent& extent) {

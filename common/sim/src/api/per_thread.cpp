@@ -30,6 +30,17 @@ STREAMS_PER_THREAD(cudaMemPrefetchAsync,
                    (pointer, bytes, location, flags, stream))
 STREAMS_PER_THREAD(cudaMallocAsync, (void** pointer, size_t bytes, cudaStream_t stream),
                    (pointer, bytes, stream))
+STREAMS_PER_THREAD(cudaMallocFromPoolAsync,
+                   (void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream),
+                   (pointer, bytes, pool, stream))
+STREAMS_PER_THREAD(cudaLaunchKernelExC,
+                   (const cudaLaunchConfig_t* config, const void* kernel, void** arguments),
+                   (config, kernel, arguments))
+STREAMS_PER_THREAD(cudaMemcpyBatchAsync,
+                   (void* const* to, const void* const* from, const size_t* bytes, size_t count,
+                    cudaMemcpyAttributes* attributes, size_t* firsts, size_t attribute_count,
+                    cudaStream_t stream),
+                   (to, from, bytes, count, attributes, firsts, attribute_count, stream))
 STREAMS_PER_THREAD(cudaFreeAsync, (void* pointer, cudaStream_t stream), (pointer, stream))
 STREAMS_PER_THREAD(cudaMemcpy, (void* to, const void* from, size_t bytes, cudaMemcpyKind kind),
                    (to, from, bytes, kind))

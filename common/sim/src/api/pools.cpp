@@ -12,34 +12,52 @@
 namespace streams::sim {
 namespace {
 
-/// A pool's handle is its device's number, from here on.
-constexpr std::uintptr_t first_pool_handle = 0x100;
+/// Where a pool is. Its handle is the two numbers side by side, and never 0.
+struct PoolPlace {
+  static constexpr std::uintptr_t most_devices = 0x100;
 
-int owner_of(Call& call, cudaMemPool_t handle) {
+  int device = 0;
+  std::uint32_t key = 0;
+
+  [[nodiscard]] Pool& pool() const { return context().devices[device].pools.at(key); }
+  [[nodiscard]] cudaMemPool_t handle() const {
+    return reinterpret_cast<cudaMemPool_t>(((key + 1) * most_devices) + device);
+  }
+};
+
+PoolPlace current_pool(int device) {
+  require_device(device);
+  return {device, context().devices[device].current_pool};
+}
+
+PoolPlace place_of(Call& call, cudaMemPool_t handle) {
   call.use_device();
-  const std::uintptr_t device = reinterpret_cast<std::uintptr_t>(handle) - first_pool_handle;
-  require(device < context().devices.size());
-  return static_cast<int>(device);
+  const auto bits = reinterpret_cast<std::uintptr_t>(handle);
+  const PoolPlace place{static_cast<int>(bits % PoolPlace::most_devices),
+                        static_cast<std::uint32_t>((bits / PoolPlace::most_devices) - 1)};
+  require(place.device < static_cast<int>(context().devices.size()) &&
+              context().devices[place.device].pools.count(place.key) > 0 &&
+              !place.pool().is_destroyed,
+          "the pool has been destroyed, or was never created");
+  return place;
 }
 
-Pool& pool_of(Call& call, cudaMemPool_t handle) {
-  return context().devices[owner_of(call, handle)].pool;
-}
+Pool& pool_of(Call& call, cudaMemPool_t handle) { return place_of(call, handle).pool(); }
 
-void allocate_in_stream(Call& call, void*& pointer, std::size_t bytes, Stream& stream) {
+void allocate_in_stream(Call& call, void*& pointer, std::size_t bytes, PoolPlace place,
+                        Stream& stream) {
   pointer = nullptr;
   const bool is_captured = is_capturing(stream);
   if (!is_captured) forbid_unsafe_call();
   if (bytes == 0) return;
   if (is_captured) {
-    const Pool& pool = context().devices[stream.device].pool;
-    NodeWork work = allocation_work(call, bytes, stream.device, *pool.users);
+    NodeWork work = allocation_work(call, bytes, place.device, *place.pool().users);
     pointer = work.memory->pointer();
     return capture_node(call, stream, std::move(work));
   }
-  const Pool::Grant grant =
-      context().devices[stream.device].pool.allocate(bytes, stream.device, stream.id);
+  const Pool::Grant grant = place.pool().allocate(bytes, place.device, stream.id);
   require(grant.block != nullptr, cudaErrorMemoryAllocation);
+  grant.block->pool = place.key;
   context().declare(*grant.block);
   call.record.kind = trace::CallKind::AllocateAsync;
   call.record.allocation = grant.block->id;
@@ -76,7 +94,7 @@ void free_in_stream(Call& call, void* pointer, Stream& stream) {
   }
   call.enqueue(stream, Marker{}, machine().call.pool_allocate,
                [&block, id = stream.id](const WorkPtr& free) {
-                 context().devices[block.device].pool.take_back(block, id, free);
+                 PoolPlace{block.device, block.pool}.pool().take_back(block, id, free);
                });
 }
 
@@ -92,8 +110,31 @@ std::uint64_t& pool_attribute(Pool& pool, cudaMemPoolAttr attribute) {
       return pool.used.current;
     case cudaMemPoolAttrUsedMemHigh:
       return pool.used.high;
+    default:
+      throw Failure{cudaErrorInvalidValue, ""};
   }
-  throw Failure{cudaErrorInvalidValue, ""};
+}
+
+/// The attributes that are an `int`; null for the others.
+int* reuse_policy(Pool& pool, cudaMemPoolAttr attribute) {
+  if (attribute == cudaMemPoolReuseFollowEventDependencies) return &pool.follows_events;
+  if (attribute == cudaMemPoolReuseAllowInternalDependencies) return &pool.adds_dependencies;
+  return attribute == cudaMemPoolReuseAllowOpportunistic ? &pool.is_opportunistic : nullptr;
+}
+
+/// @returns how many of the device's pools gave memory back.
+int trim_after_sync(DeviceContext& device) {
+  int trimmed = 0;
+  for (auto entry = device.pools.begin(); entry != device.pools.end();) {
+    Pool& pool = entry->second;
+    const std::uint64_t reserved = pool.reserved.current;
+    pool.note_sync();
+    pool.trim(pool.release_threshold);
+    if (pool.reserved.current < reserved) ++trimmed;
+    entry = pool.is_destroyed && pool.reserved.current == 0 ? device.pools.erase(entry)
+                                                            : std::next(entry);
+  }
+  return trimmed;
 }
 
 }  // namespace
@@ -138,17 +179,24 @@ void synchronize(Call& call, bool sleeps) {
   call.wait(sleeps);
   if (call.record.kind != trace::CallKind::EventSync) forget_downloads(call.record.stream);
   for (DeviceContext& device : context().devices) {
-    const std::uint64_t reserved = device.pool.reserved.current;
-    device.pool.trim(device.pool.release_threshold);
-    if (device.pool.reserved.current < reserved) call.pay(machine().call.pool_trim);
+    if (const int trimmed = trim_after_sync(device)) call.pay(machine().call.pool_trim * trimmed);
   }
 }
 
 extern "C" {
 
-cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t handle) {
   return api(__func__, [&](Call& call) {
-    allocate_in_stream(call, output(pointer), bytes, call.stream(stream));
+    Stream& stream = call.stream(handle);
+    allocate_in_stream(call, output(pointer), bytes, current_pool(stream.device), stream);
+  });
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t handle) {
+  return api(__func__, [&](Call& call) {
+    Stream& stream = call.stream(handle);
+    allocate_in_stream(call, output(pointer), bytes, place_of(call, pool), stream);
   });
 }
 
@@ -159,13 +207,51 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
   return api(__func__, [&](Call&) {
     require_device(device);
-    output(pool) = reinterpret_cast<cudaMemPool_t>(first_pool_handle + device);
+    output(pool) = PoolPlace{device}.handle();
+  });
+}
+
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
+  return api(__func__, [&](Call&) { output(pool) = current_pool(device).handle(); });
+}
+
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
+  return api(__func__, [&](Call& call) {
+    require_device(device);
+    const PoolPlace place = place_of(call, pool);
+    require(place.device == device, "the pool belongs to another device");
+    context().devices[device].current_pool = place.key;
+  });
+}
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  return api(__func__, [&](Call& call) {
+    call.use_device();
+    const PoolPlace place{device_of(output(properties)), context().next_pool++};
+    output(pool) = place.handle();
+    context().devices[place.device].pools[place.key].most_bytes = properties->maxSize;
+  });
+}
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
+  return api(__func__, [&](Call& call) {
+    const PoolPlace place = place_of(call, pool);
+    require(place.key != 0, "a device's default pool cannot be destroyed");
+    place.pool().is_destroyed = true;
+    place.pool().release_threshold = 0;
+    place.pool().trim(0);
+    std::uint32_t& current = context().devices[place.device].current_pool;
+    if (current == place.key) current = 0;
   });
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attribute, void* value) {
   return api(__func__, [&](Call& call) {
     Pool& pool = pool_of(call, handle);
+    if (int* const policy = reuse_policy(pool, attribute)) {
+      *policy = output(static_cast<int*>(value)) != 0 ? 1 : 0;
+      return;
+    }
     const std::uint64_t wanted = output(static_cast<std::uint64_t*>(value));
     const bool is_high_mark =
         attribute == cudaMemPoolAttrReservedMemHigh || attribute == cudaMemPoolAttrUsedMemHigh;
@@ -174,9 +260,14 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attrib
   });
 }
 
-cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attribute, void* value) {
   return api(__func__, [&](Call& call) {
-    output(static_cast<std::uint64_t*>(value)) = pool_attribute(pool_of(call, pool), attribute);
+    Pool& pool = pool_of(call, handle);
+    if (const int* const policy = reuse_policy(pool, attribute)) {
+      output(static_cast<int*>(value)) = *policy;
+    } else {
+      output(static_cast<std::uint64_t*>(value)) = pool_attribute(pool, attribute);
+    }
   });
 }
 
@@ -190,17 +281,17 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytes_to_keep) {
 
 cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* list, size_t count) {
   return api(__func__, [&](Call& call) {
-    const int owner = owner_of(call, pool);
-    set_access(*pool_of(call, pool).users, owner, list, count);
+    const PoolPlace place = place_of(call, pool);
+    set_access(*place.pool().users, place.device, list, count);
   });
 }
 
 cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t pool,
                                  cudaMemLocation* location) {
   return api(__func__, [&](Call& call) {
-    const int owner = owner_of(call, pool);
+    const PoolPlace place = place_of(call, pool);
     const int user = device_at(output(location));
-    const bool has_access = user == owner || pool_of(call, pool).users->count(user) > 0;
+    const bool has_access = user == place.device || place.pool().users->count(user) > 0;
     output(flags) = has_access ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone;
   });
 }

@@ -135,6 +135,7 @@ void end_kernel(Work& work) {
   }
   if (tracer() == nullptr) return;
   trace::Operation operation = operation_of(work, trace::OperationKind::Kernel);
+  operation.priority = task.priority;
   operation.name = launch.kernel->name;
   operation.shape = {extent_of(launch.grid), extent_of(launch.block)};
   operation.shape.shared_bytes = launch.kernel->static_shared_bytes + launch.dynamic_shared_bytes;

@@ -1,5 +1,5 @@
 /// @file
-/// One device's pool for stream-ordered allocation.
+/// A pool for stream-ordered allocation.
 #pragma once
 
 #include <cstdint>
@@ -34,6 +34,14 @@ class Pool {
   /// Gives unused blocks back to the device until at most `bytes_to_keep` are reserved.
   void trim(std::uint64_t bytes_to_keep);
 
+  /// The host has synchronized, and so knows of the frees that have happened.
+  void note_sync();
+
+  bool is_destroyed = false;     ///< It stays only until its last block has come back.
+  std::uint64_t most_bytes = 0;  ///< That it may reserve; 0 for no limit.
+  int follows_events = 1;        ///< This and the next allow reuse that the model never tries.
+  int adds_dependencies = 1;
+  int is_opportunistic = 1;             ///< Whether a free counts before a sync has shown it.
   std::uint64_t release_threshold = 0;  ///< What a synchronisation trims it to.
   Gauge reserved;                       ///< Taken from the device.
   Gauge used;                           ///< Handed out.

@@ -43,6 +43,7 @@ struct Marker {
 struct KernelTask {
   Launch launch;
   int blocks_per_multiprocessor = 1;
+  std::optional<int> priority;  ///< In place of its stream's.
 };
 
 /// A copy between two regions of one shape.

@@ -39,6 +39,7 @@ struct JobOf {
   void operator()(const KernelTask& task) const {
     const dim3 grid = task.launch.grid;
     job.kind = model::Kind::Kernel;
+    job.priority = task.priority.value_or(job.priority);
     job.amount = std::uint64_t{grid.x} * grid.y * grid.z;
     job.blocks_per_multiprocessor = task.blocks_per_multiprocessor;
   }

@@ -30,6 +30,7 @@ struct Block {
   std::size_t capacity = 0;  ///< More than `bytes` only where the pool has reused it.
   int device = 0;
   unsigned flags = 0;
+  std::uint32_t pool = 0;          ///< Its key among its device's pools, if it came from one.
   bool live = true;                ///< False after `cudaFreeAsync`, while the pool keeps it.
   std::vector<std::int8_t> pages;  ///< Where each page of managed memory is.
   std::optional<trace::CallId> allocated_by;

@@ -50,6 +50,13 @@ struct Transfer {
   MemoryKind to = MemoryKind::Unknown;
 };
 
+/// When an `Async` copy reads its source.
+enum class SourceRead : std::uint8_t {
+  Usual,     ///< Pageable memory at the call, and other memory in stream order.
+  InStream,  ///< `cudaMemcpySrcAccessOrderStream`.
+  AtCall,    ///< `cudaMemcpySrcAccessOrderDuringApiCall`.
+};
+
 /// The two devices of a peer copy.
 struct Peers {
   DeviceId from{};
@@ -64,6 +71,7 @@ struct Call {
   bool synchronous = false;   ///< A copy or memset without `Async`; `stream` is the default one.
   bool captured = false;      ///< Went into a capture or a graph, so it ran and ordered nothing.
   bool loads_module = false;  ///< A kernel's first launch, under lazy loading.
+  SourceRead source_read = SourceRead::Usual;
   ThreadId thread{};
   Name name;                  ///< As the user wrote it, such as `cudaMemcpyAsync`.
   Name error;                 ///< Such as `cudaErrorInvalidValue`, unless it succeeded.
@@ -111,11 +119,12 @@ struct Operation {
   OperationKind kind = OperationKind::Kernel;
   Name name;  ///< A kernel's or host function's demangled name; others need none. See label().
   Interval time;
-  Optional<CallId> call;            ///< The call that issued it.
-  Optional<StreamId> stream;        ///< normalize() fills this in from the call.
-  Optional<std::uint32_t> node;     ///< Index into Graph::nodes, within a graph launch.
-  Optional<std::uint32_t> channel;  ///< The hardware queue (connection) that it came through.
-  Optional<std::uint32_t> engine;   ///< The copy engine that ran it.
+  Optional<CallId> call;                 ///< The call that issued it.
+  Optional<StreamId> stream;             ///< normalize() fills this in from the call.
+  Optional<std::uint32_t> node;          ///< Index into Graph::nodes, within a graph launch.
+  Optional<std::uint32_t> channel;       ///< The hardware queue (connection) that it came through.
+  Optional<std::uint32_t> engine;        ///< The copy engine that ran it.
+  std::optional<std::int32_t> priority;  ///< A kernel's own, in place of its stream's.
   KernelShape shape;
   Transfer transfer;            ///< normalize() completes this and the call's from each other.
   SharedList<Access> accesses;  ///< What it touched, besides the accesses of its call and node.

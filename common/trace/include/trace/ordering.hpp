@@ -59,6 +59,9 @@ struct Effect {
 /// Whether the call puts work into a stream: it is of such a kind, succeeded and was not captured.
 [[nodiscard]] bool enqueues(const Call& call);
 
+/// Whether an `Async` upload reads its source during the call, and so not in stream order.
+[[nodiscard]] bool reads_at_call(const Call& call);
+
 /// The ordering state of one process. Feed it the calls in the order of their entry; it reads
 /// neither times nor accesses. A call costs time in proportion to the edges that it returns.
 class Ordering {

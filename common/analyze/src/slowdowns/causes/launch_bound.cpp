@@ -164,8 +164,16 @@ Advice advise_on_host_work(const Example& it) {
   if (it.suspect.node == no_node && 2 * call.time.duration() > it.suspect.delay &&
       (call.kind == CallKind::Other || call.kind == CallKind::Allocate ||
        call.kind == CallKind::Free)) {
-    return {fmt::format("Work is issued late, because the host spends {} in {} between launches.",
-                        duration_text(call.time.duration()), it.call()),
+    std::string message =
+        fmt::format("Work is issued late, because the host spends {} in {} between launches.",
+                    duration_text(call.time.duration()), it.call());
+    if (call.name.view().find("GraphExecUpdate") != std::string_view::npos) {
+      return {
+          std::move(message),
+          "Keep what changes in memory that the kernels read, so that the graph needs no update.",
+          "19_graphs"};
+    }
+    return {std::move(message),
             it.analysis.is_pytorch && call.kind != CallKind::Other
                 ? keep_pytorchs_cache
                 : "Keep such calls out of the launch loop: create buffers, streams and events "

@@ -1,0 +1,13 @@
+/// @file
+/// What single copies and batches share.
+#pragma once
+
+#include "api/call.hpp"
+
+namespace streams::sim {
+
+/// Makes the call a copy in `stream`, which takes `cost` and whatever its source needs to be
+/// staged.
+void enqueue_copy(Call& call, Stream& stream, CopyTask task, profile::Duration cost);
+
+}  // namespace streams::sim
