@@ -18,7 +18,6 @@ bool is_small(const WorkList& list, const Step& step) {
   const std::string_view name = step.call.name.view();
   return crosses_link(list, step) && name.find("2D") == std::string_view::npos &&
          name.find("3D") == std::string_view::npos &&
-         name.find("Batch") == std::string_view::npos &&
          link.upload.time_for(static_cast<double>(step.call.transfer.bytes)) < link.copy_overhead;
 }
 
