@@ -3,7 +3,10 @@
 /// run on a GPU.
 #pragma once
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <fstream>
 
 #include "nodes.cuh"
 
@@ -112,6 +115,20 @@ CASE(a_graph_lists_its_nodes_and_edges) {
   CUDA_CHECK(cudaGraphRemoveDependencies(graph, &root, &leaf, NO_EDGE_DATA 1));
   CUDA_CHECK(cudaGraphGetRootNodes(graph, nullptr, &count));
   EXPECT(count == 2);
+}
+
+CASE(a_graph_is_drawn_with_its_kernels_names_and_its_edges) {
+  cudaGraph_t graph = new_graph();
+  add_digit(graph, {add_empty(graph, {})}, new_device(), 1);
+  const std::string path = "graph-" + std::to_string(getpid()) + ".dot";
+  CUDA_CHECK(cudaGraphDebugDotPrint(graph, path.c_str(), 0));
+  std::string text;
+  std::getline(std::ifstream(path), text, '\0');
+  std::remove(path.c_str());
+  for (const char* part : {"digraph", "append_digit", "->"})
+    EXPECT(text.find(part) != std::string::npos);
+  EXPECT_STATUS(cudaGraphDebugDotPrint(graph, "no/such/folder/graph.dot", 0),
+                cudaErrorOperatingSystem);
 }
 
 CASE(an_edge_is_there_once_or_not_at_all) {

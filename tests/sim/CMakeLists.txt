@@ -43,7 +43,7 @@ expect_message(reports_a_trace_that_cannot_be_written copy_both_ways STATUS 1
                MATCHES "^simulator: .*no/such/folder")
 streams_add_test(sim.refuses_an_unsupported_call_by_name LABELS sim STATUS 1
                  COMMAND streams_simcc -x cu -c "${CMAKE_CURRENT_SOURCE_DIR}/refused.cu.txt" -o refused.o
-                 MATCHES "the simulator does not support cudaGraphDebugDotPrint" LACKS "txt:[1-7]:.*error")
+                 MATCHES "the simulator does not support cudaDeviceGraphMemTrim" LACKS "txt:[1-7]:.*error")
 
 # Not linked with streams::sim, whose replacements would put the test itself on simulated time.
 set(sim "${PROJECT_SOURCE_DIR}/common/sim")

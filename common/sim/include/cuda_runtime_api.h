@@ -18,6 +18,8 @@
 #define STREAMS_SIM_ENTRY(name)
 #endif
 
+#define STREAMS_SIM_OVERLOAD [[gnu::always_inline, gnu::artificial]] static inline
+
 extern "C" {
 
 // Errors
@@ -180,6 +182,5 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 }  // extern "C"
 /// @endcond
 
-#include <sim/runtime_overloads.h>
-// The overloads come first.
 #include <sim/graph_api.h>
+#include <sim/runtime_overloads.h>

@@ -6,8 +6,6 @@
 #include <cuda_runtime_api.h>
 
 /// @cond CUDA
-#define STREAMS_SIM_OVERLOAD [[gnu::always_inline, gnu::artificial]] static inline
-
 // What programs see of the simulator is not in `streams`, which they use as a variable's name.
 namespace streams_sim {
 
