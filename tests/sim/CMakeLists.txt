@@ -27,6 +27,9 @@ expect_message(reports_a_copy_past_the_end copy_past_the_end STATUS 1
                MATCHES "the destination, 1000000 bytes at offset 4, runs past the end of a device allocation")
 expect_message(reports_a_deadlock deadlock STATUS 1
                MATCHES "deadlock: thread 0 waits for cudaDeviceSynchronize. thread 1 waits for a mutex")
+expect_message(refuses_an_attribute_by_name launch_clusters
+               MATCHES "the simulator does not support cudaLaunchAttributeClusterDimension")
+expect_message(reports_a_loop_that_cannot_end loop_with_no_kernel STATUS 1 MATCHES "while loop cannot end")
 expect_message(kernel_output_comes_with_a_sync print_with_a_sync MATCHES "^hello from the device$")
 expect_message(kernel_output_is_lost_without_a_sync print_without_a_sync LACKS "hello")
 expect_message(one_copy_engine_takes_turns copy_both_ways ENVIRONMENT STREAMSCOPE_DEVICE=one-copy-engine
@@ -40,7 +43,7 @@ expect_message(reports_a_trace_that_cannot_be_written copy_both_ways STATUS 1
                MATCHES "^simulator: .*no/such/folder")
 streams_add_test(sim.refuses_an_unsupported_call_by_name LABELS sim STATUS 1
                  COMMAND streams_simcc -x cu -c "${CMAKE_CURRENT_SOURCE_DIR}/refused.cu.txt" -o refused.o
-                 MATCHES "the simulator does not support cudaGraphCreate" LACKS "txt:[1-7]:.*error")
+                 MATCHES "the simulator does not support cudaDeviceGraphMemTrim" LACKS "txt:[1-7]:.*error")
 
 # Not linked with streams::sim, whose replacements would put the test itself on simulated time.
 set(sim "${PROJECT_SOURCE_DIR}/common/sim")

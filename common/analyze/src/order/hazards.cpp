@@ -14,7 +14,6 @@ namespace streams::analyze {
 namespace {
 
 using trace::AccessMode;
-using trace::MemoryKind;
 
 /// Both ends of a scatter's stretch were touched; what lies between them is not known.
 bool holds_an_end_of(const Touch& touch, const Touch& scatter) {
@@ -25,12 +24,6 @@ bool holds_an_end_of(const Touch& touch, const Touch& scatter) {
     return number < touch.count && touch.run(number).begin <= address;
   };
   return holds(ends.begin) || holds(ends.end - 1);
-}
-
-bool reads_at_call(const trace::Call& call) {
-  return call.kind == CallKind::Copy && !call.synchronous &&
-         call.transfer.from == MemoryKind::Pageable &&
-         direction(call.transfer) == trace::Direction::Upload;
 }
 
 /// One pass over the trace, trusting one set of edges.
@@ -209,10 +202,12 @@ class DataWalk : public HappensBefore::Visitor {
   void judge_use_of_freed(const Conflict& conflict, const Clock& later) {
     if (conflict.later.node == no_node) return;
     const Node& user = graph_.nodes[conflict.later.node];
+    const bool renews =
+        user.allocates().has_value();  // A graph allocates at one address each time.
     if (conflict.earlier.node != no_node) {
       const bool is_after = covers(later, conflict.earlier.epoch);
-      add_race(conflict, is_after ? Clash::AfterFree : Clash::Unordered);
-    } else if (trace_.origin.simulated || user.graph_node != nullptr) {
+      if (!is_after || !renews) add_race(conflict, is_after ? Clash::AfterFree : Clash::Unordered);
+    } else if (!renews && (trace_.origin.simulated || user.graph_node != nullptr)) {
       // On a GPU the address may have been handed out again in a way that the recorder cannot see.
       add_race(conflict, Clash::AfterFree);
     }

@@ -6,6 +6,7 @@
 
 #include "api/call.hpp"
 #include "api/capture.hpp"
+#include "api/memory_nodes.hpp"
 #include "tracing/loans.hpp"
 
 namespace streams::sim {
@@ -29,7 +30,7 @@ void allocate(Call& call, void*& pointer, Origin origin, std::size_t bytes, unsi
   forbid_unsafe_call();
   if (origin == Origin::Device &&
       bytes > machine().device.memory.bytes - memory().used_on(current_device)) {
-    device.pool.trim(0);
+    device.trim_pools();
   }
   Block* const block = memory().allocate(origin, bytes, current_device);
   if (block == nullptr) {
@@ -44,6 +45,10 @@ void allocate(Call& call, void*& pointer, Origin origin, std::size_t bytes, unsi
 
 void free_block(Call& call, Block& block) {
   forbid_unsafe_call();
+  if (block.origin == Origin::Graph) {
+    free_graph_memory(call, block, trace::CallKind::Free);
+    return call.pay(machine().call.free);
+  }
   call.record.kind = trace::CallKind::Free;
   call.record.allocation = block.id;
   block.live = false;
@@ -55,7 +60,7 @@ void free_block(Call& call, Block& block) {
   const profile::Bandwidth speed = block.origin == Origin::Pinned ? costs.free_pinned : costs.unpin;
   const profile::Duration cost = costs.free + speed.time_for(pinned ? block.bytes : 0);
   if (block.origin == Origin::Pool) {
-    context().devices[block.device].pool.take_back(block, {}, nullptr);
+    context().devices[block.device].pools.at(block.pool).take_back(block, {}, nullptr);
   } else {
     memory().release(block);
   }
@@ -183,7 +188,8 @@ cudaError_t cudaFree(void* pointer) {
     call.use_device();
     forbid_unsafe_call();
     if (pointer != nullptr)
-      free_block(call, block_to_free(pointer, {Origin::Device, Origin::Managed, Origin::Pool}));
+      free_block(call, block_to_free(pointer, {Origin::Device, Origin::Managed, Origin::Pool,
+                                               Origin::Graph}));
   });
 }
 

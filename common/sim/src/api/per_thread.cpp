@@ -30,6 +30,17 @@ STREAMS_PER_THREAD(cudaMemPrefetchAsync,
                    (pointer, bytes, location, flags, stream))
 STREAMS_PER_THREAD(cudaMallocAsync, (void** pointer, size_t bytes, cudaStream_t stream),
                    (pointer, bytes, stream))
+STREAMS_PER_THREAD(cudaMallocFromPoolAsync,
+                   (void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream),
+                   (pointer, bytes, pool, stream))
+STREAMS_PER_THREAD(cudaLaunchKernelExC,
+                   (const cudaLaunchConfig_t* config, const void* kernel, void** arguments),
+                   (config, kernel, arguments))
+STREAMS_PER_THREAD(cudaMemcpyBatchAsync,
+                   (void* const* to, const void* const* from, const size_t* bytes, size_t count,
+                    cudaMemcpyAttributes* attributes, size_t* firsts, size_t attribute_count,
+                    cudaStream_t stream),
+                   (to, from, bytes, count, attributes, firsts, attribute_count, stream))
 STREAMS_PER_THREAD(cudaFreeAsync, (void* pointer, cudaStream_t stream), (pointer, stream))
 STREAMS_PER_THREAD(cudaMemcpy, (void* to, const void* from, size_t bytes, cudaMemcpyKind kind),
                    (to, from, bytes, kind))
@@ -79,5 +90,18 @@ STREAMS_PER_THREAD(cudaStreamBeginCapture, (cudaStream_t stream, cudaStreamCaptu
 STREAMS_PER_THREAD(cudaStreamEndCapture, (cudaStream_t stream, cudaGraph_t* graph), (stream, graph))
 STREAMS_PER_THREAD(cudaStreamIsCapturing, (cudaStream_t stream, cudaStreamCaptureStatus* status),
                    (stream, status))
+STREAMS_PER_THREAD(cudaStreamBeginCaptureToGraph,
+                   (cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t* after,
+                    const cudaGraphEdgeData* edges, size_t count, cudaStreamCaptureMode mode),
+                   (stream, graph, after, edges, count, mode))
+STREAMS_PER_THREAD(cudaStreamGetCaptureInfo,
+                   (cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
+                    cudaGraph_t* graph, const cudaGraphNode_t** after,
+                    const cudaGraphEdgeData** edges, size_t* count),
+                   (stream, status, id, graph, after, edges, count))
+STREAMS_PER_THREAD(cudaStreamUpdateCaptureDependencies,
+                   (cudaStream_t stream, cudaGraphNode_t* after, const cudaGraphEdgeData* edges,
+                    size_t count, unsigned flags),
+                   (stream, after, edges, count, flags))
 STREAMS_PER_THREAD(cudaGraphLaunch, (cudaGraphExec_t executable, cudaStream_t stream),
                    (executable, stream))

@@ -43,6 +43,7 @@ struct Marker {
 struct KernelTask {
   Launch launch;
   int blocks_per_multiprocessor = 1;
+  std::optional<int> priority;  ///< In place of its stream's.
 };
 
 /// A copy between two regions of one shape.
@@ -61,6 +62,7 @@ struct FillTask {
   int value = 0;
   trace::Transfer transfer;
   model::Route route;
+  unsigned element_bytes = 1;  ///< How many bytes of `value` are repeated.
 };
 
 /// A prefetch of managed memory.
