@@ -143,8 +143,8 @@ END
 }
 
 @test "unsupported_library" {
-  echo '#include <thrust/device_vector.h>' >library.cu
-  expect_one_line 1 '^library.cu:1: error: the simulator does not support thrust/device_vector.h' \
+  echo '#include <cufft.h>' >library.cu
+  expect_one_line 1 '^library.cu:1: error: the simulator does not support cufft.h' \
     "$streamscope" sim library.cu
 }
 

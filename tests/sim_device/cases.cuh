@@ -31,7 +31,7 @@ template <class T>
 T* zeroed(std::size_t count) {
   T* memory = nullptr;
   REQUIRE(cudaMallocManaged(&memory, count * sizeof(T)) == cudaSuccess);
-  std::memset(memory, 0, count * sizeof(T));
+  std::memset(static_cast<void*>(memory), 0, count * sizeof(T));
   return memory;
 }
 

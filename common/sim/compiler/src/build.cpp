@@ -15,6 +15,7 @@
 #include "support/files.hpp"
 #include "support/replacing.hpp"
 #include "support/text.hpp"
+#include "toolkit.hpp"
 
 namespace streams::simcc {
 namespace {
@@ -51,8 +52,7 @@ Words without_toolkit_folders(const Words& flags) {
   Words kept;
   for (const std::string& word : flags) {
     const bool is_folder = !kept.empty() && is_one_of(kept.back(), {"-I", "-isystem"});
-    std::error_code ignored;
-    if (is_folder && fs::exists(fs::path(word) / "crt/host_config.h", ignored)) {
+    if (is_folder && is_toolkit_folder(word)) {
       kept.pop_back();
     } else {
       kept.push_back(word);
@@ -184,6 +184,9 @@ class Builder {
     Words command{compiler_,           "-E",       "-U_FORTIFY_SOURCE",
                   "-isystem",          headers,    "-include",
                   "sim/bulk_memory.h", "-include", "sim/cycle_counter.h"};
+    if (const auto cccl = find_cccl()) {
+      append(command, {"-isystem", headers + "/libraries", "-isystem", *cccl});
+    }
     if (language == Language::Cuda) {
       append(command,
              {"-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
@@ -245,6 +248,10 @@ class Builder {
   // A second pass takes time, so only a file that may need one gets it.
   bool translate(const std::string& input, const std::string& unit) {
     std::string text = support::read_file(unit);
+    if (const std::string refusal = refuse_borrowed_headers(text); !refusal.empty()) {
+      messages_ += input + ": " + refusal;
+      return false;
+    }
     if (any_depends_on_architecture(own_files_of(text))) {
       const std::string macro = "-D__CUDA_ARCH__=" + std::to_string(options_.architecture * 10);
       if (!preprocess(input, {macro, "-w"}, unit)) return false;

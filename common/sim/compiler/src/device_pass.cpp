@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "messages.hpp"
 #include "passes.hpp"
 #include "simcc/rewrite.hpp"
 #include "support/text.hpp"
@@ -32,10 +33,17 @@ struct Pass {
     return {*function.shape.body, source.after(*function.shape.body)};
   }
 
-  // The position of the next token, from `at` on, that is outside the bodies that were compared.
+  // The program's next own token, from `at` on, that is outside the bodies that were compared.
   [[nodiscard]] Position skip_compared(Position at) const {
-    while (compared.count(at) != 0 || source[at].kind == TokenKind::Pragma) at = source.after(at);
-    return at;
+    for (;;) {
+      if (compared.count(at) != 0) {
+        at = source.after(at);
+      } else if (source[at].kind == TokenKind::Pragma || source[at].in_system_header) {
+        ++at;
+      } else {
+        return at;
+      }
+    }
   }
 
   Source source;
@@ -84,6 +92,7 @@ std::string warning_about_the_rest(const Pass& host, const Pass& device) {
 }  // namespace
 
 bool may_depend_on_architecture(std::string_view text) {
+  if (mentions(text, {"NV_IF_TARGET", "NV_IF_ELSE_TARGET", "NV_DISPATCH_TARGET"})) return true;
   constexpr std::string_view name = "__CUDA_ARCH__";
   if (text.find(name) == std::string_view::npos) return false;
   const std::vector<std::string> lines = support::lines_of(text);

@@ -12,6 +12,7 @@
 
 #include "messages.hpp"
 #include "support/text.hpp"
+#include "toolkit.hpp"
 
 namespace streams::simcc {
 namespace {
@@ -23,14 +24,16 @@ struct Family {
   const char* starts;  ///< Parted by spaces. One that ends in `$` is a whole name.
 };
 
+// With a toolkit at hand, a header of these that is not found is the program's own mistake.
+constexpr Family borrowed_families[] = {
+    {toolkit_advice,
+     "thrust/ cub/ cuda/ nv/target cuda_fp16 cuda_bf16 nvtx3/nvtx3.hpp ../nvtx3/ ../cuda_"}};
+
 // In both tables the first match counts.
 constexpr Family header_families[] = {
-    {"Thrust", "thrust/"},
-    {"CUB", "cub/"},
-    {"libcu++", "cuda/ nv/target"},
-    {"numbers of 16 bits or fewer", "cuda_fp cuda_bf16"},
+    {"numbers of 8 bits or fewer", "cuda_fp4 cuda_fp6 cuda_fp8"},
     {"tensor cores", "mma.h"},
-    {"only NVTX's ranges and marks, through its C calls", "nvtx3/ nvToolsExt"},
+    {"only NVTX's ranges and marks", "nvtx3/ nvToolsExt"},
     {"only blocks and their tiles", "cooperative_groups/"},
     {"arrays, textures and surfaces",
      "texture_ surface_ channel_descriptor.h cuda_texture cuda_surface"},
@@ -96,9 +99,8 @@ constexpr Family name_families[] = {
      "cudaEnablePerThread"},
     {"NVIDIA's libraries",
      "cublas cufft curand cusparse cusolver cudnn nccl nvrtc nvml cudaDataType cudaEmulation"},
-    {"numbers of 16 bits or fewer",
-     "__half half2$ __nv_bfloat __nv_fp __float2half __float2bfloat"},
-    {"only NVTX's ranges and marks, through its C calls", "nvtx NVTX_"},
+    {"numbers of 8 bits or fewer", "__nv_fp"},
+    {"only NVTX's ranges and marks", "nvtx NVTX_"},
     {"only blocks and their tiles",
      "coalesced_group labeled_partition binary_partition memcpy_async block_tile_memory"},
     {"use the form that ends in _sync",
@@ -140,6 +142,14 @@ std::optional<Lack> look_up(const Family (&families)[count], const std::string& 
   return std::nullopt;
 }
 
+std::optional<Lack> look_up_header(const std::string& name) {
+  const std::optional<Lack> borrowed = look_up(borrowed_families, name);
+  if (!borrowed) return look_up(header_families, name);
+  // The simulator's own header names the toolkit's from the folder of libcu++.
+  if (starts_with(name, "../")) return Lack{"", toolkit_advice, {name.substr(3)}};
+  return find_cccl() ? std::nullopt : borrowed;
+}
+
 std::string first_quoted_name(std::string_view text) {
   const auto is_in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   const std::size_t quote = std::min({text.find_first_of("'`"), text.find("‘"), text.size()});
@@ -171,11 +181,11 @@ bool is_about_unknown_name(std::string_view line) {
 
 std::optional<Lack> lack_in(const std::string& line) {
   if (const std::string rest = after(line, "fatal error: "); mentions(rest, {": No such file"})) {
-    return look_up(header_families, rest.substr(0, rest.find(':')));
+    return look_up_header(rest.substr(0, rest.find(':')));
   }
   // Debian installs the real toolkit where the host compiler finds it unasked.
   if (const std::string rest = after(line, " from /usr/include/"); !rest.empty()) {
-    return look_up(header_families, rest.substr(0, rest.find(':')));
+    return look_up_header(rest.substr(0, rest.find(':')));
   }
   if (mentions(line, {" is unavailable: the simulator", "undefined reference to "})) {
     const std::string name = first_quoted_name(after(line, "undefined reference to "));

@@ -7,6 +7,7 @@
 
 #include "passes.hpp"
 #include "support/text.hpp"
+#include "toolkit.hpp"
 
 namespace streams::simcc {
 namespace {
@@ -70,6 +71,7 @@ Outline read_outline(Source& source) {
     }
     if (!is_cuda_specifier(source[at])) continue;
     source.erase({at, at + 1});
+    if (is_borrowed(source[at])) continue;
     if (at >= understood) understood = outline_declaration(source, at, outline);
   }
   return outline;

@@ -3,6 +3,8 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <map>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "host/runtime_scope.hpp"
@@ -23,8 +25,14 @@ OpenRanges& open_ranges() {
 }
 
 const char* message_of(const nvtxEventAttributes_t* attributes) {
-  const bool has_text = attributes != nullptr && attributes->messageType == NVTX_MESSAGE_TYPE_ASCII;
-  return has_text ? attributes->message.ascii : nullptr;
+  const int type = attributes != nullptr ? attributes->messageType : NVTX_MESSAGE_UNKNOWN;
+  if (type == NVTX_MESSAGE_TYPE_ASCII) return attributes->message.ascii;
+  if (type == NVTX_MESSAGE_TYPE_UNICODE) {
+    return reinterpret_cast<const char*>(
+        nvtxDomainRegisterStringW({}, attributes->message.unicode));
+  }
+  if (type != NVTX_MESSAGE_TYPE_REGISTERED) return nullptr;
+  return reinterpret_cast<const char*>(attributes->message.registered);
 }
 
 trace::Range begin_range(const char* name) {
@@ -82,6 +90,21 @@ nvtxRangeId_t nvtxRangeStartEx(const nvtxEventAttributes_t* attributes) {
 }
 
 void nvtxMarkEx(const nvtxEventAttributes_t* attributes) { nvtxMarkA(message_of(attributes)); }
+
+// A handle is the address of a lasting copy.
+nvtxStringHandle_t nvtxDomainRegisterStringA(nvtxDomainHandle_t /*domain*/, const char* text) {
+  const RuntimeScope scope;
+  static auto* const texts = new std::set<std::string>;
+  const std::string& kept = *texts->emplace(text != nullptr ? text : "").first;
+  return reinterpret_cast<nvtxStringHandle_t>(const_cast<char*>(kept.c_str()));
+}
+
+nvtxStringHandle_t nvtxDomainRegisterStringW(nvtxDomainHandle_t domain, const wchar_t* text) {
+  std::string ascii;
+  for (; text != nullptr && *text != 0; ++text)
+    ascii += *text < 128 ? static_cast<char>(*text) : '?';
+  return nvtxDomainRegisterStringA(domain, ascii.c_str());
+}
 
 }  // extern "C"
 

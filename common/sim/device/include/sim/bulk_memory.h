@@ -8,10 +8,10 @@
 #define STREAMS_SIM_BULK(result, name, ...) \
   extern "C" result name(__VA_ARGS__) noexcept __asm__("streams_sim_" #name)
 // The standard library's algorithms use these spellings, which would be expanded in place.
-#define __builtin_memcpy ::memcpy
-#define __builtin_memmove ::memmove
-#define __builtin_memset ::memset
-#define __builtin_memcmp ::memcmp
+#define __builtin_memcpy(...) ::memcpy(__VA_ARGS__)
+#define __builtin_memmove(...) ::memmove(__VA_ARGS__)
+#define __builtin_memset(...) ::memset(__VA_ARGS__)
+#define __builtin_memcmp(...) ::memcmp(__VA_ARGS__)
 #else
 #define STREAMS_SIM_BULK(result, name, ...) result name(__VA_ARGS__) __asm__("streams_sim_" #name)
 #endif
