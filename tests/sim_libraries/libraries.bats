@@ -27,6 +27,11 @@ needs_toolkit() {
     expect_one_line 1 "^uses.cu:.* error: the simulator does not support $header" "$streamscope-simcc" -c uses.cu
   done
 
+  printf '%s\n' '#include <cub/cub.cuh>' 'using Sort = cub::BlockMergeSort<int, 32, 1>;' \
+    'int main() { cub::DeviceCopy::Batched(); cub::DeviceReduce::ReduceByKey(); }' >names.cu
+  expect_one_line 1 '^names.cu:2: .*not support BlockMergeSort, DeviceCopy, ReduceByKey .*CUB' \
+    "$streamscope-simcc" -c names.cu
+
   echo '#include <cuda/std/spam>' >misspelt.cu
   run -1 "$streamscope-simcc" -c misspelt.cu
   has 'cuda/std/spam: No such file'
@@ -37,4 +42,42 @@ needs_toolkit() {
   needs_toolkit
   STREAMSCOPE_TRACE=$PWD/trace.json "$build/test-bin/library_standard" ranges
   file_has trace.json* '"ranges"' '"plain text"' '"wide text"'
+}
+
+@test "calls_of_thrust" {
+  needs_toolkit
+  STREAMSCOPE_TRACE=$PWD/trace.json "$build/test-bin/library_thrust" one_stream
+  local vector='Malloc LaunchKernel StreamSynchronize' sequence=LaunchKernel
+  local reduce='Malloc LaunchKernel StreamSynchronize MemcpyAsync StreamSynchronize Free'
+  run -0 sed -n 's/^{"ph":"X","name":"cuda\([A-Za-z]*\)".*"cat":"call".*/\1/p' trace.json*
+  [[ ${lines[*]} == "StreamCreateWithFlags $vector $sequence $reduce Free" ]]
+}
+
+@test "lines_of_thrust_calls" {
+  needs_toolkit
+  [[ -x $streamscope ]] || skip 'streamscope is not built'
+  for case in vectors reductions scans sorts selections by_key; do
+    "$streamscope" sim -o "$case.json" "$build/test-bin/library_thrust" -- "$case"
+    file_has "$case.json" '"cat":"site".*thrust.cu"'
+    file_lacks "$case.json" '"cat":"site".*"file":"[^"]*/(cccl|streamscope/sim)/' '"cat":"site".*"file":""'
+  done
+}
+
+@test "race_in_thrust" {
+  needs_toolkit
+  [[ -x $streamscope ]] || skip 'streamscope is not built'
+  run -0 "$streamscope" sim "$build/test-bin/library_thrust" -- two_streams
+  has '^error: race' 'for_each<DeviceFor>' 'device_wide<DeviceReduce>' 'thrust.cu:[0-9]+'
+  lacks 'library_launch'
+}
+
+@test "mdspan_of_cuda_12" {
+  needs_toolkit
+  cat >narrow.cu <<'END'
+#include <cuda/std/mdspan>
+int last(cuda::std::mdspan<const int, cuda::std::dextents<int, 2>> view) { return view(1, 2); }
+int main() { const int values[6] = {0, 0, 0, 0, 0, 7}; return last(cuda::std::mdspan(values + 0, 2, 3)); }
+END
+  "$streamscope-simcc" narrow.cu -o narrow
+  run -7 ./narrow
 }

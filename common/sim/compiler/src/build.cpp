@@ -191,6 +191,7 @@ class Builder {
       append(command,
              {"-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
               "-D__CUDACC_VER_BUILD__=0", "-include", "sim/prelude.h"});
+      command.push_back("-D__CUDA_ARCH_LIST__=" + std::to_string(options_.architecture * 10));
     }
     if (options_.per_thread_default_stream) {
       command.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");

@@ -179,6 +179,17 @@ bool is_about_unknown_name(std::string_view line) {
                          "has incomplete type", "has initializer but incomplete type"});
 }
 
+// As in "'ArgSort' is not a member of 'cub::DeviceReduce'" and "'cub::DeviceCopy' has not been...".
+std::optional<Lack> lack_in_cub(const std::string& error) {
+  const std::string name = first_quoted_name(error);
+  const bool is_member = first_quoted_name(after(error, "is not a member of")) == "cub" ||
+                         first_quoted_name(after(error, "in namespace")) == "cub";
+  if (name != "cub" && !is_member) return std::nullopt;
+  const std::string rest = is_member ? name : first_quoted_name("'" + after(error, "cub::"));
+  if (rest.empty()) return std::nullopt;
+  return Lack{"", "that part of CUB, unless its header is not included", {rest}};
+}
+
 std::optional<Lack> lack_in(const std::string& line) {
   if (const std::string rest = after(line, "fatal error: "); mentions(rest, {": No such file"})) {
     return look_up_header(rest.substr(0, rest.find(':')));
@@ -194,6 +205,7 @@ std::optional<Lack> lack_in(const std::string& line) {
   if (mentions(line, {"undefined symbol: "}))
     return look_up(name_families, after(line, "undefined symbol: "));
   if (!is_about_unknown_name(line)) return std::nullopt;
+  if (auto lack = lack_in_cub(after(line, "error: "))) return lack;
   const std::string name = first_quoted_name(after(line, "error: "));
   std::optional<Lack> lack = look_up(name_families, name);
   const std::string suggestion = first_quoted_name(after(line, "did you mean"));

@@ -76,6 +76,7 @@ GridResult Grid::run(const Launch& launch, std::uint64_t first_block, std::uint6
   result_.work.begins_grid = first_block == 0;
   result_.work.ends_grid = end_block_ == volume_of(launch.grid);
   memory_.finish(result_, environment.cache_bytes);
+  if (library_work_) spread_evenly(result_.work, *std::exchange(library_work_, std::nullopt));
   return std::move(result_);
 }
 

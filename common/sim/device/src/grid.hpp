@@ -10,12 +10,14 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "fiber.hpp"
 #include "grid_memory.hpp"
+#include "library_work.hpp"
 #include "sim/launch.hpp"
 #include "thread_clock.hpp"
 #include "warp_request.hpp"
@@ -72,6 +74,7 @@ class Grid {
   void sleep(std::chrono::nanoseconds length);
   /// Lets the rest of the simulation reach the running thread's time.
   void catch_up();
+  void share_out(LibraryWork work);
   void print(const std::string& text) { result_.printed += text; }
   /// @param cause what the running thread did, such as "wrote 4 bytes at ...".
   KernelFault& set_fault(cudaError_t error, const std::string& cause);
@@ -176,6 +179,7 @@ class Grid {
   const Launch* launch_ = nullptr;
   GridEnvironment environment_;
   GridResult result_;
+  std::optional<LibraryWork> library_work_;  ///< Of all blocks so far.
   Context exit_;
 
   std::uint64_t next_block_ = 0;

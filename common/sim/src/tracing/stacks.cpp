@@ -13,10 +13,12 @@ namespace {
 
 using Addresses = std::vector<const void*>;
 
+constexpr std::size_t deepest_stack = 40;  // Enough to get out of Thrust.
+
 struct StackTable {
   std::map<Addresses, Stack> ids;
   std::vector<const Addresses*> by_id;
-  std::map<trace::ThreadId, support::CallStacks<Stack>> by_thread;
+  std::map<trace::ThreadId, support::CallStacks<Stack, deepest_stack>> by_thread;
 
   Stack add(Addresses addresses) {
     const auto [entry, is_new] = ids.try_emplace(std::move(addresses), Stack(by_id.size()));
@@ -36,14 +38,12 @@ Stack stack_from(const void* caller) {
   const RuntimeMark mark;
   if (!settings().trace_path || this_thread == nullptr) return stack_of(caller);
   const auto name = [&](const std::vector<support::StackSlot>& slots) {
-    constexpr std::size_t deepest = 12;
     Addresses addresses;
     for (const support::StackSlot& slot : slots) {
       const auto* const address = reinterpret_cast<const void*>(slot.address);
       if (address == caller) addresses.clear();
       addresses.push_back(address);
     }
-    addresses.resize(std::min(addresses.size(), deepest));
     return stack_table().add(std::move(addresses));
   };
   return stack_table().by_thread[this_thread->id].current(reinterpret_cast<std::uintptr_t>(caller),

@@ -50,15 +50,15 @@ inline std::vector<StackSlot> walk_stack(const void* bottom, std::size_t most) {
 /// Unwinding takes several microseconds, more than a launch. It is done once for each place, and
 /// notes where on the stack every return address lay. A later call at the same depth whose stack
 /// holds the same addresses in the same slots came the same way.
-template <typename Id>
+/// @tparam DeepestFrame is by default enough to get out of CUPTI, the driver, the runtime and a
+/// library such as cuBLAS.
+template <typename Id, std::size_t DeepestFrame = 24>
 class CallStacks {
  public:
   /// The id of the calling thread's stack; `name(slots)` gives one to a stack that seems new.
   /// @param hint tells callers apart, to keep the lists of candidates short.
   template <typename Name>
   [[nodiscard, gnu::noinline]] Id current(std::uintptr_t hint, Name name) {
-    // Enough to get out of CUPTI, the driver, the runtime and a library such as cuBLAS.
-    constexpr std::size_t deepest_frame = 24;
     constexpr std::size_t most_candidates = 256;
     constexpr unsigned address_bits = 48;
     const void* const bottom = __builtin_frame_address(0);
@@ -69,7 +69,7 @@ class CallStacks {
       for (const StackSlot& slot : candidate->slots) same = same && slot.is_unchanged();
       if (same) return candidate->id;
     }
-    std::vector<StackSlot> slots = walk_stack(bottom, deepest_frame);
+    std::vector<StackSlot> slots = walk_stack(bottom, DeepestFrame);
     const Id id = name(slots);
     if (candidates.size() == most_candidates) candidates.erase(candidates.begin());
     candidates.push_back({std::move(slots), id});
