@@ -100,6 +100,15 @@ std::string launch_bounds_of(const Source& source, const DeviceFunction& kernel)
   return "0";
 }
 
+// Everything else that stands before a kernel applies to its host function.
+std::string attributes_of_body(const Source& source, const DeviceFunction& kernel) {
+  for (Position at = declaration_start(source, kernel.specifier); at < kernel.shape.name.begin;
+       ++at) {
+    if (source.is(at, "flatten") && source.is(at - 1, "(")) return "noipa, flatten";
+  }
+  return "noipa";
+}
+
 void rewrite_kernel(Source& source, const Outline& outline, const DeviceFunction& kernel) {
   if (kernel.shape.name.empty()) source.fail(kernel.specifier, "expected a kernel's name");
   const Position body = *kernel.shape.body;
@@ -113,8 +122,8 @@ void rewrite_kernel(Source& source, const Outline& outline, const DeviceFunction
       body,
       "{ struct __streams_kernel { static const void* __streams_address() { return "
       "reinterpret_cast<const void*>(static_cast<decltype(&__streams_thread)>(&" +
-          self + ")); } __attribute__((noipa)) static void __streams_thread(" +
-          support::join(parameters.declarations, ", ") + ") ");
+          self + ")); } __attribute__((" + attributes_of_body(source, kernel) +
+          ")) static void __streams_thread(" + support::join(parameters.declarations, ", ") + ") ");
   source.insert_after(source.partner(body),
                       " }; ::streams_sim::enqueue<__streams_kernel, " + operations +
                           ", ::streams_sim::most_threads(" + launch_bounds_of(source, kernel) +

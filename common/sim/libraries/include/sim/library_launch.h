@@ -23,16 +23,11 @@ auto unwrapped(Iterator iterator) {
 
 // ---- A thread for each item
 
-template <class Body>
-[[gnu::flatten, gnu::always_inline]] inline void run_inlined(Body& body, size_t index) {
-  body(index);
-}
-
-/// `Name` tells the kernels apart in a trace.
+/// `Name` tells the kernels apart in a trace. Iterators cost little only if all is inlined.
 template <class Name, class Body>
-__global__ void for_each(size_t items, Body body) {
+__global__ __attribute__((flatten)) void for_each(size_t items, Body body) {
   const size_t index = (size_t{blockIdx.x} * library_block_threads) + threadIdx.x;
-  if (index < items) run_inlined(body, index);
+  if (index < items) body(index);
 }
 
 template <class Name, class Body>
@@ -57,7 +52,8 @@ struct LibraryCall {
 };
 
 template <class Name, class Body>
-__global__ void device_wide(LibraryWork work, char* state, void* scratch, Body body) {
+__global__ __attribute__((flatten)) void device_wide(LibraryWork work, char* state, void* scratch,
+                                                     Body body) {
   if (threadIdx.x != 0) return;
   share_out(work);
   if (blockIdx.x != 0) return;
