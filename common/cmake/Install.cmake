@@ -8,7 +8,7 @@ set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON) # `all` includes the tests
 get_directory_property(programs BUILDSYSTEM_TARGETS)
 list(FILTER programs INCLUDE REGEX "^[0-9][0-9]_")
 foreach(target IN LISTS programs ITEMS streamscope streams_simcc streamscope-benchmarks streams_sim
-                                       streams_recorder)
+                                       streams_cublas streams_recorder)
   if(TARGET ${target})
     install(TARGETS ${target} RUNTIME DESTINATION bin
             LIBRARY DESTINATION lib/streamscope ARCHIVE DESTINATION lib/streamscope)

@@ -1,6 +1,7 @@
 # The simulator: a stand-in CUDA runtime, the headers that programs see, and its compiler.
 
 add_subdirectory(compiler)
+add_subdirectory(cublas)
 
 # Programs are compiled against this copy, which is where an installation has the headers too.
 set(staged "${PROJECT_BINARY_DIR}/include/streamscope/sim")
@@ -12,6 +13,7 @@ function(stage_headers folder destination)
 endfunction()
 stage_headers(include "${staged}")
 stage_headers(device/include "${staged}")
+stage_headers(cublas/include "${staged}")
 # These build on a toolkit's headers, so programs see them only where there is one.
 stage_headers(libraries/include "${staged}/libraries")
 configure_file(../support/include/support/cuda_errors.h "${staged}/support/cuda_errors.h" COPYONLY)

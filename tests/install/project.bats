@@ -30,3 +30,16 @@ build_project() {
   needs ninja
   build_project "$build" Ninja
 }
+
+@test "with Thrust and cuBLAS, from an installation" {
+  [[ -x $build/test-bin/library_thrust && -x $build/test-bin/library_cublas ]] ||
+    skip 'CUDA 13.0 or Eigen is not installed'
+  cmake --install "$build" --prefix "$PWD/prefix"
+  cmake -S "$BATS_TEST_DIRNAME/solver" -B built --toolchain "$PWD/prefix/lib/streamscope/toolchain.cmake"
+  cmake --build built
+  run -0 prefix/bin/streamscope sim built/solver
+  has '^eigenvalue 34.00$' 'cublas::gemv' '^0 errors'
+
+  run -0 prefix/bin/streamscope sim built/solver -- unordered
+  has '^error: race' 'main.cu:[0-9]+' 'iteration.cpp:[0-9]+'
+}

@@ -162,8 +162,8 @@ END
   echo '__global__ void k(int* p) { *p = __dp4a(1, 2, 3) + __byte_perm(1, 2, 3); }' >rare.cu
   expect_one_line 1 '^rare.cu:1: .*not support __dp4a, __byte_perm' "$streamscope" sim rare.cu
 
-  echo 'extern "C" int cublasCreate_v2(void*); int main() { return cublasCreate_v2(0); }' >linked.cu
-  expect_one_line 1 '^error: .*not support cublasCreate_v2' "$streamscope" sim linked.cu -lcublas
+  echo 'extern "C" int cufftDestroy(void*); int main() { return cufftDestroy(0); }' >linked.cu
+  expect_one_line 1 '^error: .*not support cufftDestroy' "$streamscope" sim linked.cu -lcufft
 }
 
 @test "mistakes_beside_unsupported_names" {

@@ -81,3 +81,15 @@ END
   "$streamscope-simcc" narrow.cu -o narrow
   run -7 ./narrow
 }
+
+@test "missing_cublas" {
+  printf '%s\n' '#include <cublas_v2.h>' 'int main() { cublasStrsm(0); cublasHgemm(0); }' >rare.cu
+  expect_one_line 1 '^rare.cu:2: .*not support cublasStrsm, cublasHgemm .of cuBLAS, only' "$streamscope-simcc" rare.cu
+
+  mkdir -p bare/bin bare/lib/streamscope
+  cp "$streamscope-simcc" bare/bin
+  ln -s "$build/include" bare
+  ln -s "$build/lib/streamscope/libstreams_sim.a" bare/lib/streamscope
+  printf '%s\n' '#include <cublas_v2.h>' 'int main() { cublasCreate(0); cublasSscal(0, 0, 0, 0, 0); }' >plain.cpp
+  expect_one_line 1 'cublasCreate_v2, cublasSscal_v2 .*install libeigen3-dev' bare/bin/streamscope-simcc plain.cpp
+}

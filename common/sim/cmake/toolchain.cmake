@@ -34,8 +34,8 @@ configure_file("${CMAKE_CURRENT_LIST_DIR}/nvcc.in" "${_streams_toolkit}/bin/nvcc
 file(MAKE_DIRECTORY "${_streams_toolkit}/nvvm/libdevice")
 file(CREATE_LINK "${_streams_root}include/streamscope/sim" "${_streams_toolkit}/include" SYMBOLIC)
 
-# Empty archives make targets such as CUDA::cublas exist, so that only a program that uses the
-# library fails, and with a line that names it.
+# Empty archives make targets such as CUDA::cublas exist, so that only a program that uses a
+# missing library fails, and with a line that names it. streamscope-simcc links its own cuBLAS.
 foreach(_streams_library IN ITEMS cuda cudart cudadevrt culibos nvToolsExt cublas cublasLt cufft cufftw curand
         cusolver cusparse nvrtc nvJitLink nvjpeg nvidia-ml nppc nppial nppicc nppidei nppif nppig nppim
         nppist nppisu nppitc npps)

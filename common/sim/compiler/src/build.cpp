@@ -313,6 +313,9 @@ class Builder {
     }
     append(command, objects);
     append(command, options_.linker_flags);
+    // A shared library finds cuBLAS in its program, as it does the runtime.
+    const fs::path cublas = support::install_root() / "lib/streamscope/libstreams_cublas.a";
+    if (options_.product == Product::Program && fs::exists(cublas)) command.push_back(cublas);
 #ifdef STREAMS_SANITIZED_RUNTIME
     command.emplace_back("-fsanitize=address,undefined");
 #endif

@@ -29,6 +29,15 @@ constexpr Family borrowed_families[] = {
     {toolkit_advice,
      "thrust/ cub/ cuda/ nv/target cuda_fp16 cuda_bf16 nvtx3/nvtx3.hpp ../nvtx3/ ../cuda_"}};
 
+// The header declares these, so only the linker can miss them.
+constexpr Family unbuilt_families[] = {
+    {"its cuBLAS was not built: install libeigen3-dev, then run 'make clean' and 'make'",
+     "cublasCreate_v2 cublasDestroy_v2 cublasSetStream cublasGetStream cublasSetPointerMode "
+     "cublasGetPointerMode cublasSetVector cublasGetVector cublasSetMatrix cublasGetMatrix "
+     "cublasGetStatus "
+     "cublasSaxpy_v2 cublasDaxpy_v2 cublasSscal_v2 cublasDscal_v2 cublasSdot_v2 cublasDdot_v2 "
+     "cublasSnrm2_v2 cublasDnrm2_v2 cublasSgemv_v2 cublasDgemv_v2 cublasSgemm_v2 cublasDgemm_v2"}};
+
 // In both tables the first match counts.
 constexpr Family header_families[] = {
     {"numbers of 8 bits or fewer", "cuda_fp4 cuda_fp6 cuda_fp8"},
@@ -97,8 +106,9 @@ constexpr Family name_families[] = {
      "CUevent CUgraph CUmem CUtensorMap CUuuid CU_ CUDA_SUCCESS CUDA_ERROR_ cudaDriverEntry "
      "cudaGetDriverEntry cudaGetExportTable cudaEnableDefault cudaEnableLegacy "
      "cudaEnablePerThread"},
+    {"of cuBLAS, only axpy, scal, dot, nrm2, gemv and gemm, from cublas_v2.h", "cublas CUBLAS_"},
     {"NVIDIA's libraries",
-     "cublas cufft curand cusparse cusolver cudnn nccl nvrtc nvml cudaDataType cudaEmulation"},
+     "cufft curand cusparse cusolver cudnn nccl nvrtc nvml cudaDataType cudaEmulation"},
     {"numbers of 8 bits or fewer", "__nv_fp"},
     {"only NVTX's ranges and marks", "nvtx NVTX_"},
     {"only blocks and their tiles",
@@ -148,6 +158,11 @@ std::optional<Lack> look_up_header(const std::string& name) {
   // The simulator's own header names the toolkit's from the folder of libcu++.
   if (starts_with(name, "../")) return Lack{"", toolkit_advice, {name.substr(3)}};
   return find_cccl() ? std::nullopt : borrowed;
+}
+
+std::optional<Lack> look_up_symbol(const std::string& name) {
+  const std::optional<Lack> unbuilt = look_up(unbuilt_families, name);
+  return unbuilt ? unbuilt : look_up(name_families, name);
 }
 
 std::string first_quoted_name(std::string_view text) {
@@ -200,10 +215,10 @@ std::optional<Lack> lack_in(const std::string& line) {
   }
   if (mentions(line, {" is unavailable: the simulator", "undefined reference to "})) {
     const std::string name = first_quoted_name(after(line, "undefined reference to "));
-    return look_up(name_families, name.empty() ? first_quoted_name(after(line, "error: ")) : name);
+    return look_up_symbol(name.empty() ? first_quoted_name(after(line, "error: ")) : name);
   }
   if (mentions(line, {"undefined symbol: "}))
-    return look_up(name_families, after(line, "undefined symbol: "));
+    return look_up_symbol(after(line, "undefined symbol: "));
   if (!is_about_unknown_name(line)) return std::nullopt;
   if (auto lack = lack_in_cub(after(line, "error: "))) return lack;
   const std::string name = first_quoted_name(after(line, "error: "));
