@@ -71,10 +71,12 @@ foreach(case IN ITEMS vectors in_device_code reductions scans sorts selections b
   library_case(thrust ${case})
   library_findings(thrust ${case} ${no_error})
 endforeach()
+library_case(thrust normal_numbers)
 library_case(thrust waits)
 
 streams_add_cuda_program(library_cub SOURCES cub.cu FLAGS --extended-lambda)
-foreach(case IN ITEMS each_item reduce small_terms_count scan sort selections histogram blocks warps)
+foreach(case IN ITEMS each_item reduce small_terms_count scan sort selections histogram blocks
+                      block_sort warps)
   library_case(cub ${case})
   library_findings(cub ${case} ${no_error})
 endforeach()

@@ -220,6 +220,33 @@ void blocks() {
   REQUIRE(*greatest == 600 && holds(values, host));
 }
 
+__global__ void sort_tile(int* values, int* counts) {
+  using Sort = cub::BlockRadixSort<unsigned, threads, 3, int>;
+  __shared__ Sort::TempStorage storage;
+  __shared__ int bins[8];
+  int own[3];
+  unsigned keys[3];
+  cub::BlockLoad<int, threads, 3>().Load(values, own);
+  for (int i = 0; i < 3; ++i) keys[i] = own[i] & 7;
+  Sort(storage).SortBlockedToStriped(keys, own);
+  cub::BlockStore<int, threads, 3, cub::BLOCK_STORE_STRIPED>().Store(values, own);
+  cub::BlockHistogram<unsigned, threads, 3, 8, cub::BLOCK_HISTO_ATOMIC>().Histogram(keys, bins);
+  __syncthreads();
+  if (threadIdx.x < 8) counts[threadIdx.x] = bins[threadIdx.x];
+}
+
+void block_sort() {
+  Host host = cases::scrambled(3 * threads);
+  int* values = on_device(host);
+  int* counts = zeroed<int>(8);
+  sort_tile<<<1, threads>>>(values, counts);
+  finish();
+  std::stable_sort(host.begin(), host.end(), [](int a, int b) { return (a & 7) < (b & 7); });
+  Host expected(8);
+  for (const int value : host) ++expected[value & 7];
+  REQUIRE(holds(values, host) && holds(counts, expected));
+}
+
 __global__ void in_half_warps(int* sums, int* before) {
   __shared__ cub::WarpReduce<int, 16>::TempStorage reduce[4];
   __shared__ cub::WarpScan<int, 16>::TempStorage scan[4];
@@ -240,8 +267,9 @@ void warps() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return cases::run(argc, argv,
-                    {CASE(each_item), CASE(reduce), CASE(small_terms_count), CASE(scan), CASE(sort),
-                     CASE(selections), CASE(histogram), CASE(storage_too_small), CASE(waits),
-                     CASE(shared_storage), CASE(times), CASE(blocks), CASE(warps)});
+  return cases::run(
+      argc, argv,
+      {CASE(each_item), CASE(reduce), CASE(small_terms_count), CASE(scan), CASE(sort),
+       CASE(selections), CASE(histogram), CASE(storage_too_small), CASE(waits),
+       CASE(shared_storage), CASE(times), CASE(blocks), CASE(block_sort), CASE(warps)});
 }

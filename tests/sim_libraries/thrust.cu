@@ -12,6 +12,7 @@
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/merge.h>
 #include <thrust/partition.h>
+#include <thrust/random.h>
 #include <thrust/remove.h>
 #include <thrust/scan.h>
 #include <thrust/sequence.h>
@@ -92,6 +93,20 @@ void in_device_code() {
   thrust::for_each_n(thrust::make_zip_iterator(one.begin(), other.begin()), 3, Exchange{});
   total_in_one_thread<<<1, 1>>>(one.data());
   REQUIRE(fetched(one) == Host{15, 5, 6} && fetched(other) == Host{1, 2, 3});
+}
+
+struct IsWithinOneSigma {
+  __device__ bool operator()(int index) const {
+    thrust::default_random_engine engine;
+    engine.discard(index);
+    return fabsf(thrust::normal_distribution<float>()(engine)) < 1;
+  }
+};
+
+void normal_numbers() {
+  const thrust::counting_iterator<int> first(0);
+  const auto within = thrust::count_if(thrust::device, first, first + 10'000, IsWithinOneSigma{});
+  REQUIRE(within > 6'680 && within < 6'980);  // 68.3%, give or take three standard errors
 }
 
 void reductions() {
@@ -226,7 +241,7 @@ void host_pointer() {
 
 int main(int argc, char** argv) {
   return cases::run(argc, argv,
-                    {CASE(vectors), CASE(in_device_code), CASE(reductions), CASE(scans),
-                     CASE(sorts), CASE(selections), CASE(by_key), CASE(waits), CASE(one_stream),
-                     CASE(two_streams), CASE(host_pointer)});
+                    {CASE(vectors), CASE(in_device_code), CASE(normal_numbers), CASE(reductions),
+                     CASE(scans), CASE(sorts), CASE(selections), CASE(by_key), CASE(waits),
+                     CASE(one_stream), CASE(two_streams), CASE(host_pointer)});
 }

@@ -4,6 +4,12 @@
 
 #include <cuda_runtime.h>
 
+// NOLINTBEGIN(modernize-deprecated-headers): programs rely on getting these with the real header
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+// NOLINTEND(modernize-deprecated-headers)
+
 /// @cond CUDA
 // Sample code tests this name to learn that cuBLAS is there.
 #define CUBLAS_API_H_

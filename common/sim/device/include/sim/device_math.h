@@ -74,6 +74,16 @@ inline double rcbrt(double x) { return 1 / cbrt(x); }
 inline float rcbrtf(float x) { return 1 / cbrtf(x); }
 inline double normcdf(double x) { return erfc(-x * M_SQRT1_2) / 2; }
 inline float normcdff(float x) { return static_cast<float>(normcdf(x)); }
+// Newton's method on the logarithm, which is concave, so it closes in from above.
+inline double erfcinv(double y) {
+  if (y > 1) return -erfcinv(2 - y);
+  double x = sqrt(-log(y));
+  for (int step = 0; step < 8 && erfc(x) > 0; ++step) {
+    x += log(erfc(x) / y) * erfc(x) / (M_2_SQRTPI * exp(-x * x));
+  }
+  return x;
+}
+inline float erfcinvf(float y) { return static_cast<float>(erfcinv(y)); }
 inline float norm3df(float x, float y, float z) { return hypotf(hypotf(x, y), z); }
 inline float rnorm3df(float x, float y, float z) { return 1 / norm3df(x, y, z); }
 inline double norm3d(double x, double y, double z) { return hypot(hypot(x, y), z); }
