@@ -1,15 +1,21 @@
 # The simulator: a stand-in CUDA runtime, the headers that programs see, and its compiler.
 
 add_subdirectory(compiler)
+add_subdirectory(cublas)
 
 # Programs are compiled against this copy, which is where an installation has the headers too.
 set(staged "${PROJECT_BINARY_DIR}/include/streamscope/sim")
-foreach(folder IN ITEMS include device/include)
+function(stage_headers folder destination)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/${folder}" "${folder}/*")
   foreach(header IN LISTS headers)
-    configure_file("${folder}/${header}" "${staged}/${header}" COPYONLY)
+    configure_file("${folder}/${header}" "${destination}/${header}" COPYONLY)
   endforeach()
-endforeach()
+endfunction()
+stage_headers(include "${staged}")
+stage_headers(device/include "${staged}")
+stage_headers(cublas/include "${staged}")
+# These build on a toolkit's headers, so programs see them only where there is one.
+stage_headers(libraries/include "${staged}/libraries")
 configure_file(../support/include/support/cuda_errors.h "${staged}/support/cuda_errors.h" COPYONLY)
 foreach(file IN ITEMS toolchain.cmake nvcc.in)
   configure_file(cmake/${file} "${PROJECT_BINARY_DIR}/lib/streamscope/${file}" COPYONLY)

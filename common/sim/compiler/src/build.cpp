@@ -15,6 +15,7 @@
 #include "support/files.hpp"
 #include "support/replacing.hpp"
 #include "support/text.hpp"
+#include "toolkit.hpp"
 
 namespace streams::simcc {
 namespace {
@@ -51,8 +52,7 @@ Words without_toolkit_folders(const Words& flags) {
   Words kept;
   for (const std::string& word : flags) {
     const bool is_folder = !kept.empty() && is_one_of(kept.back(), {"-I", "-isystem"});
-    std::error_code ignored;
-    if (is_folder && fs::exists(fs::path(word) / "crt/host_config.h", ignored)) {
+    if (is_folder && is_toolkit_folder(word)) {
       kept.pop_back();
     } else {
       kept.push_back(word);
@@ -184,10 +184,14 @@ class Builder {
     Words command{compiler_,           "-E",       "-U_FORTIFY_SOURCE",
                   "-isystem",          headers,    "-include",
                   "sim/bulk_memory.h", "-include", "sim/cycle_counter.h"};
+    if (const auto cccl = find_cccl()) {
+      append(command, {"-isystem", headers + "/libraries", "-isystem", *cccl});
+    }
     if (language == Language::Cuda) {
       append(command,
              {"-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
               "-D__CUDACC_VER_BUILD__=0", "-include", "sim/prelude.h"});
+      command.push_back("-D__CUDA_ARCH_LIST__=" + std::to_string(options_.architecture * 10));
     }
     if (options_.per_thread_default_stream) {
       command.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
@@ -245,6 +249,10 @@ class Builder {
   // A second pass takes time, so only a file that may need one gets it.
   bool translate(const std::string& input, const std::string& unit) {
     std::string text = support::read_file(unit);
+    if (const std::string refusal = refuse_borrowed_headers(text); !refusal.empty()) {
+      messages_ += input + ": " + refusal;
+      return false;
+    }
     if (any_depends_on_architecture(own_files_of(text))) {
       const std::string macro = "-D__CUDA_ARCH__=" + std::to_string(options_.architecture * 10);
       if (!preprocess(input, {macro, "-w"}, unit)) return false;
@@ -305,6 +313,9 @@ class Builder {
     }
     append(command, objects);
     append(command, options_.linker_flags);
+    // A shared library finds cuBLAS in its program, as it does the runtime.
+    const fs::path cublas = support::install_root() / "lib/streamscope/libstreams_cublas.a";
+    if (options_.product == Product::Program && fs::exists(cublas)) command.push_back(cublas);
 #ifdef STREAMS_SANITIZED_RUNTIME
     command.emplace_back("-fsanitize=address,undefined");
 #endif

@@ -12,6 +12,7 @@
 
 #include "messages.hpp"
 #include "support/text.hpp"
+#include "toolkit.hpp"
 
 namespace streams::simcc {
 namespace {
@@ -23,14 +24,25 @@ struct Family {
   const char* starts;  ///< Parted by spaces. One that ends in `$` is a whole name.
 };
 
+// With a toolkit at hand, a header of these that is not found is the program's own mistake.
+constexpr Family borrowed_families[] = {
+    {toolkit_advice,
+     "thrust/ cub/ cuda/ nv/target cuda_fp16 cuda_bf16 nvtx3/nvtx3.hpp ../nvtx3/ ../cuda_"}};
+
+// The header declares these, so only the linker can miss them.
+constexpr Family unbuilt_families[] = {
+    {"its cuBLAS was not built: install libeigen3-dev, then run 'make clean' and 'make'",
+     "cublasCreate_v2 cublasDestroy_v2 cublasSetStream cublasGetStream cublasSetPointerMode "
+     "cublasGetPointerMode cublasSetVector cublasGetVector cublasSetMatrix cublasGetMatrix "
+     "cublasGetStatus "
+     "cublasSaxpy_v2 cublasDaxpy_v2 cublasSscal_v2 cublasDscal_v2 cublasSdot_v2 cublasDdot_v2 "
+     "cublasSnrm2_v2 cublasDnrm2_v2 cublasSgemv_v2 cublasDgemv_v2 cublasSgemm_v2 cublasDgemm_v2"}};
+
 // In both tables the first match counts.
 constexpr Family header_families[] = {
-    {"Thrust", "thrust/"},
-    {"CUB", "cub/"},
-    {"libcu++", "cuda/ nv/target"},
-    {"numbers of 16 bits or fewer", "cuda_fp cuda_bf16"},
+    {"numbers of 8 bits or fewer", "cuda_fp4 cuda_fp6 cuda_fp8"},
     {"tensor cores", "mma.h"},
-    {"only NVTX's ranges and marks, through its C calls", "nvtx3/ nvToolsExt"},
+    {"only NVTX's ranges and marks", "nvtx3/ nvToolsExt"},
     {"only blocks and their tiles", "cooperative_groups/"},
     {"arrays, textures and surfaces",
      "texture_ surface_ channel_descriptor.h cuda_texture cuda_surface"},
@@ -94,11 +106,11 @@ constexpr Family name_families[] = {
      "CUevent CUgraph CUmem CUtensorMap CUuuid CU_ CUDA_SUCCESS CUDA_ERROR_ cudaDriverEntry "
      "cudaGetDriverEntry cudaGetExportTable cudaEnableDefault cudaEnableLegacy "
      "cudaEnablePerThread"},
+    {"of cuBLAS, only axpy, scal, dot, nrm2, gemv and gemm, from cublas_v2.h", "cublas CUBLAS_"},
     {"NVIDIA's libraries",
-     "cublas cufft curand cusparse cusolver cudnn nccl nvrtc nvml cudaDataType cudaEmulation"},
-    {"numbers of 16 bits or fewer",
-     "__half half2$ __nv_bfloat __nv_fp __float2half __float2bfloat"},
-    {"only NVTX's ranges and marks, through its C calls", "nvtx NVTX_"},
+     "cufft curand cusparse cusolver cudnn nccl nvrtc nvml cudaDataType cudaEmulation"},
+    {"numbers of 8 bits or fewer", "__nv_fp"},
+    {"only NVTX's ranges and marks", "nvtx NVTX_"},
     {"only blocks and their tiles",
      "coalesced_group labeled_partition binary_partition memcpy_async block_tile_memory"},
     {"use the form that ends in _sync",
@@ -140,6 +152,19 @@ std::optional<Lack> look_up(const Family (&families)[count], const std::string& 
   return std::nullopt;
 }
 
+std::optional<Lack> look_up_header(const std::string& name) {
+  const std::optional<Lack> borrowed = look_up(borrowed_families, name);
+  if (!borrowed) return look_up(header_families, name);
+  // The simulator's own header names the toolkit's from the folder of libcu++.
+  if (starts_with(name, "../")) return Lack{"", toolkit_advice, {name.substr(3)}};
+  return find_cccl() ? std::nullopt : borrowed;
+}
+
+std::optional<Lack> look_up_symbol(const std::string& name) {
+  const std::optional<Lack> unbuilt = look_up(unbuilt_families, name);
+  return unbuilt ? unbuilt : look_up(name_families, name);
+}
+
 std::string first_quoted_name(std::string_view text) {
   const auto is_in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   const std::size_t quote = std::min({text.find_first_of("'`"), text.find("‘"), text.size()});
@@ -169,21 +194,33 @@ bool is_about_unknown_name(std::string_view line) {
                          "has incomplete type", "has initializer but incomplete type"});
 }
 
+// As in "'ArgSort' is not a member of 'cub::DeviceReduce'" and "'cub::DeviceCopy' has not been...".
+std::optional<Lack> lack_in_cub(const std::string& error) {
+  const std::string name = first_quoted_name(error);
+  const bool is_member = first_quoted_name(after(error, "is not a member of")) == "cub" ||
+                         first_quoted_name(after(error, "in namespace")) == "cub";
+  if (name != "cub" && !is_member) return std::nullopt;
+  const std::string rest = is_member ? name : first_quoted_name("'" + after(error, "cub::"));
+  if (rest.empty()) return std::nullopt;
+  return Lack{"", "that part of CUB, unless its header is not included", {rest}};
+}
+
 std::optional<Lack> lack_in(const std::string& line) {
   if (const std::string rest = after(line, "fatal error: "); mentions(rest, {": No such file"})) {
-    return look_up(header_families, rest.substr(0, rest.find(':')));
+    return look_up_header(rest.substr(0, rest.find(':')));
   }
   // Debian installs the real toolkit where the host compiler finds it unasked.
   if (const std::string rest = after(line, " from /usr/include/"); !rest.empty()) {
-    return look_up(header_families, rest.substr(0, rest.find(':')));
+    return look_up_header(rest.substr(0, rest.find(':')));
   }
   if (mentions(line, {" is unavailable: the simulator", "undefined reference to "})) {
     const std::string name = first_quoted_name(after(line, "undefined reference to "));
-    return look_up(name_families, name.empty() ? first_quoted_name(after(line, "error: ")) : name);
+    return look_up_symbol(name.empty() ? first_quoted_name(after(line, "error: ")) : name);
   }
   if (mentions(line, {"undefined symbol: "}))
-    return look_up(name_families, after(line, "undefined symbol: "));
+    return look_up_symbol(after(line, "undefined symbol: "));
   if (!is_about_unknown_name(line)) return std::nullopt;
+  if (auto lack = lack_in_cub(after(line, "error: "))) return lack;
   const std::string name = first_quoted_name(after(line, "error: "));
   std::optional<Lack> lack = look_up(name_families, name);
   const std::string suggestion = first_quoted_name(after(line, "did you mean"));
