@@ -13,6 +13,5 @@ export function toGift({ title, items }) {
       "}",
     ].join("\n"),
   );
-  // A doubled slash is a slash in a category's name; a single one would start a subcategory.
-  return `$CATEGORY: ${title.replaceAll("/", "//")}\n\n${questions.join("\n\n")}\n`;
+  return `$CATEGORY: ${title}\n\n${questions.join("\n\n")}\n`;
 }

@@ -1,7 +1,6 @@
 // The exported quizzes, as other people's parsers read them.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
@@ -13,7 +12,7 @@ import { DOMParser, parseHTML } from "linkedom";
 import { readCourse } from "../../common/teach/course.mjs";
 import { textOf } from "../../common/teach/page.mjs";
 import { questionsOf } from "../../common/teach/questions.mjs";
-import { awkwardCode, lesson, make, repository, smallCourse } from "./small-course.mjs";
+import { assertXml, awkwardCode, lesson, make, repository, smallCourse } from "./small-course.mjs";
 
 /** @typedef {{code: string, choices: string[], right: number, reason: string}} Read */
 
@@ -44,8 +43,7 @@ function readGift(stem) {
 function readQti(stem) {
   const files = unzipSync(readFileSync(`${stem}.qti.zip`));
   const open = (/** @type {string} */ name) => {
-    const strict = spawnSync("xmllint", ["--noout", "-"], { input: files[name], encoding: "utf8" });
-    if (!strict.error) assert.equal(strict.stderr, "");
+    assertXml(name, files[name]);
     return new DOMParser().parseFromString(strFromU8(files[name]), "text/xml");
   };
   /** @type {Element[]} */

@@ -10,6 +10,7 @@
 #include <lab/cuda_check.hpp>
 #include <lab/host_work.hpp>
 #include <lab/spin.hpp>
+#include <lab/work.hpp>
 #include <thread>
 
 using namespace std::chrono_literals;
@@ -46,10 +47,9 @@ void cpu_work(lab::Milliseconds length) {
 void save(void* /*unused*/) { lab::host_work_for(2ms); }
 
 void load_kernels() {
-  cudaFuncAttributes unused{};
-  for (const auto kernel : {A, B, C, D}) CUDA_CHECK(cudaFuncGetAttributes(&unused, kernel));
-  CUDA_CHECK(cudaFuncGetAttributes(&unused, set));
-  CUDA_CHECK(cudaFuncGetAttributes(&unused, copy));
+  for (const auto kernel : {A, B, C, D}) lab::load(kernel);
+  lab::load(set);
+  lab::load(copy);
 }
 
 template <typename Step>

@@ -10,7 +10,7 @@ import { strFromU8, unzipSync } from "fflate";
 
 import { readCourse } from "../../common/teach/course.mjs";
 import { visit } from "../browser/browser.mjs";
-import { awkwardCode, make, repository, smallCourse } from "./small-course.mjs";
+import { assertXml, awkwardCode, make, repository, smallCourse } from "./small-course.mjs";
 
 const missing = ["pandoc", "rsvg-convert"].some((tool) => spawnSync(tool, ["--version"]).error);
 
@@ -40,10 +40,7 @@ async function present(file) {
 /** @type {(file: string) => string[]} */
 function powerPointSlides(file) {
   const parts = Object.entries(unzipSync(readFileSync(file))).filter(([name]) => /^ppt\/slides\/slide\d+\.xml$/.test(name));
-  for (const [name, input] of parts) {
-    const strict = spawnSync("xmllint", ["--noout", "-"], { input, encoding: "utf8" });
-    if (!strict.error) assert.equal(strict.stderr, "", name);
-  }
+  for (const [name, bytes] of parts) assertXml(name, bytes);
   return parts.map(([, bytes]) => strFromU8(bytes));
 }
 

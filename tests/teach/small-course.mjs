@@ -1,5 +1,6 @@
 // A course of one lesson, with text that every format has to escape, and a way to export it.
 
+import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -83,6 +84,15 @@ export function smallCourse({ page = lesson, schedule = "| 1 | Copies: a & b | 0
     writeFileSync(path.join(course, name), `\uFEFF${text.replaceAll("\n", "\r\n")}`);
   }
   return course;
+}
+
+/**
+ * Has xmllint, where it is installed, check that an exported file is well-formed.
+ * @type {(name: string, input: Uint8Array) => void}
+ */
+export function assertXml(name, input) {
+  const strict = spawnSync("xmllint", ["--noout", "-"], { input, encoding: "utf8" });
+  if (!strict.error) assert.equal(strict.stderr, "", name);
 }
 
 /** @type {(what: "slides" | "quizzes", course: string) => {status: number | null, said: string, folder: string}} */
