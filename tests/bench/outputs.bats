@@ -6,7 +6,8 @@ load ../helpers
     --no-claims >table.txt
   for file in table.txt results.json plot.svg; do
     file_has $file '\(a \+ b\) / 2, 1 MiB' pageable '22 exponentials' 'A slow kernel' \
-      'A budget of 1 MiB' '64 KiB in' 'best uniform' '64 chunks on 8 streams'
+      'A budget of 1 MiB' 'A blur with halos' 'A sum' 'the gap bound' '64 KiB in' \
+      'best uniform' '64 chunks on 8 streams'
   done
   file_has results.json '"version": 1'
   file_has plot.svg '</svg>'

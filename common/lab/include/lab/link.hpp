@@ -35,10 +35,7 @@ class Link {
     bounds_.push_back(
         add("hard bound: larger direction", [this] { copy(1, mostly_up(), !mostly_up()); }));
     // One shape is easily measured too high, which would flatter every variant compared with it.
-    for (const std::size_t pieces : {1U, 4U, 16U}) {
-      floors_.push_back(add("floor: both, in " + count_of(pieces, "piece"),
-                            [this, pieces] { copy(pieces, true, true); }));
-    }
+    for (const std::size_t pieces : {1U, 4U, 16U}) floors_.push_back(both_ways("floor", pieces));
   }
 
   Link(const Link&) = delete;
@@ -56,6 +53,13 @@ class Link {
       }
       CUDA_CHECK(cudaStreamSynchronize(up_.get()));
     }));
+  }
+
+  /// Adds a row that copies both directions at once, each array in so many `pieces`. Call it before
+  /// the first claim.
+  Variant both_ways(const std::string& purpose, std::size_t pieces) {
+    return add(purpose + ": both, in " + count_of(pieces, "piece"),
+               [this, pieces] { copy(pieces, true, true); });
   }
 
   /// The larger direction moved alone. Nothing that does the job can beat it.
