@@ -6,13 +6,6 @@ if(STREAMS_BACKEND STREQUAL "gpu")
   endif()
 else()
   streams_add_bats_cases(libraries libraries.bats)
-  # The simulator's compiler looks in these places too, but only once it is built.
-  find_path(STREAMS_CCCL cccl/thrust/version.h NO_DEFAULT_PATH NO_CACHE
-            PATHS ENV STREAMSCOPE_TOOLKIT ENV CUDA_HOME /usr/local/cuda
-            PATH_SUFFIXES include targets/x86_64-linux/include)
-  if(STREAMS_CCCL)
-    file(STRINGS "${STREAMS_CCCL}/cccl/thrust/version.h" fits REGEX "define THRUST_VERSION 3000")
-  endif()
 endif()
 
 function(library_case program case)
@@ -52,12 +45,24 @@ else()
   streams_add_test(libraries.cublas COMMAND sh -c "echo 'Skipped: there is no cuBLAS' && exit 77")
 endif()
 
-if(STREAMS_BACKEND STREQUAL "sim" AND NOT fits)
-  streams_add_test(libraries.toolkit COMMAND sh -c "echo 'Skipped: CUDA 13.0 is missing' && exit 77")
-  return()
-endif()
+# Only the simulator's compiler knows whether it has a toolkit's headers, so it is the one to ask.
+function(toolkit_program name)
+  set(source "${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu")
+  if(STREAMS_BACKEND STREQUAL "sim")
+    file(CONFIGURE OUTPUT ${name}.cu @ONLY CONTENT [[
+#if __has_include(<sim/library_launch.h>)
+#include "@source@"
+#else
+#include <cstdio>
+int main() { return std::puts("Skipped: CUDA 13.0 is missing"), 77; }
+#endif
+]])
+    set(source "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu")
+  endif()
+  streams_add_cuda_program(library_${name} SOURCES "${source}" ${ARGN})
+endfunction()
 
-streams_add_cuda_program(library_standard SOURCES standard.cu)
+toolkit_program(standard)
 foreach(case IN ITEMS views stream_ref targets short_floats)
   library_case(standard ${case})
 endforeach()
@@ -66,7 +71,7 @@ foreach(case IN ITEMS counters flag)
   library_findings(standard ${case} ${no_error})
 endforeach()
 
-streams_add_cuda_program(library_thrust SOURCES thrust.cu)
+toolkit_program(thrust)
 foreach(case IN ITEMS vectors in_device_code reductions scans sorts selections by_key one_stream)
   library_case(thrust ${case})
   library_findings(thrust ${case} ${no_error})
@@ -74,7 +79,7 @@ endforeach()
 library_case(thrust normal_numbers)
 library_case(thrust waits)
 
-streams_add_cuda_program(library_cub SOURCES cub.cu FLAGS --extended-lambda)
+toolkit_program(cub FLAGS --extended-lambda)
 foreach(case IN ITEMS each_item reduce small_terms_count scan sort selections histogram blocks
                       block_sort warps)
   library_case(cub ${case})
@@ -87,4 +92,11 @@ library_findings(cub shared_storage MATCHES "\"race\"" "DeviceScan")
 if(STREAMS_BACKEND STREQUAL "sim")
   library_case(thrust host_pointer MATCHES "ordinary host memory" "cudaErrorIllegalAddress")
   library_case(cub times)
+endif()
+
+if(cublas AND TARGET streamscope)
+  toolkit_program(calls LIBRARIES ${cublas})
+  streams_add_tool(library_sequences SOURCES sequences.cpp LIBRARIES streams::trace_reader)
+  streams_add_test(libraries.calls DEVICE
+                   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-calls.sh" "${PROJECT_BINARY_DIR}" ${STREAMS_BACKEND})
 endif()

@@ -2,7 +2,8 @@
 load ../helpers
 
 needs_toolkit() {
-  [[ -x $build/test-bin/library_standard ]] || skip 'CUDA 13.0 is not installed'
+  run "$build/test-bin/library_standard"
+  ((status != 77)) || skip 'CUDA 13.0 is not installed'
 }
 
 @test "no_toolkit" {
@@ -44,13 +45,14 @@ needs_toolkit() {
   file_has trace.json* '"ranges"' '"plain text"' '"wide text"'
 }
 
-@test "calls_of_thrust" {
+@test "no_notes_on_thrusts_own_memory" {
   needs_toolkit
-  STREAMSCOPE_TRACE=$PWD/trace.json "$build/test-bin/library_thrust" one_stream
-  local vector='Malloc LaunchKernel StreamSynchronize' sequence=LaunchKernel
-  local reduce='Malloc LaunchKernel StreamSynchronize MemcpyAsync StreamSynchronize Free'
-  run -0 sed -n 's/^{"ph":"X","name":"cuda\([A-Za-z]*\)".*"cat":"call".*/\1/p' trace.json*
-  [[ ${lines[*]} == "StreamCreateWithFlags $vector $sequence $reduce Free" ]]
+  [[ -x $streamscope ]] || skip 'streamscope is not built'
+  for case in sorts reductions; do
+    run -0 "$streamscope" sim "$build/test-bin/library_thrust" -- "$case"
+    has '^0 errors'
+    lacks '^note: (host-race|unwritten-read)'
+  done
 }
 
 @test "lines_of_thrust_calls" {

@@ -257,6 +257,13 @@ bool relies_on_own_wait(const WorkGraph& graph, const Race& race) {
                      [&](Prerequisite wait) { return wait.from == node; });
 }
 
+/// A library such as Thrust has launched work and freed its memory, within one call of the user's.
+bool is_librarys_own(const WorkGraph& graph, const Race& race) {
+  return relies_on_own_wait(graph, race) && race.call != nullptr &&
+         race.call->kind == CallKind::Free && !location(graph.trace, race.call->site).empty() &&
+         race.call->site == graph.nodes[race.conflict.earlier.node].call->site;
+}
+
 void mark_as_unverified(const WorkGraph& graph, const Race& race, Finding& finding) {
   const bool exact = race.conflict.earlier.exact && race.conflict.later.exact;
   finding.severity = Severity::Note;
@@ -439,6 +446,7 @@ void add_races(const Analysis& analysis, Report& report) {
   std::size_t unlisted = 0;
   for (const Race& race : analysis.hazards.races) {
     if (explained.count({race.conflict.earlier.node, race.conflict.later.node}) > 0) continue;
+    if (is_librarys_own(analysis.graph, race)) continue;
     Finding finding = race_finding(analysis.graph, race);
     if (++counts.at(index(finding.severity)) <= most_races_of_one_severity) {
       report.findings.push_back(std::move(finding));

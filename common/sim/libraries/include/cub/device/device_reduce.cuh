@@ -20,8 +20,14 @@ struct DeviceReduce {
     auto body = [=, in = streams_sim::unwrapped(input),
                  out = streams_sim::unwrapped(output)](void*) mutable {
       const auto item = [&](size_t i) -> Total { return map(streams_sim::ValueOf<In>(in[i])); };
-      *out = items == 0 ? Total(initial)
-                        : Total(combine(initial, fold<Total>(0, items, item, combine)));
+      const Total total = items == 0
+                              ? Total(initial)
+                              : Total(combine(initial, fold<Total>(0, items, item, combine)));
+      if constexpr (std::is_same_v<decltype(out), Total*> &&
+                    std::is_trivially_destructible_v<Total>) {
+        memset(static_cast<void*>(out), 0, sizeof total);  // Its padding is downloaded too.
+      }
+      *out = total;
     };
     return launch(storage, storage_bytes, items, stream, body);
   }
