@@ -45,7 +45,8 @@ template <> inline constexpr auto words<MemoryKind> =
     list("unknown", "pageable", "pinned", "device", "managed");
 template <> inline constexpr auto words<AccessMode> = list("read", "write", "unknown", "free");
 template <> inline constexpr auto words<Certainty> = list("exact", "possible");
-template <> inline constexpr auto words<Manner> = list("usual", "store", "exchange");
+template <> inline constexpr auto words<Manner> =
+    list("usual", "store", "exchange", "tensor", "new-tensor");
 template <> inline constexpr auto words<StreamKind> =
     list("legacy", "per-thread", "blocking", "non-blocking");
 template <> inline constexpr auto words<CallKind> =

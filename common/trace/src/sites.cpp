@@ -58,13 +58,13 @@ void mark_telling_callers(Trace& trace) {
 
 void merge_equal_sites(Trace& trace) {
   StackTree tree;
-  std::map<std::size_t, SiteId> firsts;
+  std::map<std::pair<std::size_t, std::string_view>, SiteId> firsts;
   std::vector<SiteId> merged;
   std::vector<Site> kept;
   for (const Site& site : trace.sites) {
-    const bool is_known = !site.file.empty();
-    merged.push_back(is_known ? firsts.try_emplace(tree.add(site).back(), site.id).first->second
-                              : site.id);
+    const bool is_known = !site.file.empty() || !site.operator_name.empty();
+    const std::pair key{tree.add(site).back(), std::string_view(site.operator_name)};
+    merged.push_back(is_known ? firsts.try_emplace(key, site.id).first->second : site.id);
     if (merged.back() == site.id) kept.push_back(site);
   }
   trace.sites = std::move(kept);

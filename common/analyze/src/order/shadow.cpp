@@ -170,7 +170,7 @@ void Shadow::add(Sharers& sharers, const Touch& touch) const {
     const bool on_host = each.node == no_node;
     const std::size_t owner = on_host ? (2 * index(graph_.trace.host_actions[each.host].thread)) + 1
                                       : 2 * index(graph_.nodes[each.node].stream());
-    const std::size_t key = (8 * owner) + (2 * index(each.manner)) + (each.synchronizing ? 1 : 0);
+    const std::size_t key = (16 * owner) + (2 * index(each.manner)) + (each.synchronizing ? 1 : 0);
     const auto [later, is_latest] = latest.try_emplace(key, each.node);
     // The nodes of one graph launch share a stream, and need not follow each other.
     if (is_latest || later->second == each.node) return !is_latest;

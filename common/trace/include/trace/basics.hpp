@@ -91,12 +91,14 @@ enum class Certainty : std::uint8_t {
   Possible,
 };
 
-/// What sets a volatile or atomic access apart from the usual: a read that looks at a flag or a
+/// What sets an access apart. The usual volatile or atomic one is a read that looks at a flag or a
 /// counter, or an atomic update.
 enum class Manner : std::uint8_t {
   Usual,
-  Store,     ///< A volatile write. Unlike two atomic updates, two of these do not commute.
-  Exchange,  ///< The read within an atomic update whose result is used, as when taking a lock.
+  Store,      ///< A volatile write. Unlike two atomic updates, two of these do not commute.
+  Exchange,   ///< The read within an atomic update whose result is used, as when taking a lock.
+  Tensor,     ///< Of one of PyTorch's tensors: even if only Possible, its first byte is touched.
+  NewTensor,  ///< The first write to a block that PyTorch's allocator has just handed out.
 };
 
 /// Tells who could have seen what: an access with a smaller tick happened first. The count goes up
