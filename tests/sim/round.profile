@@ -53,6 +53,7 @@ link.download = 1 GB/s
 link.duplex = 800 MB/s
 link.copy_overhead = 0 ns
 link.copy_handover = 0 ns
+link.batch_overhead = 0 ns
 link.pageable_upload = 250 MB/s
 link.pageable_cached = 500 MB/s
 link.pageable_download = 500 MB/s
@@ -70,6 +71,7 @@ managed.prefetch_to_host = 250 MB/s
 
 call.launch = 1 us
 call.copy = 100 ns
+call.batch_copy = 0 ns
 call.cold = 0 ns
 call.event_record = 100 ns
 call.stream_wait = 100 ns

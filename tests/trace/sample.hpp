@@ -51,7 +51,8 @@ inline Trace sample_trace() {
 
   Operation kernel{OperationKind::Kernel, "void add<int>(int*, int)", during(8000, 9999),
                    CallId{20}};
-  kernel.node = kernel.channel = kernel.engine = 1;
+  kernel.node = kernel.channel = 1;
+  kernel.engine = 1;
   kernel.shape = {{2, 3, 4}, {32, 1, 1}, 1024, 40, 264};
   trace.operations = {{OperationKind::Copy, {}, during(10'000, 11'000), CallId{30}}, kernel};
   trace.host_actions = {{HostActionKind::Release,

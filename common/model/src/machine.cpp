@@ -39,7 +39,9 @@ class Machine::Parts {
           link(parts.profile.link, parts.agenda),
           multiprocessors({parts.profile, parts.agenda, parts.driver_, link,
                            copy_engines.at(copy_engine_of(parts.profile, Engine::Migration)),
+                           [&parts](Work& kernel) { parts.trigger(kernel); },
                            [&parts](Work& kernel) {
+                             parts.trigger(kernel);
                              parts.after<&Parts::finish>(parts.profile.kernel.overhead, kernel);
                            }}) {}
 
@@ -71,7 +73,7 @@ class Machine::Parts {
   }
 
   void end_function(Work& work) {
-    if (work.job.kind == Kind::HostThread) return finish(work);
+    if (work.job.kind != Kind::HostFunction) return finish(work);
     functions_.pop_front();
     functions_idle_since_ = agenda.now();
     if (!functions_.empty()) after<&Parts::begin_function>({}, *functions_.front());
@@ -102,11 +104,14 @@ class Machine::Parts {
     if (work.job.kind == Kind::HostThread) return begin_function(work);
     work.skipped = driver_.skips(work);
     if (work.skipped) return finish(work);
+    if (work.job.kind == Kind::ValueWait) return run_function(work);
     if (work.job.kind == Kind::Kernel) return device(work.job.device).multiprocessors.start(work);
     engine_for(work).acquire(agenda, work.order, [this, &work] {
       work.start = agenda.now();
       driver_.on_start(work);
-      after<&Parts::move_bytes>(profile.link.copy_overhead, work);
+      const profile::Transfers& link = profile.link;
+      after<&Parts::move_bytes>(work.job.continues_batch ? link.batch_overhead : link.copy_overhead,
+                                work);
     });
   }
 
@@ -155,7 +160,26 @@ class Machine::Parts {
     driver_.run_function(work);
   }
 
+  void trigger(Work& kernel) {
+    if (std::exchange(kernel.has_triggered, true) || kernel.secondary == nullptr) return;
+    Work& next = *kernel.secondary;
+    next.earliest =
+        std::max(next.earliest, agenda.now() + handover_delay(profile.latency, kernel, next));
+    remove_obstacle(next);
+  }
+
+  void release_secondary(Work& primary) {
+    trigger(primary);  // If it was skipped.
+    Work& next = *primary.secondary;
+    next.primary = nullptr;
+    device(next.job.device).multiprocessors.pass_sync(next);
+    if (next.ends_with_primary) after<&Parts::finish>({}, next);
+  }
+
   void finish(Work& work) {
+    work.ends_with_primary = work.primary != nullptr;
+    if (work.ends_with_primary) return;
+    if (work.secondary != nullptr) release_secondary(work);
     work.finished = true;
     work.end = agenda.now();
     if (work.stream != nullptr) device(work.job.device).connections.leave(*work.stream);
@@ -196,6 +220,13 @@ void Machine::follow(Work& work, Work& predecessor) {
   ++work.obstacles;
 }
 
+void Machine::follow_trigger(Work& kernel, Work& primary) {
+  if (primary.finished) return;
+  kernel.primary = &primary;
+  primary.secondary = &kernel;
+  if (!primary.has_triggered) ++kernel.obstacles;
+}
+
 void Machine::release(Work& work) {
   const profile::Latency& latency = parts_->profile.latency;
   const Time on_its_way = ticks(work.job.kind == Kind::Copy ? latency.submit_copy : latency.submit);
@@ -215,6 +246,10 @@ Work* Machine::room_after(const Work& work) const {
 
 void Machine::has_run(Wave& wave, const WaveCost& cost) {
   parts_->device(wave.kernel->job.device).multiprocessors.has_run(wave, cost);
+}
+
+void Machine::has_triggered(Wave& wave, const Milestones& so_far) {
+  parts_->device(wave.kernel->job.device).multiprocessors.has_triggered(wave, so_far);
 }
 
 void Machine::has_returned(Work& work, Time time) {

@@ -42,7 +42,7 @@ Route prefetch_route(const profile::Profile& profile, int device, bool to_host) 
           {std::min(managed.prefetch.bytes_per_second, managed.prefetch_to_host.bytes_per_second)}};
 }
 
-std::uint32_t copy_engine_of(const profile::Profile& profile, Engine engine) {
+std::uint8_t copy_engine_of(const profile::Profile& profile, Engine engine) {
   switch (engine) {
     case Engine::Upload:
       return 0;

@@ -21,7 +21,7 @@ struct Look {
 };
 
 /// In the order of Activity, which is also the order of legends.
-inline constexpr std::array<Look, 12> looks{{
+inline constexpr std::array<Look, 13> looks{{
     {Activity::Upload, "upload", ">", "▲", "34", "#4a94fa"},
     {Activity::Kernel, "kernel", "#", "■", "32", "#1fb286"},
     {Activity::Download, "download", "<", "▼", "33", "#f5a524"},
@@ -29,6 +29,7 @@ inline constexpr std::array<Look, 12> looks{{
     {Activity::Memset, "memset", "m", "□", "36", "#3cc4dc"},
     {Activity::PageFaults, "page faults", "x", "×", "31", "#f0646a"},
     {Activity::HostFunction, "host function", "f", "ƒ", "35", "#e879bb"},
+    {Activity::ValueWait, "stream waits for a value", "?", "?", "2", "#c9b458"},
     {Activity::HostCall, "host calls CUDA", "o", "•", "39", "#7c8998"},
     {Activity::HostWait, "host waits", ".", "·", "2", "#8c99a84d"},
     {Activity::HostWork, "host outside CUDA", "-", "─", "2", "#8c99a8"},

@@ -22,6 +22,7 @@ using support::Json;
 std::string engine_of(const trace::Trace& trace, const trace::Operation& operation,
                       Activity activity) {
   if (activity == Activity::HostFunction) return "host functions";
+  if (activity == Activity::ValueWait) return "no engine";
   std::string name = activity == Activity::Kernel ? "multiprocessors"
                                                   : std::string(look_of(activity).name) + " engine";
   if (operation.engine) name = fmt::format("copy engine {}", *operation.engine);
@@ -41,7 +42,7 @@ std::string details_of(const trace::Trace& trace, const trace::Operation& operat
   if (operation.kind == trace::OperationKind::Kernel) {
     lines.push_back(support::count_text(operation.shape.grid.volume(), "block") + " of " +
                     support::count_text(operation.shape.block.volume(), "thread"));
-  } else if (operation.kind != trace::OperationKind::HostFunction) {
+  } else if (operation.kind < trace::OperationKind::HostFunction) {
     lines.push_back(support::bytes_text(operation.transfer.bytes) +
                     (trace::is_pageable(operation.transfer) ? ", pageable" : ""));
   }

@@ -93,8 +93,8 @@ std::string bar_paths(const std::vector<Band>& bands, const std::vector<Slot>& s
   // Long work goes first, so that a short kernel or call between two copies or waits is on top.
   for (const Activity activity :
        {Activity::HostWait, Activity::Upload, Activity::Download, Activity::LocalCopy,
-        Activity::PageFaults, Activity::HostFunction, Activity::Memset, Activity::Kernel,
-        Activity::HostBusy, Activity::HostCall, Activity::Race}) {
+        Activity::PageFaults, Activity::HostFunction, Activity::ValueWait, Activity::Memset,
+        Activity::Kernel, Activity::HostBusy, Activity::HostCall, Activity::Race}) {
     Lines lines;
     for (std::size_t i = 0; i < bands.size(); ++i) {
       const double thickness = slots[i].pitch - (slots[i].pitch > 10 ? 4 : 1);

@@ -30,6 +30,8 @@ Activity activity_of(const trace::Operation& operation) {
       return Activity::Memset;
     case trace::OperationKind::HostFunction:
       return Activity::HostFunction;
+    case trace::OperationKind::ValueWait:
+      return Activity::ValueWait;
     case trace::OperationKind::Copy:
     case trace::OperationKind::Prefetch:
       break;
@@ -145,11 +147,14 @@ class RowBuilder {
     }
   }
 
-  /// The branches of a graph run side by side in one stream, so each gets a lane of its own.
+  /// The branches of a graph, and programmatic launches, run side by side in one stream, so each
+  /// gets a lane of its own.
   [[nodiscard]] std::size_t lane_for(const std::vector<std::vector<Bar>>& lanes,
                                      const trace::Operation& operation) const {
     constexpr std::size_t most_lanes = 16;
-    if (!operation.call || trace_[*operation.call].kind != trace::CallKind::GraphLaunch) return 0;
+    if (!operation.call) return 0;
+    const trace::Call& call = trace_[*operation.call];
+    if (call.kind != trace::CallKind::GraphLaunch && !call.programmatic) return 0;
     const trace::Time start = placed(operation.time).start;
     std::size_t lane = 0;
     while (lane < lanes.size() && lanes[lane].back().time.end > start) ++lane;
@@ -174,6 +179,8 @@ class RowBuilder {
           continue;
         for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
           std::string label = in_process(stream.process, trace::label(stream));
+          if (stream.partition.number != 0)
+            label += fmt::format(", {} SMs", stream.partition.multiprocessors);
           if (lane > 0) label += fmt::format(" ({})", lane + 1);
           rows.push_back({kind, std::move(label), std::move(lanes[lane])});
         }
@@ -230,7 +237,10 @@ void group_by_engine(Timeline& timeline) {
       rows.push_back(std::move(row));
       continue;
     }
-    for (Bar& bar : row.bars) engine_of(bar.activity).bars.push_back(std::move(bar));
+    for (Bar& bar : row.bars) {
+      if (bar.activity == Activity::ValueWait) continue;  // It uses no engine.
+      engine_of(bar.activity).bars.push_back(std::move(bar));
+    }
   }
   for (std::size_t i = 0; i < engines.size() && !timeline.rows.empty(); ++i) {
     std::vector<Bar>& bars = engines[i].bars;

@@ -105,6 +105,8 @@ std::string label(const Operation& operation) {
       return "prefetch";
     case OperationKind::HostFunction:
       return "host function";
+    case OperationKind::ValueWait:
+      return "wait for value";
     case OperationKind::Kernel:
       break;
   }

@@ -194,6 +194,7 @@ class Ordering::Rules {
     StreamKind kind;
     Mark last;
     std::list<Tail>::iterator tail;  ///< Valid once there is a `last`.
+    bool ends_with_kernel = false;
   };
 
   struct DeviceState {
@@ -276,6 +277,9 @@ class Ordering::Rules {
     const StreamState& stream = streams_.at(stream_id(call));
     const DeviceState& device = devices_.at(stream.device);
     add_edge(edges, stream.last, Reason::StreamOrder);
+    if (call.kind == CallKind::Launch && call.programmatic && stream.ends_with_kernel) {
+      edges.back().programmatic = true;
+    }
     if (stream.kind == StreamKind::Legacy) add_blocking_work(edges, device, Reason::DefaultStream);
     if (orders_with_legacy(stream.kind) && device.legacy > stream.last) {
       add_edge(edges, device.legacy, Reason::DefaultStream);
@@ -349,6 +353,7 @@ class Ordering::Rules {
       stream.tail = device.tails.insert(device.tails.begin(), Tail{call.id, stream.kind});
     }
     stream.last = call.id;
+    stream.ends_with_kernel = call.kind == CallKind::Launch;
     if (stream.kind == StreamKind::Legacy) device.legacy = call.id;
   }
 

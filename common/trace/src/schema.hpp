@@ -46,7 +46,7 @@ template <> inline constexpr auto words<MemoryKind> =
 template <> inline constexpr auto words<AccessMode> = list("read", "write", "unknown", "free");
 template <> inline constexpr auto words<Certainty> = list("exact", "possible");
 template <> inline constexpr auto words<Manner> =
-    list("usual", "store", "exchange", "tensor", "new-tensor");
+    list("usual", "store", "exchange", "tensor", "new-tensor", "early");
 template <> inline constexpr auto words<StreamKind> =
     list("legacy", "per-thread", "blocking", "non-blocking");
 template <> inline constexpr auto words<CallKind> =
@@ -57,7 +57,7 @@ template <> inline constexpr auto words<CallKind> =
 template <> inline constexpr auto words<Outcome> = list("success", "not-ready", "failed", "probe");
 template <> inline constexpr auto words<SourceRead> = list("usual", "in-stream", "at-call");
 template <> inline constexpr auto words<OperationKind> =
-    list("kernel", "copy", "memset", "prefetch", "host-function");
+    list("kernel", "copy", "memset", "prefetch", "host-function", "value-wait");
 template <> inline constexpr auto words<HostActionKind> = list("access", "release", "acquire");
 template <> inline constexpr auto words<OverheadKind> =
     list("module-load", "context-creation", "queue-full", "recorder");
@@ -88,10 +88,13 @@ template <> inline constexpr auto fields<Device> = std::tuple(
     field("copy_engines", &Device::copy_engines),
     field("concurrent_managed_access", &Device::concurrent_managed_access),
     field("link", &Device::link));
+template <> inline constexpr auto fields<Partition> = std::tuple(
+    field("number", &Partition::number), field("multiprocessors", &Partition::multiprocessors));
 template <> inline constexpr auto fields<Stream> = std::tuple(
     field("id", &Stream::id), field("process", &Stream::process), field("device", &Stream::device),
     field("kind", &Stream::kind), field("priority", &Stream::priority),
-    field("name", &Stream::name), field("asked_priority", &Stream::asked_priority));
+    field("name", &Stream::name), field("asked_priority", &Stream::asked_priority),
+    field("partition", &Stream::partition));
 template <> inline constexpr auto fields<Event> = std::tuple(
     field("id", &Event::id), field("timing", &Event::timing),
     field("blocking_sync", &Event::blocking_sync), field("interprocess", &Event::interprocess));
@@ -134,7 +137,8 @@ template <> inline constexpr auto fields<Call> = std::tuple(
     field("allocation", &Call::allocation), field("inside", &Call::inside),
     field("peers", &Call::peers), field("transfer", &Call::transfer),
     field("argument_hash", &Call::argument_hash), field("accesses", &Call::accesses),
-    field("source_read", &Call::source_read));
+    field("source_read", &Call::source_read), field("programmatic", &Call::programmatic),
+    field("continues_batch", &Call::continues_batch));
 template <> inline constexpr auto fields<Extent> = std::tuple(
     field("x", &Extent::x), field("y", &Extent::y), field("z", &Extent::z));
 template <> inline constexpr auto fields<KernelShape> = std::tuple(
@@ -152,7 +156,8 @@ template <> inline constexpr auto fields<Waves> = std::tuple(
     field("blocks", &Waves::blocks), field("wait_ns", &Waves::wait),
     field("floor_ns", &Waves::floor), field("work_ps", &Waves::work_ps),
     field("pinned_read", &Waves::pinned_read), field("pinned_written", &Waves::pinned_written),
-    field("faulted", &Waves::faulted));
+    field("faulted", &Waves::faulted), field("sync_ns", &Waves::sync),
+    field("trigger_ns", &Waves::trigger));
 template <> inline constexpr auto fields<HostAction> = std::tuple(
     field("kind", &HostAction::kind), field("thread", &HostAction::thread),
     field("after", &HostAction::after), field("inside", &HostAction::inside),

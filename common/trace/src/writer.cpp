@@ -101,7 +101,7 @@ class Writer::File {
     end_event();
   }
 
-  /// Only a graph's branches overlap within a stream.
+  /// Only a graph's branches and programmatic launches overlap within a stream.
   Row place(const Operation& operation) {
     const StreamId stream = operation.stream.value_or(StreamId{});
     Interval& last = last_in_stream_[stream];

@@ -15,7 +15,7 @@ class Driver {
   /// Blocks start. The driver answers with Machine::has_run(), within the wave's waiting time.
   virtual void run_wave(Wave& wave) = 0;
 
-  /// A host function starts. The driver answers with Machine::has_returned().
+  /// A host function or a wait for a value starts. The driver answers with Machine::has_returned().
   virtual void run_function(Work& work) = 0;
 
   /// The work has finished, and the model has no more use for it.
@@ -53,6 +53,11 @@ class Machine {
   /// Makes work that is still held up wait for `predecessor` too, unless that has finished.
   static void follow(Work& work, Work& predecessor);
 
+  /// The same for a programmatic launch: it may start at the trigger of the kernel `primary`, but
+  /// neither pass its sync nor end before that has finished. A kernel is the primary of one at
+  /// most.
+  static void follow_trigger(Work& kernel, Work& primary);
+
   /// Hands issued work over to the device: its call has done its part.
   void release(Work& work);
 
@@ -64,6 +69,9 @@ class Machine {
 
   /// The answer to Driver::run_wave().
   void has_run(Wave& wave, const WaveCost& cost);
+
+  /// Tells of a wave's trigger ahead of has_run(), which may come too late for it.
+  void has_triggered(Wave& wave, const Milestones& so_far);
 
   /// The answer to Driver::run_function().
   void has_returned(Work& work, Time time);

@@ -39,6 +39,6 @@ struct Place {
 [[nodiscard]] Route prefetch_route(const profile::Profile& profile, int device, bool to_host);
 
 /// The number of the copy engine that serves an Upload, Download, Local or Migration.
-[[nodiscard]] std::uint32_t copy_engine_of(const profile::Profile& profile, Engine engine);
+[[nodiscard]] std::uint8_t copy_engine_of(const profile::Profile& profile, Engine engine);
 
 }  // namespace streams::model

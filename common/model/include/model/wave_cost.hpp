@@ -21,6 +21,16 @@ using Time = std::chrono::nanoseconds;
 /// Fine enough for the work of a single block on a whole device.
 using Picoseconds = std::chrono::duration<std::int64_t, std::pico>;
 
+/// How far into its own time a wave makes the two calls of a programmatic launch; 0 if it does not.
+/// Waiting at the first does not count.
+struct Milestones {
+  Time sync{};     ///< `cudaGridDependencySynchronize`.
+  Time trigger{};  ///< `cudaTriggerProgrammaticLaunchCompletion`.
+
+  [[nodiscard]] bool syncs() const { return sync > Time(); }
+  [[nodiscard]] bool triggers() const { return trigger > Time(); }
+};
+
 /// A wave waits, and then takes `floor` or its `work` on its share of the device, whichever is
 /// longer. None of these depends on what else runs.
 struct WaveCost {
@@ -30,14 +40,16 @@ struct WaveCost {
   std::uint64_t pinned_read = 0;     ///< Bytes that come over the link.
   std::uint64_t pinned_written = 0;  ///< Bytes that go over it.
   std::uint64_t faulted = 0;         ///< Managed bytes that must migrate first.
+  Milestones milestones{};
 
   /// The cost of `part` times as many blocks.
   [[nodiscard]] WaveCost scaled(double part) const {
     const auto of = [&](auto whole) {
       return static_cast<decltype(whole)>(static_cast<double>(whole) * part);
     };
-    return {wait,       floor, Picoseconds(of(work.count())), of(pinned_read), of(pinned_written),
-            of(faulted)};
+    return {
+        wait,        floor,     Picoseconds(of(work.count())), of(pinned_read), of(pinned_written),
+        of(faulted), milestones};
   }
 };
 

@@ -20,10 +20,17 @@ enum class Kind : std::uint8_t {
   Fill,  ///< A memset or a prefetch.
   HostFunction,
   HostThread,  ///< Host work in a stream that has a thread to itself.
+  ValueWait,   ///< Holds its stream until the driver says that a flag has its value.
 };
 
 /// The most that `CUDA_DEVICE_MAX_CONNECTIONS` gives.
 inline constexpr std::uint32_t most_connections = 32;
+
+/// The multiprocessors of a green context.
+struct Partition {
+  std::uint16_t number = 0;  ///< Jobs with one number share them; 0 is the whole device.
+  std::uint16_t multiprocessors = 0;
+};
 
 /// What is to be done.
 struct Job {
@@ -34,6 +41,8 @@ struct Job {
   int blocks_per_multiprocessor = 1;  ///< Of a kernel: how many fit.
   std::uint64_t amount = 0;           ///< A kernel's blocks, or a transfer's bytes.
   Route route;                        ///< Of a transfer.
+  Partition partition{};              ///< Of a kernel.
+  bool continues_batch = false;       ///< A copy of a batch other than the first.
 
   [[nodiscard]] bool is_marker() const { return kind == Kind::Marker || kind == Kind::Timestamp; }
 };
@@ -68,13 +77,17 @@ struct Work {
   /// @{
   Engine engine = Engine::None;  ///< A marker takes that of the last work that it waited for.
   bool follows_other_engine = false;
-  std::uint32_t obstacles = 1;  ///< Unfinished predecessors, and its own call until release().
+  bool has_triggered = false;
+  bool ends_with_primary = false;  ///< Its own blocks have all ended.
+  std::uint32_t obstacles = 1;     ///< Unfinished predecessors, and its own call until release().
   std::uint32_t waves_running = 0;
   std::uint64_t next_block = 0;
   Time earliest{};
   std::vector<Work*> dependents;
   Stream* stream = nullptr;  ///< Set if it goes through a connection.
   HardwareQueue* queue = nullptr;
+  Work* primary = nullptr;    ///< The kernel whose trigger lets it start, until that has finished.
+  Work* secondary = nullptr;  ///< The kernel whose primary it is.
   /// @}
 };
 

@@ -56,6 +56,7 @@ std::vector<Key> device_keys(Profile& p) {
       {"link.duplex", &p.link.duplex},
       {"link.copy_overhead", &p.link.copy_overhead},
       {"link.copy_handover", &p.link.copy_handover},
+      {"link.batch_overhead", &p.link.batch_overhead},
       {"link.pageable_upload", &p.link.pageable_upload},
       {"link.pageable_cached", &p.link.pageable_cached},
       {"link.pageable_download", &p.link.pageable_download},
@@ -76,6 +77,7 @@ std::vector<Key> host_keys(Profile& p) {
   return {
       {"call.launch", &p.call.launch},
       {"call.copy", &p.call.copy},
+      {"call.batch_copy", &p.call.batch_copy},
       {"call.cold", &p.call.cold},
       {"call.event_record", &p.call.event_record},
       {"call.stream_wait", &p.call.stream_wait},

@@ -23,6 +23,7 @@ enum class Activity : std::uint8_t {
   Memset,
   PageFaults,
   HostFunction,
+  ValueWait,
   HostCall,  ///< A CUDA call that does not wait.
   HostWait,  ///< A CUDA call that holds its thread up.
   HostWork,  ///< The time between a thread's calls. It has no bars: pictures fill it in.

@@ -14,7 +14,7 @@ namespace streams::trace {
 /// What a call means for ordering. The comments name the fields of Call that each kind needs.
 enum class CallKind : std::uint8_t {
   Other,          ///< Orders nothing: creating, destroying, setting, asking.
-  Launch,         ///< `stream`, `loads_module`.
+  Launch,         ///< `stream`, `loads_module`, `programmatic`.
   Copy,           ///< `stream`, `transfer`, `synchronous`; `peers` for `cudaMemcpyPeer`.
   Memset,         ///< `stream`, `transfer.to`, `transfer.bytes`, `synchronous`.
   Prefetch,       ///< `stream`, `transfer`.
@@ -24,7 +24,7 @@ enum class CallKind : std::uint8_t {
   StreamWait,     ///< `stream`, `event`: `cudaStreamWaitEvent`.
   AllocateAsync,  ///< `stream`, `allocation`.
   FreeAsync,      ///< `stream`, `allocation`.
-  StreamOther,    ///< `stream`: takes a place in the stream, as `cudaStreamAttachMemAsync` does.
+  StreamOther,    ///< `stream`: takes a place there, as `cuStreamWaitValue32` does.
   StreamSync,     ///< `stream`.
   StreamQuery,    ///< `stream`.
   EventSync,      ///< `event`.
@@ -72,6 +72,8 @@ struct Call {
   bool captured = false;      ///< Went into a capture or a graph, so it ran and ordered nothing.
   bool loads_module = false;  ///< A kernel's first launch, under lazy loading.
   SourceRead source_read = SourceRead::Usual;
+  bool programmatic = false;     ///< A launch that may start before the kernel ahead of it ends.
+  bool continues_batch = false;  ///< A copy of `cudaMemcpyBatchAsync` other than the first.
   ThreadId thread{};
   Name name;                  ///< As the user wrote it, such as `cudaMemcpyAsync`.
   Name error;                 ///< Such as `cudaErrorInvalidValue`, unless it succeeded.
@@ -93,7 +95,14 @@ struct Call {
 };
 
 /// What the device, or the host-function thread, did.
-enum class OperationKind : std::uint8_t { Kernel, Copy, Memset, Prefetch, HostFunction };
+enum class OperationKind : std::uint8_t {
+  Kernel,
+  Copy,
+  Memset,  ///< Also `cuStreamWriteValue32`, whose access is a synchronizing one.
+  Prefetch,
+  HostFunction,
+  ValueWait,  ///< `cuStreamWaitValue32`: its stream looks at a flag until that has a value.
+};
 
 /// The extent of a grid or a block.
 struct Extent {
@@ -119,12 +128,12 @@ struct Operation {
   OperationKind kind = OperationKind::Kernel;
   Name name;  ///< A kernel's or host function's demangled name; others need none. See label().
   Interval time;
-  Optional<CallId> call;                 ///< The call that issued it.
-  Optional<StreamId> stream;             ///< normalize() fills this in from the call.
-  Optional<std::uint32_t> node;          ///< Index into Graph::nodes, within a graph launch.
-  Optional<std::uint32_t> channel;       ///< The hardware queue (connection) that it came through.
-  Optional<std::uint32_t> engine;        ///< The copy engine that ran it.
-  std::optional<std::int32_t> priority;  ///< A kernel's own, in place of its stream's.
+  Optional<CallId> call;                ///< The call that issued it.
+  Optional<StreamId> stream;            ///< normalize() fills this in from the call.
+  Optional<std::uint32_t> node;         ///< Index into Graph::nodes, within a graph launch.
+  Optional<std::uint32_t> channel;      ///< The hardware queue (connection) that it came through.
+  std::optional<std::uint8_t> engine;   ///< The copy engine that ran it.
+  std::optional<std::int8_t> priority;  ///< A kernel's own, in place of its stream's.
   KernelShape shape;
   Transfer transfer;            ///< normalize() completes this and the call's from each other.
   SharedList<Access> accesses;  ///< What it touched, besides the accesses of its call and node.
@@ -143,6 +152,8 @@ struct Waves {
   std::uint64_t pinned_read = 0;     ///< Bytes that came over the link.
   std::uint64_t pinned_written = 0;  ///< Bytes that went over it.
   std::uint64_t faulted = 0;         ///< Managed bytes that had to migrate first.
+  Time sync{};     ///< Its own time until `cudaGridDependencySynchronize`; 0 if it has none.
+  Time trigger{};  ///< The same for `cudaTriggerProgrammaticLaunchCompletion`.
 };
 
 /// What a host thread did between calls. Only the simulator sees these.

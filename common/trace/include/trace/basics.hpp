@@ -99,6 +99,7 @@ enum class Manner : std::uint8_t {
   Exchange,   ///< The read within an atomic update whose result is used, as when taking a lock.
   Tensor,     ///< Of one of PyTorch's tensors: even if only Possible, its first byte is touched.
   NewTensor,  ///< The first write to a block that PyTorch's allocator has just handed out.
+  Early,      ///< By a programmatic launch, before its `cudaGridDependencySynchronize`.
 };
 
 /// Tells who could have seen what: an access with a smaller tick happened first. The count goes up

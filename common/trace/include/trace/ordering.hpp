@@ -38,6 +38,9 @@ struct Edge {
   Reason reason = Reason::StreamOrder;
   Strength strength = Strength::Guaranteed;
   std::optional<std::uint32_t> node;  ///< If only this node of a graph launch is meant.
+  /// The work may start at that kernel's trigger. Only what it does after its
+  /// `cudaGridDependencySynchronize`, and its end, come after that kernel.
+  bool programmatic = false;
 };
 
 /// What one node of a graph launch waits for outside it.

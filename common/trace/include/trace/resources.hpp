@@ -53,6 +53,12 @@ enum class StreamKind : std::uint8_t {
   NonBlocking,  ///< From `cudaStreamNonBlocking`.
 };
 
+/// The multiprocessors of a green context.
+struct Partition {
+  std::uint16_t number = 0;  ///< Streams with one number share them; 0 is the whole device.
+  std::uint16_t multiprocessors = 0;
+};
+
 /// One stream. Every stream that a record mentions must be declared, default streams included.
 struct Stream {
   StreamId id{};
@@ -64,6 +70,7 @@ struct Stream {
   /// What people call it, set by normalize(): from 1 in each process, since 0 means the default.
   std::uint32_t number = 0;
   std::optional<std::int32_t> asked_priority;  ///< If that was out of range, and so was clamped.
+  Partition partition;                         ///< Where its kernels run.
 };
 
 /// One event. Declaring it is optional.

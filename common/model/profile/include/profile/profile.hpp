@@ -99,6 +99,7 @@ struct Transfers {
   Bandwidth duplex;             ///< Each direction, while both are busy.
   Duration copy_overhead{};     ///< How long an empty copy holds its engine.
   Duration copy_handover{};     ///< How much longer, if its stream comes from another engine.
+  Duration batch_overhead{};    ///< In place of `copy_overhead`, for a batch's later copies.
   Bandwidth pageable_upload;    ///< Through the driver's staging buffer.
   Bandwidth pageable_cached;    ///< Staging the same bytes again, from the cache.
   Bandwidth pageable_download;  ///< Through the driver's staging buffer.
@@ -121,8 +122,9 @@ struct Managed {
 /// How long calls keep the calling thread.
 struct Calls {
   Duration launch{};
-  Duration copy{};  ///< Also a memset or a prefetch.
-  Duration cold{};  ///< Added if the stream has had no work for a while.
+  Duration copy{};        ///< Also a memset or a prefetch.
+  Duration batch_copy{};  ///< For each later copy of a batch.
+  Duration cold{};        ///< Added if the stream has had no work for a while.
   Duration event_record{};
   Duration stream_wait{};
   Duration host_function{};
