@@ -4,6 +4,7 @@
 #include "batch_cases.cuh"
 #include "capture_cases.cuh"
 #include "conditional_cases.cuh"
+#include "cooperative_cases.cuh"
 #include "error_cases.cuh"
 #include "event_cases.cuh"
 #include "graph_cases.cuh"

@@ -57,6 +57,8 @@ device_case(faults past_static_shared MATCHES "thread .1,0,0.*outside its shared
 device_case(faults assertion MATCHES "thread .5,0,0.*threadIdx.x < limit.*faults.cu:[0-9]+")
 device_case(faults endless_wait MATCHES "still waiting")
 device_case(faults mask_names_absent_lanes MATCHES "mask names lanes")
+device_case(faults block_misses_grid_barrier MATCHES "another block has ended")
+device_case(faults thread_misses_grid_barrier MATCHES "other threads wait in __syncthreads")
 device_case(faults division_by_zero MATCHES "divide.*thread .3,0,0.*divided an integer by zero")
 device_case(faults stack_overflow MATCHES "recurse.*thread .1,0,0.*ran out of stack")
 device_case(faults uncleared_shared)

@@ -1,6 +1,8 @@
 /// @file
 /// Faulty kernels. Each must end with CUDA's error for its fault, and a line that gives the cause.
 
+#include <cooperative_groups.h>
+
 #include <cassert>
 #include <vector>
 
@@ -177,6 +179,20 @@ static void uncleared_shared() {
   REQUIRE(*out == -1 + 32);
 }
 
+__global__ void meet_without(unsigned absent_block, unsigned stray_thread) {
+  if (blockIdx.x == absent_block) return;
+  threadIdx.x == stray_thread ? __syncthreads() : cooperative_groups::this_grid().sync();
+}
+
+static void meet_in_vain(unsigned absent_block, unsigned stray_thread) {
+  void* arguments[] = {&absent_block, &stray_thread};
+  REQUIRE(cudaLaunchCooperativeKernel(meet_without, 3, 64, arguments) == cudaSuccess);
+  expect(cudaErrorLaunchTimeout);
+}
+
+static void block_misses_grid_barrier() { meet_in_vain(1, 64); }
+static void thread_misses_grid_barrier() { meet_in_vain(3, 5); }
+
 __constant__ const int fixed_weights[2] = {1, 2};
 
 static void copy_to_a_constant() {
@@ -185,11 +201,26 @@ static void copy_to_a_constant() {
 }
 
 int main(int argc, char** argv) {
-  return cases::run(
-      argc, argv,
-      {CASE(past_the_end), CASE(strided_past_the_end), CASE(before_the_start), CASE(after_free),
-       CASE(null_pointer), CASE(host_heap), CASE(host_stack), CASE(host_global), CASE(misaligned),
-       CASE(bulk_past_the_end), CASE(shared_size_in_elements), CASE(past_static_shared),
-       CASE(assertion), CASE(endless_wait), CASE(mask_names_absent_lanes), CASE(division_by_zero),
-       CASE(stack_overflow), CASE(uncleared_shared), CASE(copy_to_a_constant)});
+  return cases::run(argc, argv,
+                    {CASE(past_the_end),
+                     CASE(strided_past_the_end),
+                     CASE(before_the_start),
+                     CASE(after_free),
+                     CASE(null_pointer),
+                     CASE(host_heap),
+                     CASE(host_stack),
+                     CASE(host_global),
+                     CASE(misaligned),
+                     CASE(bulk_past_the_end),
+                     CASE(shared_size_in_elements),
+                     CASE(past_static_shared),
+                     CASE(assertion),
+                     CASE(endless_wait),
+                     CASE(mask_names_absent_lanes),
+                     CASE(division_by_zero),
+                     CASE(stack_overflow),
+                     CASE(uncleared_shared),
+                     CASE(copy_to_a_constant),
+                     CASE(block_misses_grid_barrier),
+                     CASE(thread_misses_grid_barrier)});
 }

@@ -152,10 +152,10 @@ void vectors(const char* name) {
   in_range("destroy", [&] { vector.reset(); });
 }
 
-#define CUB(name, ...)                                                                  \
-  in_range(#name, [&] {                                                                 \
-    size_t bytes = 0;                                                                   \
-    REQUIRE(cub::name(nullptr, bytes, __VA_ARGS__, stream) == cudaSuccess);             \
+#define CUB(name, ...)                                                                       \
+  in_range(#name, [&] {                                                                      \
+    size_t bytes = 0;                                                                        \
+    REQUIRE(cub::name(nullptr, bytes, __VA_ARGS__, stream) == cudaSuccess);                  \
     REQUIRE(bytes <= most && cub::name(storage, bytes, __VA_ARGS__, stream) == cudaSuccess); \
   })
 

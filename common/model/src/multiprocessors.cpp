@@ -56,7 +56,8 @@ void Multiprocessors::start_waves() {
         std::min(free_places(job.partition) / each, job.amount - kernel.next_block);
     const bool is_behind =
         std::count(full_partitions.begin(), full_partitions.end(), job.partition.number) > 0;
-    if (blocks > 0 && !is_behind) start_wave(kernel, blocks, blocks * each);
+    const std::uint64_t least = job.is_cooperative ? job.amount : 1;
+    if (blocks >= least && !is_behind) start_wave(kernel, blocks, blocks * each);
     if (kernel.next_block == job.amount) {
       entry = waiting_.erase(entry);
       continue;

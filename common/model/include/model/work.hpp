@@ -36,6 +36,7 @@ struct Partition {
 struct Job {
   Kind kind = Kind::Marker;
   bool in_graph = false;
+  bool is_cooperative = false;  ///< A kernel whose blocks all start together.
   int device = 0;
   int priority = 0;                   ///< Lower is more urgent.
   int blocks_per_multiprocessor = 1;  ///< Of a kernel: how many fit.

@@ -85,7 +85,7 @@ constexpr Family name_families[] = {
     {"pools that are shared, or not of device memory",
      "cudaMemPool cudaMallocFromPool cudaDeviceSetMemPool cudaMemAllocation cudaMemGetMemPool "
      "cudaMemGetDefaultMemPool cudaMemSetMemPool cudaMemLocation"},
-    {"cooperative and cluster launches",
+    {"clusters, and launches on several devices at once",
      "cudaLaunchCooperative cudaLaunchKernelEx cudaLaunchConfig cudaLaunchAttribute cudaLaunchMem "
      "cudaCluster cudaCG cudaGridDependency cudaTriggerProgrammatic this_cluster "
      "cluster_group "

@@ -1,5 +1,5 @@
 /// @file
-/// Cooperative groups within one block: the block itself, and tiles of a warp.
+/// Cooperative groups: the grid, a block, and tiles of a warp.
 #pragma once
 
 #include <sim/device_threads.h>
@@ -98,8 +98,11 @@ class grid_group {
   static unsigned long long thread_rank() {
     return (block_rank() * thread_block().size()) + thread_block().thread_rank();
   }
-  STREAMS_SIM_UNAVAILABLE("the simulator does not support synchronizing a whole grid")
-  static void sync();
+  static dim3 dim_blocks() { return gridDim; }
+  static dim3 group_dim() { return gridDim; }
+  static dim3 block_index() { return blockIdx; }
+  static bool is_valid() { return streams_sim::is_cooperative(); }
+  static void sync() { streams_sim::wait_for_grid(); }
 };
 
 inline thread_block this_thread_block() { return {}; }

@@ -15,7 +15,7 @@ namespace streams_sim {
 
 cudaError_t launch_by_address(const void* kernel, dim3 grid, dim3 block, void** arguments,
                               size_t shared_bytes, cudaStream_t stream, const char* file,
-                              unsigned line);
+                              unsigned line, bool is_cooperative = false);
 
 }  // namespace streams_sim
 
@@ -28,5 +28,17 @@ STREAMS_SIM_OVERLOAD cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim
   return streams_sim::launch_by_address(reinterpret_cast<const void*>(kernel), grid, block,
                                         arguments, shared_bytes, streams_sim::resolve(stream), file,
                                         line);
+}
+
+template <class Kernel>
+STREAMS_SIM_OVERLOAD cudaError_t cudaLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block,
+                                                             void** arguments,
+                                                             size_t shared_bytes = 0,
+                                                             cudaStream_t stream = nullptr,
+                                                             const char* file = __builtin_FILE(),
+                                                             unsigned line = __builtin_LINE()) {
+  return streams_sim::launch_by_address(reinterpret_cast<const void*>(kernel), grid, block,
+                                        arguments, shared_bytes, streams_sim::resolve(stream), file,
+                                        line, true);
 }
 /// @endcond

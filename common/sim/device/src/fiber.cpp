@@ -8,6 +8,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -107,6 +108,22 @@ void learn_stack(Context& /*context*/) {}
 [[gnu::no_sanitize_address]] void leave_for(Context& to) {
   announce_departure(nullptr, to);
   jump_to(to);
+}
+
+void copy_frames(void* to, const void* from, std::size_t bytes) {
+#ifdef __SANITIZE_ADDRESS__
+  __asan_unpoison_memory_region(from, bytes);
+  __asan_unpoison_memory_region(to, bytes);
+#endif
+  std::memcpy(to, from, bytes);
+}
+
+[[gnu::noinline]] Window Fibers::frames_in_use() const {
+  constexpr std::size_t frames_of_a_switch = 512;
+  const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  const Context& own = starts_[(here - memory_.begin) / slot_bytes];
+  const std::uintptr_t top = reinterpret_cast<std::uintptr_t>(own.stack) + own.stack_bytes;
+  return {here - frames_of_a_switch, top - here + frames_of_a_switch};
 }
 
 Context& Fibers::start(std::size_t index) {

@@ -36,6 +36,9 @@ void run_until_exit(Context& exit, void (*function)());
 /// Ends run_until_exit(`to`), and abandons the caller's frames without destroying anything in them.
 [[noreturn]] void leave_for(Context& to);
 
+/// Copies bytes that may be a stack's frames, to or from a place of safety.
+void copy_frames(void* to, const void* from, std::size_t bytes);
+
 /// Up to one stack for each thread of a block. They last as long as the program.
 class Fibers {
  public:
@@ -46,6 +49,9 @@ class Fibers {
 
   /// The place from which the stack numbered `index` starts afresh.
   [[nodiscard]] Context& start(std::size_t index);
+
+  /// The caller's frames, with room for one more switch. It must be on one of these stacks.
+  [[nodiscard]] Window frames_in_use() const;
 
   /// Where all the stacks are.
   [[nodiscard]] Window memory() const { return memory_; }

@@ -66,8 +66,12 @@ GridResult Grid::run(const Launch& launch, std::uint64_t first_block, std::uint6
   running_grid = this;
   current_sites = &memory_.sites;
   memory_.sites.is_muted = true;
-  begin_block();
-  run_until_exit(exit_, &Grid::work);
+  if (launch.is_cooperative) {
+    run_cooperatively();
+  } else {
+    begin_block();
+    run_until_exit(exit_, &Grid::work);
+  }
   current_sites = &host_sites;
   running_grid = nullptr;
   is_sampling = false;
@@ -185,7 +189,7 @@ Turn Grid::next_thread() {
     return resume_next();
   } else {
     end_block();
-    if (next_block_ == end_block_) stop();
+    if (next_block_ == end_block_ || is_cooperative()) stop();
     begin_block();
   }
   return turn_between(thread_->context, thread_->context);

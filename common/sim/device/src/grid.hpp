@@ -59,6 +59,9 @@ class Grid {
   [[nodiscard]] Turn arrive_at_barrier(bool vote);
   /// To wait for the lanes in `mask`, or with a mask of 0 for whichever bring the same value.
   [[nodiscard]] Turn arrive_in_warp(std::uint32_t mask, long long value);
+  /// The barrier of a whole grid.
+  void wait_for_grid();
+  [[nodiscard]] bool is_cooperative() const { return launch_->is_cooperative; }
   /// Hands over from within the executor.
   void wait(Turn turn);
   /// The lanes that came here through the same calls, and so are in the same branch.
@@ -116,6 +119,7 @@ class Grid {
     std::uint32_t mask = 0;
     std::uint32_t present = 0;
     long long value = 0;
+    Window frames;  ///< The part of its stack that is in use at the grid's barrier.
   };
 
   /// Threads that are parked, first in, first out.
@@ -151,7 +155,13 @@ class Grid {
     std::uint32_t parked_lanes = 0;  ///< Those that have waited for anything, and not ended.
   };
 
+  struct SuspendedBlock;
+
   static void work();
+  static void enter_block();
+  void run_cooperatively();
+  void run_to_grid_barrier(std::vector<SuspendedBlock>& suspended);
+  void resume(const SuspendedBlock& block, std::chrono::nanoseconds time);
   void reset();
   void settle();
   void begin_block();
@@ -181,6 +191,7 @@ class Grid {
   GridResult result_;
   std::optional<LibraryWork> library_work_;  ///< Of all blocks so far.
   Context exit_;
+  Context caller_;  ///< While a block of a cooperative grid runs.
 
   std::uint64_t next_block_ = 0;
   std::uint64_t end_block_ = 0;
@@ -189,7 +200,7 @@ class Grid {
   unsigned next_x_ = 0;
   unsigned next_y_ = 0;
   unsigned next_z_ = 0;
-  std::array<Thread, Fibers::most> threads_{};
+  std::array<Thread, Fibers::most + 1> threads_{};  ///< The first has the caller's stack.
   Thread* thread_ = threads_.data();
 
   std::size_t parked_count_ = 0;  ///< Threads that have parked, and not ended.
@@ -200,6 +211,8 @@ class Grid {
   Votes votes_;
   std::vector<Thread*> idle_stacks_;
   std::size_t stacks_used_ = 0;
+  std::uint64_t suspensions_ = 0;  ///< Of blocks, at the grid's barrier.
+  Context* entry_ = nullptr;       ///< Where a cooperative grid's block goes on.
 
   /// The most of any lane, for each warp of the running block.
   std::array<std::uint64_t, Fibers::most / lanes> warp_operations_{};

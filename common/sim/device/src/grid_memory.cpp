@@ -90,6 +90,7 @@ void GridMemory::begin(const Launch& launch, const void* stack_top, AccessOrder*
   dynamic_shared_ = region_of({number_of(dynamic_shared), shared_bytes}, Space::Shared);
   arguments_ = region_of(launch.arguments->memory(), Space::Private);
   stack_top_ = number_of(stack_top);
+  shared_in_use_.clear();
   has_fenced = false;
   checks_written_ = order != nullptr;
   footprint.begin(order);
@@ -116,7 +117,13 @@ std::optional<Region> GridMemory::own_region(const Touch& touch) const {
 
 Region GridMemory::locate(const Touch& touch) {
   if (arena_of(touch.address) == Arena::None) {
-    if (const auto own = own_region(touch)) return *own;
+    if (const auto own = own_region(touch)) {
+      if (own->space == Space::Shared && grid_.is_cooperative()) {
+        shared_in_use_.push_back({own->begin, own->end - own->begin});
+        merge(shared_in_use_);
+      }
+      return *own;
+    }
   }
   grid_.catch_up();
   Region global = region_of(visible_memory(touch.address));

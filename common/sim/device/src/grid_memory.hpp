@@ -30,6 +30,9 @@ class GridMemory final : public Observer {
   /// An atomic function, whose load was at `site`, changes `address`.
   void note_atomic(const Site& site, std::uintptr_t address, Use use);
 
+  /// The shared memory that blocks have touched so far.
+  [[nodiscard]] const std::vector<Window>& shared_in_use() const { return shared_in_use_; }
+
   Region locate(const Touch& touch) override;
   void record(const Site& site, const Run& run, Stack stack) override;
   void sample(const Site& site, std::uintptr_t address) override;
@@ -51,6 +54,7 @@ class GridMemory final : public Observer {
   std::uintptr_t stack_top_ = 0;
   Region arguments_;
   Region dynamic_shared_;
+  std::vector<Window> shared_in_use_;
   Run written_{};  ///< Neighbouring writes that are not yet marked. None outlasts its site.
   bool has_global_regions_ = false;
   bool checks_written_ = false;

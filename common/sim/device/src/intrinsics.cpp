@@ -100,6 +100,10 @@ std::string format_text(const char* format, std::va_list arguments) {
 
 [[gnu::flatten]] Turn next_thread() noexcept { return GridCall()->next_thread(); }
 
+bool is_cooperative() noexcept { return GridCall()->is_cooperative(); }
+
+void wait_for_grid() noexcept { GridCall()->wait_for_grid(); }
+
 [[gnu::flatten]] Turn arrive_at_barrier() noexcept {
   return can_pass_on() ? executor::running_grid->pass_on_at_barrier() : park_at_barrier();
 }

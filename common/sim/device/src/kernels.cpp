@@ -106,8 +106,9 @@ bool register_kernel(const KernelCode& code) noexcept {
 
 cudaError_t launch_by_address(const void* kernel, dim3 grid, dim3 block, void** arguments,
                               size_t shared_bytes, cudaStream_t stream, const char* file,
-                              unsigned line) {
+                              unsigned line, bool is_cooperative) {
   Launch request{find_kernel(kernel), grid, block, shared_bytes, stream, nullptr, file, line};
+  request.is_cooperative = is_cooperative;
   if (request.kernel != nullptr) request.arguments = copy_arguments(*request.kernel, arguments);
   return streams::sim::launch(std::move(request));
 }

@@ -46,9 +46,13 @@ void WarpSampler::begin(std::uint64_t blocks, std::uint32_t block_threads) {
   threads_per_sample_ = std::min<std::uint64_t>(warps * lanes, block_threads);
   // Away from the ends, and odd, so that they do not all lie at a matrix's edge.
   spacing_ = (blocks / samples) | 1U;
+  instructions_.clear();
+  rewind();
+}
+
+void WarpSampler::rewind() {
   next_sampled_block_ = spacing_ * 3 / 7;
   block_ = 0;
-  instructions_.clear();
 }
 
 void WarpSampler::begin_block() {

@@ -33,6 +33,8 @@ class WarpSampler {
  public:
   /// Starts afresh, and chooses among the wave's warps.
   void begin(std::uint64_t blocks, std::uint32_t block_threads);
+  /// The wave's blocks go on from the grid's barrier, each with another begin_block().
+  void rewind();
   /// The wave's next block begins.
   void begin_block();
   /// Whether note() should hear of any thread of this block.

@@ -73,7 +73,7 @@ void set_node(Call& call, cudaGraphNode_t handle, const cudaGraphNodeParams& par
     cudaGraph_t child = embed(graph_holding(handle), params.graph);
     return destroy_graph(std::exchange(node.bodies.front(), child));
   }
-  node.work = work_of(call, params);
+  node.work = work_after(node.work, call, params);
   adopt_work(call, node.work);
   call.pay(machine().call.capture);
 }

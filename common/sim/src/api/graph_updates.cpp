@@ -150,7 +150,7 @@ void update_node(Call& call, cudaGraphExec_t handle, cudaGraphNode_t original,
                        cudaGraphExecUpdateSuccess,
                    "the child graph differs in more than its nodes' parameters");
   }
-  NodeWork work = work_of(call, params);
+  NodeWork work = work_after(node.work, call, params);
   require(!has_rows(node.work) && !has_rows(work), "only a copy of one row can be changed here");
   require(obstacle_to(node.work, work) == cudaGraphExecUpdateSuccess,
           "an update cannot change a node's device, its kind of memory, or a memset's rows");

@@ -105,6 +105,12 @@ KernelTask plan_kernel(Launch request) {
   const int resident =
       model::blocks_per_multiprocessor(machine().device, volume_of(request.block),
                                        kernel.static_shared_bytes + request.dynamic_shared_bytes);
+  const std::uint64_t room = std::uint64_t{1} * resident * machine().device.multiprocessors;
+  if (request.is_cooperative && volume_of(request.grid) > room) {
+    throw Failure{cudaErrorCooperativeLaunchTooLarge,
+                  kernel.name.str() + " did not run: the device holds " + std::to_string(room) +
+                      " of its blocks at once, not " + std::to_string(volume_of(request.grid))};
+  }
   return {std::move(request), resident};
 }
 
@@ -146,7 +152,8 @@ void launch_kernel(Call& call, Launch request, std::optional<int> priority) {
 }
 
 cudaError_t launch(Launch request) {
-  return api("cudaLaunchKernel", [&](Call& call) { launch_kernel(call, std::move(request)); });
+  const char* name = request.is_cooperative ? "cudaLaunchCooperativeKernel" : "cudaLaunchKernel";
+  return api(name, [&](Call& call) { launch_kernel(call, std::move(request)); });
 }
 
 extern "C" {

@@ -1,5 +1,6 @@
 /// @file
-/// The attributes of launches and of kernel nodes. Only the priority has an effect.
+/// The attributes of launches and of kernel nodes. Only the priority and cooperation have an
+/// effect.
 #include "api/kernels.hpp"
 #include "tracing/tracer.hpp"
 
@@ -17,12 +18,13 @@ void note_dependent_launch() {
   record(trace::Gap{trace::GapKind::UnmodelledOrdering, detail});
 }
 
-/// Fails the call unless the attribute is the priority, or may be left without effect.
+/// Fails the call unless the attribute has its effect, or may be left without effect.
 void check_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value) {
   const auto is_cluster = [](uint3 size) { return size.x > 1 || size.y > 1 || size.z > 1; };
   switch (id) {
     case cudaLaunchAttributeIgnore:
     case cudaLaunchAttributePriority:
+    case cudaLaunchAttributeCooperative:
     case cudaLaunchAttributeAccessPolicyWindow:
     case cudaLaunchAttributeClusterSchedulingPolicyPreference:
     case cudaLaunchAttributeMemSyncDomain:
@@ -32,9 +34,6 @@ void check_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue& v
       return;
     case cudaLaunchAttributeProgrammaticStreamSerialization:
       if (value.programmaticStreamSerializationAllowed != 0) note_dependent_launch();
-      return;
-    case cudaLaunchAttributeCooperative:
-      if (value.cooperative != 0) refuse("cudaLaunchAttributeCooperative");
       return;
     case cudaLaunchAttributeClusterDimension:
       if (is_cluster(value.clusterDim)) refuse("cudaLaunchAttributeClusterDimension");
@@ -62,15 +61,17 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
                                 void** arguments) {
   return api(__func__, [&](Call& call) {
     require(config != nullptr && (config->attrs != nullptr || config->numAttrs == 0));
+    Launch request =
+        launch_of(kernel, config->gridDim, config->blockDim, config->dynamicSmemBytes, arguments);
+    request.stream = config->stream;
     std::optional<int> priority;
     for (unsigned i = 0; i < config->numAttrs; ++i) {
       const cudaLaunchAttribute& each = config->attrs[i];
       check_attribute(each.id, each.val);
       if (each.id == cudaLaunchAttributePriority) priority = clamped_priority(each.val.priority);
+      if (each.id == cudaLaunchAttributeCooperative)
+        request.is_cooperative = each.val.cooperative != 0;
     }
-    Launch request =
-        launch_of(kernel, config->gridDim, config->blockDim, config->dynamicSmemBytes, arguments);
-    request.stream = config->stream;
     launch_kernel(call, std::move(request), priority);
   });
 }
@@ -82,6 +83,8 @@ cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t handle, cudaLaunchAt
     Node& node = node_at(handle, cudaGraphNodeTypeKernel);
     check_attribute(attribute, output(value));
     if (attribute == cudaLaunchAttributePriority) node.priority = value->priority;
+    if (attribute == cudaLaunchAttributeCooperative)
+      set_cooperative(node.work, value->cooperative != 0);
   });
 }
 

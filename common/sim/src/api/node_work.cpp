@@ -121,6 +121,19 @@ NodeWork work_of(Call& call, const cudaGraphNodeParams& params) {
   }
 }
 
+NodeWork work_after(const NodeWork& old, Call& call, const cudaGraphNodeParams& params) {
+  NodeWork work = work_of(call, params);
+  if (const auto* kernel = std::get_if<KernelTask>(&old.task))
+    set_cooperative(work, kernel->launch.is_cooperative);
+  return work;
+}
+
+void set_cooperative(NodeWork& work, bool is_cooperative) {
+  Launch request = std::get<KernelTask>(work.task).launch;
+  request.is_cooperative = is_cooperative;
+  work.task = plan_kernel(std::move(request));
+}
+
 void adopt_work(Call& call, NodeWork& work) {
   call.record.captured = true;
   call.commit();

@@ -18,6 +18,13 @@ namespace streams::sim {
 /// The work of a node that holds no graph and no memory. Fails the call if it is not valid.
 [[nodiscard]] NodeWork work_of(Call& call, const cudaGraphNodeParams& params);
 
+/// The same in place of `old`, whose kernel stays cooperative.
+[[nodiscard]] NodeWork work_after(const NodeWork& old, Call& call,
+                                  const cudaGraphNodeParams& params);
+
+/// Checks a kernel node's launch again, as cooperative or not.
+void set_cooperative(NodeWork& work, bool is_cooperative);
+
 /// Commits a call as the one that put this work into a graph.
 void adopt_work(Call& call, NodeWork& work);
 

@@ -21,7 +21,7 @@ void describe_limits(cudaDeviceProp& p) {
   p.memPitch = INT_MAX;
   p.textureAlignment = 512;
   p.canMapHostMemory = p.unifiedAddressing = p.deviceOverlap = 1;
-  p.managedMemory = p.memoryPoolsSupported = 1;
+  p.managedMemory = p.memoryPoolsSupported = p.cooperativeLaunch = 1;
   p.hostRegisterSupported = p.hostRegisterReadOnlySupported = p.canUseHostPointerForRegisteredMem =
       1;
 }

@@ -41,6 +41,7 @@ struct JobOf {
     job.kind = model::Kind::Kernel;
     job.priority = task.priority.value_or(job.priority);
     job.amount = std::uint64_t{grid.x} * grid.y * grid.z;
+    job.is_cooperative = task.launch.is_cooperative;
     job.blocks_per_multiprocessor = task.blocks_per_multiprocessor;
   }
   void operator()(const CopyTask& task) const {

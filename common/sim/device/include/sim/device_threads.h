@@ -37,6 +37,9 @@ inline unsigned lane() { return rank_in_block() % warpSize; }
 /// What the lanes of a warp make of the values that they bring.
 enum class Combine : unsigned char { LanesEqual, Add, Min, Max, And, Or, Xor };
 
+bool is_cooperative() noexcept;
+void wait_for_grid() noexcept;
+
 Turn arrive_at_barrier() noexcept;
 Turn arrive_in_warp(unsigned mask, long long value) noexcept;
 /// What a lane brought to the meeting that the caller has just been at.

@@ -48,6 +48,7 @@ struct Launch {
   std::shared_ptr<const KernelArguments> arguments;  ///< Copied at the launch.
   const char* file = "";                             ///< A string literal.
   std::uint32_t line = 0;
+  bool is_cooperative = false;  ///< All of its blocks run as one wave, and may wait for each other.
 };
 
 /// Checks and enqueues a launch, and sets the thread's last error. The runtime defines it.
