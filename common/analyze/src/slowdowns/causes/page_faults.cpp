@@ -88,7 +88,8 @@ void edit(WorkList& list, const Chosen& chosen) {
       cost.wait = std::max(cost.wait - stall, cost.wait / 50);
       cost.work = std::max<model::Picoseconds>(cost.work - stall, cost.work / 50);
     }
-    Task prefetch{kernel.node, {model::Kind::Fill, false, kernel.job.device}};
+    Task prefetch{kernel.node, {model::Kind::Fill}};
+    prefetch.job.device = kernel.job.device;
     prefetch.job.amount = each.bytes;
     prefetch.job.route = model::prefetch_route(list.profile, kernel.job.device, false);
     kernel.after = {0};
