@@ -8,6 +8,7 @@
 #include "error_cases.cuh"
 #include "event_cases.cuh"
 #include "graph_cases.cuh"
+#include "green_cases.cuh"
 #include "launch_cases.cuh"
 #include "memory_cases.cuh"
 #include "memory_node_cases.cuh"
@@ -15,5 +16,6 @@
 #include "pool_cases.cuh"
 #include "stream_cases.cuh"
 #include "update_cases.cuh"
+#include "value_cases.cuh"
 
 int main(int argc, char** argv) { return cases::run(argc, argv); }

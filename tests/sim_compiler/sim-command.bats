@@ -167,9 +167,9 @@ END
 }
 
 @test "mistakes_beside_unsupported_names" {
-  printf '%s\n' 'int own = mistake;' 'int main() { cudaGraphLanuch(0, 0); cuInit(0); }' >both.cu
+  printf '%s\n' 'int own = mistake;' 'int main() { cudaGraphLanuch(0, 0); cuModuleLoad(0); }' >both.cu
   run -1 "$streamscope" sim both.cu
-  has '^both.cu:1:.*mistake' '^both.cu:2: .*did you mean cudaGraphLaunch' '^both.cu:2: .*cuInit .the driver API'
+  has '^both.cu:1:.*mistake' '^both.cu:2: .*did you mean cudaGraphLaunch' '^both.cu:2: .*cuModuleLoad .the driver API'
 
   echo 'int main() { return cudaStatus; }' >variable.cu
   run -1 "$streamscope" sim variable.cu

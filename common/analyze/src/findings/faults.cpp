@@ -90,19 +90,21 @@ void word_kernel_fault(const WorkGraph& graph, const Fault& fault, Finding& find
   }
 }
 
-/// The first work that was issued after a kernel that waits, and never started.
+/// The first work that was issued after a kernel or a stream that waits, and never started.
 void word_unstarted(const WorkGraph& graph, NodeIndex waiter, Finding& finding) {
   for (NodeIndex node = waiter + 1; node < graph.nodes.size(); ++node) {
     const trace::Call& call = *graph.nodes[node].call;
     const bool is_work = call.kind == CallKind::Launch || call.kind == CallKind::Copy ||
-                         call.kind == CallKind::Memset || call.kind == CallKind::HostFunction;
+                         call.kind == CallKind::Memset || call.kind == CallKind::HostFunction ||
+                         call.kind == CallKind::StreamOther;
     if (!is_work || graph.nodes[node].operation != nullptr) continue;
-    std::string_view why;
+    std::string why;
     if (call.loads_module) why = ": its kernel must be loaded first, which waits for the device";
     for (const Prerequisite& link : graph.start_after[node]) {
       if (link.from != waiter || link.strength != Strength::Guaranteed) continue;
-      why = link.reason == Reason::StreamOrder ? ": it is behind that kernel in its stream"
-                                               : ": it has to wait for that kernel";
+      why = fmt::format(link.reason == Reason::StreamOrder ? ": it is behind that {} in its stream"
+                                                           : ": it has to wait for that {}",
+                        graph.source_of(waiter).kind == CallKind::Launch ? "kernel" : "call");
     }
     finding.message += fmt::format(" {} has not started{}.", sentence(node_text(graph, node)), why);
     return involve(finding, graph, node);
@@ -178,9 +180,10 @@ Finding deadlock_finding(const WorkGraph& graph, const std::vector<const Fault*>
     const Fault& party = *parties[i];
     std::string text = label(trace[party.thread]);
     if (const NodeIndex node = graph.node_of(party); node != no_node) {
-      const bool is_kernel = graph.source_of(node).kind == CallKind::Launch;
-      if (is_kernel) kernel = std::min(kernel, node);
-      any_function = any_function || !is_kernel;
+      const CallKind kind = graph.source_of(node).kind;
+      const bool polls = kind == CallKind::Launch || kind == CallKind::StreamOther;
+      if (polls) kernel = std::min(kernel, node);
+      any_function = any_function || !polls;
       text = culprit_text(graph, party, finding);
     }
     involve(finding, party.site);

@@ -49,6 +49,8 @@ std::string operation_text(const trace::Trace& trace, const trace::Operation& op
   if (operation.kind == OperationKind::Kernel || operation.kind == OperationKind::HostFunction) {
     const char* kind = operation.kind == OperationKind::Kernel ? "kernel " : "host function ";
     what = (operation.name.empty() ? "the " : kind) + what;
+  } else if (call != nullptr && call->kind == CallKind::StreamOther) {
+    what = shortened(call->name.str());
   } else if (operation.kind == OperationKind::Memset && call != nullptr &&
              call->kind == CallKind::Memset) {
     what =

@@ -52,6 +52,11 @@ bool Flags::is_look_at(const Touch& touch, const Touch& write) const {
          (write.synchronizing && !touch.writes() && polling_copies_.count(touch.node) > 0);
 }
 
+/// Of a stream's wait for a value, a trace has only the look that ended it.
+bool Flags::is_value_wait(const Touch& look) const {
+  return look.node != no_node && graph_.nodes[look.node].call->kind == CallKind::StreamOther;
+}
+
 /// Whether a volatile store goes to an array that is too large to be flags.
 bool Flags::is_data(const Touch& look, const Touch& write) const {
   const auto around = looked_at_.first_ending_after(look.begin);
@@ -107,6 +112,7 @@ void Flags::see(const Conflict& conflict, Clock& reader) {
     awaited.erase(rest, awaited.end());
   }
   const bool is_plain = !write.synchronizing || is_data(look, write);
+  has_waited = has_waited || is_value_wait(look);
   if (is_news && !has_waited && is_plain && write.node != no_node) any_first_look_saw_ = true;
 }
 
@@ -115,7 +121,8 @@ bool Flags::is_deliberate(const Conflict& conflict) {
   if (later.synchronizing && is_look_at(earlier, later)) {
     if (!earlier.looks()) return true;
     if (is_data(earlier, later)) return false;
-    if (later.node != no_node && earlier.manner != trace::Manner::Exchange) {
+    if (later.node != no_node && earlier.manner != trace::Manner::Exchange &&
+        !is_value_wait(earlier)) {
       in_vain_.try_emplace({reader_of(earlier), later.node}, conflict);
     }
     return true;

@@ -49,6 +49,7 @@ class Flags {
 
   void find_polling_copies();
   [[nodiscard]] bool is_look_at(const Touch& touch, const Touch& write) const;
+  [[nodiscard]] bool is_value_wait(const Touch& look) const;
   [[nodiscard]] bool is_data(const Touch& look, const Touch& write) const;
   [[nodiscard]] Reader reader_of(const Touch& touch) const;
   [[nodiscard]] bool is_same_place(const Touch& a, const Touch& b) const;

@@ -13,7 +13,8 @@ namespace {
 Engine engine_of(const trace::Operation& operation, const trace::Device& device) {
   if (operation.kind == OperationKind::Kernel) return Engine::Compute;
   if (operation.kind == OperationKind::HostFunction) return Engine::HostFunctions;
-  if (operation.kind == OperationKind::Memset) return Engine::DeviceCopy;
+  if (operation.kind == OperationKind::Memset || operation.kind == OperationKind::ValueWait)
+    return Engine::DeviceCopy;
   const trace::Direction way = direction(operation.transfer);
   if (way == trace::Direction::Upload) return Engine::Upload;
   if (way != trace::Direction::Download) return Engine::DeviceCopy;
@@ -21,23 +22,29 @@ Engine engine_of(const trace::Operation& operation, const trace::Device& device)
 }
 
 void assign_resources(const trace::Trace& trace, Hardware& hardware) {
-  std::map<std::tuple<trace::ProcessId, trace::DeviceId, Engine>, std::uint32_t> known;
+  std::map<std::tuple<trace::ProcessId, trace::DeviceId, Engine, int>, std::uint32_t> known;
   for (const trace::Operation& operation : trace.operations) {
     const trace::Stream& stream = trace[*operation.stream];
     const trace::Device& device = trace[stream.device];
     const Engine engine = engine_of(operation, device);
     const trace::DeviceId owner = engine == Engine::HostFunctions ? trace::DeviceId{} : device.id;
     const auto next = static_cast<std::uint32_t>(hardware.resources.size());
-    const auto [entry, is_new] = known.try_emplace({stream.process, owner, engine}, next);
+    const trace::Partition partition =
+        engine == Engine::Compute ? partition_of(trace, operation) : trace::Partition();
+    const auto [entry, is_new] =
+        known.try_emplace({stream.process, owner, engine, partition.number}, next);
     Usage& usage = hardware.usage.emplace_back();
     usage.resource = entry->second;
     if (engine == Engine::Compute)
-      usage.share = static_cast<float>(std::min(1.0, hardware.waves(operation)));
+      usage.share = static_cast<float>(
+          std::min(1.0, hardware.waves(operation) / hardware.part_of(partition)));
+    if (operation.kind == OperationKind::ValueWait) usage.share = 0;
     if (!is_new) continue;
     Resource& resource = hardware.resources.emplace_back(Resource{engine});
     if (engine != Engine::Upload && engine != Engine::Download) continue;
     const bool up = engine == Engine::Upload;
-    const auto other = known.find({stream.process, owner, up ? Engine::Download : Engine::Upload});
+    const auto other =
+        known.find({stream.process, owner, up ? Engine::Download : Engine::Upload, 0});
     if (other == known.end()) continue;
     resource.opposite = other->second;
     hardware.resources[other->second].opposite = next;
@@ -198,6 +205,20 @@ void measure_link(const trace::Trace& trace, const std::vector<Progress>& progre
 }
 
 }  // namespace
+
+trace::Partition partition_of(const trace::Trace& trace, const trace::Operation& kernel) {
+  trace::Optional<trace::StreamId> stream = kernel.stream;
+  const auto graph = kernel.call ? trace[*kernel.call].graph : std::nullopt;
+  if (graph && kernel.node && *kernel.node < trace[*graph].nodes.size()) {
+    if (const auto source = trace[*graph].nodes[*kernel.node].call) stream = trace[*source].stream;
+  }
+  return stream ? trace[*stream].partition : trace::Partition();
+}
+
+double Hardware::part_of(trace::Partition partition) const {
+  const int all = profile.device.multiprocessors;
+  return partition.number == 0 ? 1.0 : std::clamp<double>(partition.multiprocessors, 1, all) / all;
+}
 
 Hardware::Hardware(const trace::Trace& trace)
     : is_modelled(!trace.processes.empty() && !trace.processes.front().profile.empty()),

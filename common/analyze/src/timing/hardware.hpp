@@ -23,7 +23,8 @@ inline constexpr double full_load = 0.999;
 /// The kinds of resource.
 enum class Engine : std::uint8_t { Upload, Download, DeviceCopy, Compute, HostFunctions };
 
-/// One engine of one device, as one process sees it. Operations that overfill it slow each other.
+/// One engine of one device, or one green context, as one process sees it. Operations that
+/// overfill it slow each other.
 struct Resource {
   Engine engine = Engine::Compute;
   std::optional<std::uint32_t> opposite;  ///< The link's other direction.
@@ -42,6 +43,10 @@ struct Fullness {
   trace::Optional<OperationIndex> filled_by;
 };
 
+/// Where a kernel ran. One in a graph keeps the partition of the stream that it was captured in.
+[[nodiscard]] trace::Partition partition_of(const trace::Trace& trace,
+                                            const trace::Operation& kernel);
+
 /// The machine of a trace, its resources, and their use.
 struct Hardware {
   explicit Hardware(const trace::Trace& trace);
@@ -53,6 +58,9 @@ struct Hardware {
   [[nodiscard]] double waves(const trace::Operation& kernel) const {
     return static_cast<double>(kernel.shape.grid.volume()) / room_for(kernel);
   }
+
+  /// How much of the device a partition is.
+  [[nodiscard]] double part_of(trace::Partition partition) const;
 
   [[nodiscard]] const Resource& resource_of(OperationIndex operation) const {
     return resources[usage[operation].resource];

@@ -22,6 +22,9 @@ void describe_kernel(const Analysis& analysis, Span<trace::Waves> known, Task& t
   const double room = hardware.room_for(kernel);
   model::Job& job = task.job;
   job.kind = model::Kind::Kernel;
+  const trace::Partition partition = partition_of(analysis.trace, kernel);
+  const double part = hardware.part_of(partition);
+  job.partition = {partition.number, partition.multiprocessors};
   job.amount = std::max<std::uint64_t>(1, kernel.shape.grid.volume());
   job.blocks_per_multiprocessor =
       static_cast<int>(std::clamp(room / hardware.profile.device.multiprocessors, 1.0, 1024.0));
@@ -40,11 +43,11 @@ void describe_kernel(const Analysis& analysis, Span<trace::Waves> known, Task& t
   const Time alone =
       hardware.is_modelled ? kernel.time.duration() : to_time(analysis.usage_of(task.node).work);
   model::WaveCost cost;
-  if (hardware.waves(kernel) <= 1) {
+  if (hardware.waves(kernel) <= part) {
     cost.wait = alone - model::ticks(hardware.profile.kernel.overhead);
   } else {
-    cost.work = alone;
-    job.amount = std::min(job.amount, static_cast<std::uint64_t>(most_even_waves * room));
+    cost.work = std::chrono::round<model::Picoseconds>(alone * part);
+    job.amount = std::clamp<std::uint64_t>(most_even_waves * room * part, 1, job.amount);
   }
   task.blocks.push_back({job.amount, job.amount, cost});
 }
@@ -80,17 +83,18 @@ void describe_transfer(const Analysis& analysis, Task& task) {
   job.kind = operation.kind == OperationKind::Copy ? model::Kind::Copy : model::Kind::Fill;
   job.route = route_of(hardware, operation, job.device);
   job.amount = operation.transfer.bytes;
+  job.continues_batch = analysis.graph.nodes[task.node].call->continues_batch;
+  const profile::Transfers& link = hardware.profile.link;
+  const Time overhead =
+      model::ticks(job.continues_batch ? link.batch_overhead : link.copy_overhead);
   const bool is_local = job.route.link == model::Engine::None;
   // A prefetch of pages that were in place already has its call's size in the trace.
-  if (operation.time.duration() == model::ticks(hardware.profile.link.copy_overhead))
-    job.amount = 0;
+  if (operation.time.duration() == overhead) job.amount = 0;
   if (hardware.is_modelled && !is_local) return;
   const Nanos held = hardware.is_modelled
                          ? nanos(operation.time.duration())
                          : analysis.usage_of(task.node).work + nanos(analysis.observed.engine_gap);
-  const Nanos moving =
-      std::max(1.0, held - nanos(model::ticks(hardware.profile.link.copy_overhead)));
-  const profile::Transfers& link = hardware.profile.link;
+  const Nanos moving = std::max(1.0, held - nanos(overhead));
   const profile::Bandwidth most =
       job.route.link == model::Engine::Upload ? link.upload : link.download;
   const double speed = is_local ? 1e9
@@ -137,6 +141,9 @@ void read_tasks(WorkList& list) {
                         task);
       } else if (work.is(OperationKind::HostFunction)) {
         task.job.kind = model::Kind::HostFunction;
+        task.length = work.operation->time.duration();
+      } else if (work.call->kind == CallKind::StreamOther) {
+        task.job.kind = model::Kind::ValueWait;
         task.length = work.operation->time.duration();
       } else {
         describe_transfer(analysis, task);

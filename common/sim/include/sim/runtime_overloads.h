@@ -122,6 +122,12 @@ STREAMS_SIM_OVERLOAD cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* co
                                                  static_cast<Arguments&&>(arguments)...);
 }
 
+STREAMS_SIM_OVERLOAD cudaError_t
+cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long flags,
+                        cudaDriverEntryPointQueryResult* result = nullptr) {
+  return cudaGetDriverEntryPointByVersion(name, function, CUDART_VERSION, flags, result);
+}
+
 // For device code. A dependent kernel starts only once the one before it has ended.
 STREAMS_SIM_OVERLOAD void cudaGridDependencySynchronize() {}
 STREAMS_SIM_OVERLOAD void cudaTriggerProgrammaticLaunchCompletion() {}

@@ -89,6 +89,9 @@ Stream& Call::stream(cudaStream_t handle) {
   }
   if (found == nullptr) throw bad_handle("the stream", context().streams.destroyers, handle);
   record.stream = found->id;
+  require(found->green_context == nullptr ||
+              context().green_contexts.find(found->green_context) != nullptr,
+          "the stream's green context has been destroyed", cudaErrorContextIsDestroyed);
   return *found;
 }
 

@@ -75,14 +75,17 @@ Context::Context()
                        [&](const Block& symbol, Window /*part*/) { declare(symbol); });
 }
 
-Stream Context::make_stream(int device, trace::StreamKind kind, int asked_priority) {
+Stream Context::make_stream(int device, trace::StreamKind kind, int asked_priority,
+                            trace::Partition partition) {
   const auto id = static_cast<trace::StreamId>(next_stream++);
   const int priority = clamped_priority(asked_priority);
   trace::Stream declaration{id, {}, static_cast<trace::DeviceId>(device), kind, priority};
   if (priority != asked_priority) declaration.asked_priority = asked_priority;
+  declaration.partition = partition;
   ordering.add(declaration);
   record(declaration);
   Stream stream{id, kind, device, priority};
+  stream.partition = partition;
   stream.warmth.last_use = this_thread->clock;
   return stream;
 }

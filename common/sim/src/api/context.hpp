@@ -2,7 +2,7 @@
 /// The objects behind the runtime API's handles.
 #pragma once
 
-#include <driver_types.h>
+#include <cuda.h>
 
 #include <array>
 #include <map>
@@ -38,6 +38,15 @@ struct Stream {
   std::shared_ptr<model::Stream> lane = std::make_shared<model::Stream>();
   CapturePoint point;
   model::Warmth warmth;
+  trace::Partition partition;
+  CUgreenCtx green_context = nullptr;
+};
+
+/// Some of one device's multiprocessors.
+struct Multiprocessors {
+  int device = 0;
+  unsigned first = 0;
+  unsigned count = 0;
 };
 
 /// An event.
@@ -114,7 +123,8 @@ struct Context {
   Context();
 
   /// A new stream, declared to the ordering rules and the trace. The priority is clamped.
-  [[nodiscard]] Stream make_stream(int device, trace::StreamKind kind, int asked_priority);
+  [[nodiscard]] Stream make_stream(int device, trace::StreamKind kind, int asked_priority,
+                                   trace::Partition partition = {});
 
   /// The legacy stream of the calling thread's device, or the thread's own default stream there.
   [[nodiscard]] Stream& default_stream(trace::StreamKind kind);
@@ -131,6 +141,8 @@ struct Context {
   HandleTable<cudaEvent_t, Event> events;
   HandleTable<cudaGraph_t, Graph> graphs;
   HandleTable<cudaGraphExec_t, Executable> executables;
+  HandleTable<CUdevResourceDesc, Multiprocessors> resource_descriptions;
+  HandleTable<CUgreenCtx, Multiprocessors> green_contexts;
   std::map<std::pair<int, std::optional<trace::ThreadId>>, Stream> default_streams;
   std::vector<std::shared_ptr<Capture>> captures;  ///< Those that have not ended.
   int threads_issuing = 0;

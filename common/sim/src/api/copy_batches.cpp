@@ -1,5 +1,5 @@
 /// @file
-/// `cudaMemcpyBatchAsync`. Each copy is a call of its own in the trace; only the first takes time.
+/// `cudaMemcpyBatchAsync`. Each copy is a call of its own in the trace.
 #include <algorithm>
 
 #include "api/capture.hpp"
@@ -96,10 +96,12 @@ extern "C" cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* 
     status = api(__func__, [&](Call& call) {
       Stream& stream = call.stream(handle);
       if (next == 0) check_batch(batch, stream);
-      const profile::Duration cost = next == 0 ? machine().call.copy : profile::Duration();
+      const profile::Duration cost = next == 0 ? machine().call.copy : machine().call.batch_copy;
       if (bytes[next] == 0) return call.pay(cost);
       call.record.source_read = batch.source_read(next);
-      enqueue_copy(call, stream, batch.plan(next, stream.device), cost);
+      CopyTask task = batch.plan(next, stream.device);
+      call.record.continues_batch = task.continues_batch = next > 0;
+      enqueue_copy(call, stream, std::move(task), cost);
     });
   } while (status == cudaSuccess && ++next < count);
   return status;

@@ -97,7 +97,7 @@ Launch launch_of(const void* function, dim3 grid, dim3 block, std::size_t shared
   return request;
 }
 
-KernelTask plan_kernel(Launch request) {
+KernelTask plan_kernel(Launch request, trace::Partition partition) {
   const Kernel& kernel = kernel_of(request.kernel);
   require(request.arguments != nullptr,
           "the kernel has parameters, and the array of arguments is null");
@@ -105,13 +105,15 @@ KernelTask plan_kernel(Launch request) {
   const int resident =
       model::blocks_per_multiprocessor(machine().device, volume_of(request.block),
                                        kernel.static_shared_bytes + request.dynamic_shared_bytes);
-  const std::uint64_t room = std::uint64_t{1} * resident * machine().device.multiprocessors;
+  const std::uint64_t room =
+      std::uint64_t{1} * resident *
+      (partition.number != 0 ? partition.multiprocessors : machine().device.multiprocessors);
   if (request.is_cooperative && volume_of(request.grid) > room) {
     throw Failure{cudaErrorCooperativeLaunchTooLarge,
                   kernel.name.str() + " did not run: the device holds " + std::to_string(room) +
                       " of its blocks at once, not " + std::to_string(volume_of(request.grid))};
   }
-  return {std::move(request), resident};
+  return {std::move(request), resident, std::nullopt, partition};
 }
 
 void launch_kernel(Call& call, Launch request, std::optional<int> priority) {
@@ -127,7 +129,7 @@ void launch_kernel(Call& call, Launch request, std::optional<int> priority) {
   KernelState& state = context().devices[current_device].kernels[&kernel];
   KernelTask task;
   try {
-    task = plan_kernel(std::move(request));
+    task = plan_kernel(std::move(request), stream.partition);
   } catch (const Failure&) {
     if (is_captured) stream.point.capture->invalidated = true;
     throw;

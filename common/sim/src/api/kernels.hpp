@@ -7,7 +7,7 @@
 namespace streams::sim {
 
 /// The task for a launch on the current device. Fails the call, with the cause, if it is not valid.
-[[nodiscard]] KernelTask plan_kernel(Launch request);
+[[nodiscard]] KernelTask plan_kernel(Launch request, trace::Partition partition = {});
 
 /// A launch of the kernel at `function`, with a copy of its arguments. Nothing is checked yet.
 [[nodiscard]] Launch launch_of(const void* function, dim3 grid, dim3 block,

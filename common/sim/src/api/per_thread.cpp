@@ -103,5 +103,11 @@ STREAMS_PER_THREAD(cudaStreamUpdateCaptureDependencies,
                    (cudaStream_t stream, cudaGraphNode_t* after, const cudaGraphEdgeData* edges,
                     size_t count, unsigned flags),
                    (stream, after, edges, count, flags))
+STREAMS_PER_THREAD(cudaGetDriverEntryPointByVersion,
+                   (const char* name, void** function, unsigned version, unsigned long long flags,
+                    cudaDriverEntryPointQueryResult* result),
+                   (name, function, version,
+                    flags == cudaEnableDefault ? 1ULL * cudaEnablePerThreadDefaultStream : flags,
+                    result))
 STREAMS_PER_THREAD(cudaGraphLaunch, (cudaGraphExec_t executable, cudaStream_t stream),
                    (executable, stream))

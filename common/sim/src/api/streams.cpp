@@ -2,6 +2,7 @@
 /// Streams and host functions.
 #include "api/call.hpp"
 #include "api/capture.hpp"
+#include "api/driver.hpp"
 #include "api/node_work.hpp"
 #include "api/pools.hpp"
 
@@ -16,6 +17,20 @@ void create_stream(Call& call, cudaStream_t& handle, unsigned flags, int priorit
   handle = context().streams.add(context().make_stream(current_device, kind, priority));
   call.stream(handle);
   call.pay(machine().call.create_stream);
+}
+
+void destroy_stream(Call& call, cudaStream_t stream) {
+  abandon_capture(call.stream(stream));
+  require(context().streams.erase(stream), cudaErrorInvalidResourceHandle);
+  call.pay(machine().call.destroy_stream);
+  context().streams.destroyers[stream] = call.record.id;
+}
+
+void synchronize_stream(Call& call, cudaStream_t stream) {
+  forbid_capture(call.stream(stream));
+  forbid_unsafe_call();
+  call.record.kind = trace::CallKind::StreamSync;
+  synchronize(call);
 }
 
 /// A stream that may be asked about: a GPU refuses that while it is being captured.
@@ -48,12 +63,11 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, i
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  return api(__func__, [&](Call& call) {
-    abandon_capture(call.stream(stream));
-    require(context().streams.erase(stream), cudaErrorInvalidResourceHandle);
-    call.pay(machine().call.destroy_stream);
-    context().streams.destroyers[stream] = call.record.id;
-  });
+  return api(__func__, [&](Call& call) { destroy_stream(call, stream); });
+}
+
+CUresult cuStreamDestroy(CUstream stream) {
+  return driver_api(__func__, [&](Call& call) { destroy_stream(call, stream); });
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
@@ -87,12 +101,11 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return api(__func__, [&](Call& call) {
-    forbid_capture(call.stream(stream));
-    forbid_unsafe_call();
-    call.record.kind = trace::CallKind::StreamSync;
-    synchronize(call);
-  });
+  return api(__func__, [&](Call& call) { synchronize_stream(call, stream); });
+}
+
+CUresult cuStreamSynchronize(CUstream stream) {
+  return driver_api(__func__, [&](Call& call) { synchronize_stream(call, stream); });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t event_handle,

@@ -11,6 +11,7 @@
 #include "model/routes.hpp"
 #include "sim/launch.hpp"
 #include "trace/activity.hpp"
+#include "trace/resources.hpp"
 #include "tracing/stacks.hpp"
 
 namespace streams::sim {
@@ -44,6 +45,7 @@ struct KernelTask {
   Launch launch;
   int blocks_per_multiprocessor = 1;
   std::optional<int> priority;  ///< In place of its stream's.
+  trace::Partition partition;   ///< Of the stream that it was launched or captured in.
 };
 
 /// A copy between two regions of one shape.
@@ -54,6 +56,7 @@ struct CopyTask {
   model::Route route;
   std::shared_ptr<std::vector<std::byte>> staged;  ///< The source, if it was read at the call.
   std::optional<LentFrame> frame;  ///< In a graph, if its end on the host is a local variable.
+  bool continues_batch = false;
 };
 
 /// A memset.
@@ -80,7 +83,16 @@ struct HostTask {
   std::optional<LentFrame> frame;  ///< If that is a local variable.
 };
 
+/// A stream's wait for a value, or its write of one.
+struct ValueTask {
+  std::function<bool(std::uint64_t)> condition;  ///< Whether the wait is over; null for a write.
+  std::uint64_t value = 0;                       ///< Of a write.
+  Region flag;
+  trace::Transfer transfer;
+};
+
 /// Any of them.
-using Task = std::variant<Marker, KernelTask, CopyTask, FillTask, PrefetchTask, HostTask>;
+using Task =
+    std::variant<Marker, KernelTask, CopyTask, FillTask, PrefetchTask, HostTask, ValueTask>;
 
 }  // namespace streams::sim

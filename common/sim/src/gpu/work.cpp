@@ -11,6 +11,7 @@
 #include "gpu/host_functions.hpp"
 #include "gpu/kernels.hpp"
 #include "gpu/transfers.hpp"
+#include "gpu/values.hpp"
 #include "host/scheduler.hpp"
 #include "memory/managed.hpp"
 #include "support/text.hpp"
@@ -43,9 +44,11 @@ struct JobOf {
     job.amount = std::uint64_t{grid.x} * grid.y * grid.z;
     job.is_cooperative = task.launch.is_cooperative;
     job.blocks_per_multiprocessor = task.blocks_per_multiprocessor;
+    job.partition = {task.partition.number, task.partition.multiprocessors};
   }
   void operator()(const CopyTask& task) const {
     transfer(model::Kind::Copy, task.route, task.transfer.bytes);
+    job.continues_batch = task.continues_batch;
   }
   void operator()(const FillTask& task) const {
     transfer(model::Kind::Fill, task.route, task.transfer.bytes);
@@ -56,6 +59,7 @@ struct JobOf {
     transfer(model::Kind::Fill, model::prefetch_route(machine(), device, to_host), 0);
   }
   void operator()(const HostTask& /*task*/) const { job.kind = model::Kind::HostFunction; }
+  void operator()(const ValueTask& /*task*/) const { job.kind = model::Kind::ValueWait; }
 
   void transfer(model::Kind kind, const model::Route& route, std::uint64_t bytes) const {
     job.kind = kind;
@@ -87,7 +91,9 @@ class Executor final : public model::Driver {
 
   void on_flow(model::Work& work) override { begin_transfer(own(work)); }
   void run_wave(model::Wave& wave) override { start_wave(own(*wave.kernel), wave); }
-  void run_function(model::Work& work) override { start_host_function(own(work)); }
+  void run_function(model::Work& work) override {
+    (work.job.kind == model::Kind::ValueWait ? start_value_task : start_host_function)(own(work));
+  }
 
   void on_end(model::Work& ended) override {
     const WorkPtr work = std::move(own(ended).self);

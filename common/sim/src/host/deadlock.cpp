@@ -74,15 +74,22 @@ void note_kernel_poll(const void* instruction) {
   if (instruction != nullptr) self.waiting_at = stack_of(instruction);
 }
 
+void note_value_poll(bool waits) {
+  Thread& self = *this_thread;
+  self.waiting_for = waits ? "a value" : nullptr;
+  self.idle_polls = waits ? idle_polls_to_count : 0;
+  self.waiting_at.reset();
+}
+
 std::string record_deadlock() {
   std::vector<std::string> waits;
   std::set<const void*> locks;
   for (const Thread& thread : scheduler().threads()) {
     if (!is_party(thread)) continue;
     const std::string wait = std::string("waits for ") + thread.waiting_for;
-    const bool is_kernel = thread.role == Role::KernelRunner;
-    waits.push_back((is_kernel ? "a kernel" : "thread " + std::to_string(trace::index(thread.id))) +
-                    " " + wait);
+    std::string party = "thread " + std::to_string(trace::index(thread.id));
+    if (thread.role == Role::KernelRunner) party = thread.waiting_at ? "a kernel" : "a stream";
+    waits.push_back(party.append(" ").append(wait));
     record_party(thread, thread.in_call ? "waits in" : wait, thread.waiting_at, thread.in_call);
     const auto holder = lock_holders().find(thread.parked_on);
     if (holder != lock_holders().end() && locks.insert(holder->first).second) {

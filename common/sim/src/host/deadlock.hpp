@@ -21,6 +21,9 @@ void note_idle_poll(const char* what, bool waits_for_gpu, const void* caller);
 /// The calling kernel runner waits for nothing but a flag at this instruction; null if it does not.
 void note_kernel_poll(const void* instruction);
 
+/// The calling thread begins or ends a stream's wait for a value.
+void note_value_poll(bool waits);
+
 /// Puts every thread and kernel that waits into the trace. @returns the same as text.
 std::string record_deadlock();
 

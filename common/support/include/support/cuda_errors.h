@@ -81,4 +81,6 @@
   X(cudaErrorGraphExecUpdateFailure, 910,                                                          \
     "the graph update was not performed because it included changes which violated constraints "   \
     "specific to instantiated graph update")                                                       \
+  X(cudaErrorInvalidResourceType, 914, "invalid resource type")                                    \
+  X(cudaErrorInvalidResourceConfiguration, 915, "invalid resource configuration")                  \
   X(cudaErrorUnknown, 999, "unknown error")
