@@ -50,3 +50,5 @@ set_target_properties(streams_recorder PROPERTIES
 if(STREAMS_TOOLS)
   add_dependencies(streams_record streams_recorder) # A tool that records is no use without it.
 endif()
+
+include(watch/Watcher.cmake OPTIONAL)

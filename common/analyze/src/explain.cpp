@@ -60,6 +60,12 @@ void add_limits(const Analysis& analysis, Report& report) {
     report.gaps.emplace_back("the calls that issued some operations are missing");
     report.has_all_times = false;
   }
+  if (report.watched) {
+    report.has_all_times = false;
+    const std::vector<Race>& races = analysis.hazards.races;
+    if (std::any_of(races.begin(), races.end(), [](const Race& race) { return !race.verified; }))
+      report.gaps.emplace_back("some unordered work may share bytes that were not seen one by one");
+  }
   report.complete = report.gaps.empty();
 }
 
@@ -83,10 +89,11 @@ void add_unchecked(const Analysis& analysis, Report& report) {
       trace.allocations.begin(), trace.allocations.end(),
       [](const trace::Allocation& each) { return each.kind == trace::MemoryKind::Managed; });
   const bool has_threads = trace.threads.size() > trace.processes.size();
-  add_if(!trace.origin.simulated,
+  add_if(!trace.origin.simulated && !report.watched,
          "a GPU trace shows neither which bytes kernels touch, nor a kernel's fault that no call "
-         "returns, nor the direction that a copy names; `streamscope sim` checks those");
-  add_if(!analysis.knows_data,
+         "returns, nor the direction that a copy names; `streamscope sim` checks those, and "
+         "`streamscope check -- PROGRAM` the bytes");
+  add_if(!analysis.knows_data && !report.watched,
          "what work shares data is not known, so no fix moves work to another stream");
   add_if(!trace.origin.host_accesses, "the host's own reads and writes are not in this trace");
   add_if(!trace.origin.thread_sync && has_threads,
@@ -148,25 +155,11 @@ void add_parties(const trace::Trace& trace, Finding& finding) {
   }
 }
 
-}  // namespace
-
-Report explain(const trace::Trace& trace, const std::optional<trace::Window>& window, Cases cases) {
-  Analysis analysis(trace, window);
-  Report report;
-  report.simulated = trace.origin.simulated;
-  report.profile = trace.origin.profile;
-  report.imported_from = trace.origin.imported_from;
-  report.summary = analysis.summary;
-  add_limits(analysis, report);
-  add_unchecked(analysis, report);
-  add_failures(analysis, report);
-  add_races(analysis, report);
-  add_unwritten_reads(analysis, report);
-  add_mistakes(analysis, report);
+void add_speed(Analysis& analysis, Report& report, Cases cases) {
   const bool is_steady = analysis.keep_to_steady_state();
   add_slowdowns(analysis, report, cases);
   const auto is_slowdown = [](const Finding& each) { return is_about_speed(each.id); };
-  if (analysis.is_pytorch && !is_steady && !window &&
+  if (analysis.is_pytorch && !is_steady && !analysis.window &&
       std::any_of(report.findings.begin(), report.findings.end(), is_slowdown)) {
     report.unchecked.emplace_back(
         "no repeating step was found, so a finding may be about warm-up; trace three steps or "
@@ -179,6 +172,25 @@ Report explain(const trace::Trace& trace, const std::optional<trace::Window>& wi
     add_steady_state(analysis, report);
     analysis.widen();
   }
+}
+
+}  // namespace
+
+Report explain(const trace::Trace& trace, const std::optional<trace::Window>& window, Cases cases) {
+  Analysis analysis(trace, window);
+  Report report;
+  report.simulated = trace.origin.simulated;
+  report.watched = is_watched(trace);
+  report.profile = trace.origin.profile;
+  report.imported_from = trace.origin.imported_from;
+  report.summary = analysis.summary;
+  add_limits(analysis, report);
+  add_unchecked(analysis, report);
+  add_failures(analysis, report);
+  add_races(analysis, report);
+  add_unwritten_reads(analysis, report);
+  add_mistakes(analysis, report);
+  if (!report.watched) add_speed(analysis, report, cases);
   add_waits(analysis, report);
   for (Finding& finding : report.findings) {
     drop_repeats(finding.operations);

@@ -72,6 +72,7 @@ struct SteadyState {
 /// Everything that the analysis found.
 struct Report {
   bool simulated = false;
+  bool watched = false;  ///< Run on a GPU with its accesses watched, and so without times.
   std::string profile;
   std::string imported_from;  ///< The profiler that wrote the trace, if it is another's.
   /// False if the trace has gaps or the race check had to stop: "no races" cannot be claimed.
@@ -87,8 +88,8 @@ struct Report {
   std::vector<Wait> waits;                    ///< One for each operation explained, by index.
   std::vector<HostWait> host_waits;           ///< One for each call that waited.
 
-  /// Whether "no races" can be claimed: a trace from a GPU holds only timing.
-  [[nodiscard]] bool races_checked() const { return simulated && complete; }
+  /// Whether "no races" can be claimed: a GPU's trace holds only timing, unless it was watched.
+  [[nodiscard]] bool races_checked() const { return (simulated || watched) && complete; }
 
   /// Whether there is a finding of this severity or worse.
   [[nodiscard]] bool has(Severity at_least) const;

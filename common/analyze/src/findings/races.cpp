@@ -269,6 +269,10 @@ void mark_as_unverified(const WorkGraph& graph, const Race& race, Finding& findi
   finding.severity = Severity::Note;
   finding.verified = false;
   finding.message = "Unverified: " + finding.message;
+  if (is_watched(graph.trace)) {
+    finding.message += " The bytes of one side are known only roughly; a smaller input may tell.";
+    return;
+  }
   if (graph.trace.origin.simulated) {
     finding.message += " The accesses are too scattered to be listed; a smaller input would tell.";
     return;

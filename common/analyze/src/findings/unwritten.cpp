@@ -189,7 +189,7 @@ void add_unwritten_reads(const Analysis& analysis, Report& report) {
       add_case(report.findings[place], graph, node, garbage.short_write);
     }
   }
-  if (!trace.origin.simulated) return;
+  if (!trace.origin.simulated && !is_watched(trace)) return;
   for (const auto& entry : short_downloads(graph)) {
     const ShortDownload& download = entry.second;
     const trace::Call& source = graph.source_of(download.node);

@@ -8,6 +8,7 @@
 namespace streams::analyze {
 
 Footprints::Footprints(const WorkGraph& graph) : graph_(graph) {
+  if (is_watched(graph.trace)) return;
   for (NodeIndex node = 0; node < graph.nodes.size() && !graph.trace.origin.simulated; ++node) {
     const std::uint32_t hash = graph.nodes[node].call->argument_hash;
     graph.nodes[node].for_each_access([&](const trace::Access& access) {

@@ -58,7 +58,7 @@ class DataWalk : public HappensBefore::Visitor {
       hazards.unchecked.emplace_back(
           "this trace does not tell what volatile and atomic reads saw, so each counts as a wait; "
           "simulate the program again to check them");
-    } else if (flags_.any_first_look_saw()) {
+    } else if (flags_.any_first_look_saw() && !is_watched(trace_)) {
       hazards.unchecked.emplace_back(
           "a volatile or atomic read found the new value at its first look, which counts as a "
           "wait; if it is in no loop, that was luck (try --seed)");
@@ -230,6 +230,8 @@ class DataWalk : public HappensBefore::Visitor {
       race.verified = (work.exact && other.exact) ||
                       (!work.exact && holds_an_end_of(other, work)) ||
                       (!other.exact && holds_an_end_of(work, other));
+    } else if (is_watched(trace_)) {
+      race.verified = work.exact && other.exact;
     } else {
       const bool frees = other.node == no_node && other.mode == AccessMode::Free;
       if (!frees && !is_plausible(conflict, clash)) return;

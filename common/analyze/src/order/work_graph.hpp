@@ -135,4 +135,10 @@ struct WorkGraph {
   std::vector<NodeIndex> signalling;
 };
 
+/// Whether the trace is of a run on a GPU that saw the bytes of kernels and of the host. Its work
+/// has no times.
+[[nodiscard]] inline bool is_watched(const trace::Trace& trace) {
+  return !trace.origin.simulated && trace.origin.host_accesses;
+}
+
 }  // namespace streams::analyze

@@ -19,11 +19,13 @@ std::string summary_text(const Report& report, const TextStyle& style) {
     return support::paragraph(
         "", fmt::format("No work ran on the device ({}).", origin_text(report)), style.width);
   }
-  return support::paragraph(
-             "",
-             fmt::format("{} in {} ({})", count_text(summary.operations, "operation"),
-                         count_text(summary.streams, "stream"), origin_text(report)),
-             style.width) +
+  std::string counts =
+      support::paragraph("",
+                         fmt::format("{} in {} ({})", count_text(summary.operations, "operation"),
+                                     count_text(summary.streams, "stream"), origin_text(report)),
+                         style.width);
+  if (report.watched) return counts;
+  return counts +
          support::paragraph("",
                             fmt::format("span {}, busy {}, overlap {:.2f}x, lower bound {}",
                                         duration_text(summary.span), duration_text(summary.busy),
@@ -110,6 +112,7 @@ std::string verdict_text(const Report& report) {
 
 std::string origin_text(const Report& report) {
   if (!report.imported_from.empty()) return "imported from " + report.imported_from;
+  if (report.watched) return "watched on a GPU, without times";
   return report.simulated ? "simulated, profile " + report.profile : "recorded on a GPU";
 }
 
