@@ -19,10 +19,14 @@ streams_add_cuda_program(recorder_subject SOURCES subject.cu LIBRARIES streams::
 streams_add_tool(recorder_check SOURCES recorder_check.cpp LIBRARIES streams::record)
 streams_add_test(gpu.recorder DEVICE LABELS gpu COMMAND recorder_check $<TARGET_FILE:recorder_subject>)
 
-foreach(framework torch cupy)
-  streams_add_test(gpu.frameworks.${framework} DEVICE LABELS gpu slow
-                   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/frameworks.py" $<TARGET_FILE:streamscope> ${framework})
+file(GLOB files CONFIGURE_DEPENDS frameworks/*.py)
+foreach(file IN LISTS files)
+  cmake_path(GET file STEM name)
+  streams_add_test(gpu.frameworks.${name} DEVICE LABELS gpu slow
+                   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/frameworks.py" $<TARGET_FILE:streamscope> "${file}")
 endforeach()
+streams_add_test(gpu.python_overhead DEVICE LABELS gpu slow
+                 COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/python_overhead.py" $<TARGET_FILE:streamscope>)
 
 # The headline's target is for an H100 or H200.
 foreach(figure headline overhead)

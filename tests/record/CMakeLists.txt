@@ -32,17 +32,23 @@ file(CONFIGURE OUTPUT "${symbols}" CONTENT "libcupti.so.${STREAMS_CUPTI_MAJOR} {
 target_link_options(mock_cupti PRIVATE "LINKER:--version-script=${symbols}")
 set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 UNITY_BUILD ON)
 set_target_properties(mock_cupti PROPERTIES OUTPUT_NAME cupti SOVERSION ${STREAMS_CUPTI_MAJOR})
-set_target_properties(mock_cuda mock_cupti PROPERTIES COMPILE_OPTIONS "${STREAMS_WARNINGS};-O1;-g0"
+add_library(torch_cpu SHARED mock/torch_cpu.cpp)
+add_library(c10_cuda SHARED mock/c10_cuda.cpp)
+target_link_libraries(c10_cuda PRIVATE mock_cuda torch_cpu)
+set_target_properties(mock_cuda mock_cupti torch_cpu c10_cuda
+                      PROPERTIES COMPILE_OPTIONS "${STREAMS_WARNINGS};-O1;-g0"
                       LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-lib/mock-cuda")
 
 streams_add_tool(record_scenarios SOURCES scenarios.cpp LIBRARIES mock_cuda)
 target_compile_options(record_scenarios PRIVATE -O1 -g1)
 
-streams_add_unit_test(record_test SOURCES reading_test.cpp recording_test.cpp run_command_test.cpp
+streams_add_unit_test(record_test
+                      SOURCES python_test.cpp reading_test.cpp recording_test.cpp run_command_test.cpp
                       LIBRARIES streams::record streams::trace_reader)
 target_compile_definitions(record_test PRIVATE CUPTI_FILE="libcupti.so.${STREAMS_CUPTI_MAJOR}"
-                           SCENARIOS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/scenarios.cpp")
-add_dependencies(record_test streamscope mock_cupti record_scenarios)
+                           SCENARIOS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/scenarios.cpp"
+                           PYTHON_JOBS="${CMAKE_CURRENT_SOURCE_DIR}/python_jobs.py")
+add_dependencies(record_test streamscope mock_cupti c10_cuda record_scenarios)
 
 # `make run` and `make grade` build only their own tool, and on a GPU that must bring the recorder.
 if(CMAKE_GENERATOR STREQUAL "Ninja")

@@ -37,10 +37,16 @@ struct Recorded {
   trace::Trace trace;
 
   explicit Recorded(const std::string& scenario, const Environment& environment = {},
-                    const std::string& flag = "--quiet") {
+                    const std::string& flag = "--quiet")
+      : Recorded({scenarios(), scenario}, environment, flag) {}
+
+  Recorded(std::initializer_list<std::string> command, const Environment& environment,
+           const std::string& flag) {
     const support::TemporaryFolder folder;
     const std::string path = folder.path() / "größe 1.json";
-    result = streamscope({"run", flag, "-o", path, "--", scenarios(), scenario}, environment);
+    std::vector<std::string> arguments{"run", flag, "-o", path, "--"};
+    arguments.insert(arguments.end(), command);
+    result = streamscope(arguments, environment);
     EXPECT_TRUE(std::filesystem::exists(path)) << result.errors;
     trace = trace::read_trace(path);
   }

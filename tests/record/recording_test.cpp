@@ -193,6 +193,39 @@ TEST(Recording, FlattensChildGraphs) {
               ::testing::IsSupersetOf({*work.at(0).node, *work.at(1).node, *work.at(2).node}));
 }
 
+TEST(Recording, WritesOutTheRoundsOfAConditionalNode) {
+  const Recorded run("looping-graph");
+  EXPECT_EQ(run.gaps(), "");
+  const auto launches = run.calls(CallKind::GraphLaunch);
+  EXPECT_EQ(run.trace[launches.at(1).graph.value()].original, launches.at(0).graph);
+  std::uint64_t output = run.trace.allocations.at(0).address;
+  for (const trace::Call& launch : launches) {
+    const auto& nodes = run.trace[launch.graph.value()].nodes;
+    const auto rounds = run.work_of(launch);
+    const trace::GraphNode& last = nodes.at(rounds.at(2).node.value());
+    EXPECT_THAT(last.dependencies, ElementsAre(rounds.at(1).node.value()));
+    EXPECT_EQ(last.accesses.at(0).address, run.trace[nodes.at(0).allocates.value()].address);
+    EXPECT_EQ(last.accesses.at(1).address, std::exchange(output, output + 64));
+    EXPECT_THAT(nodes.at(3).dependencies, ::testing::Contains(rounds.at(2).node.value()));
+    EXPECT_EQ(nodes.at(4).frees, nodes.at(0).allocates);
+    EXPECT_TRUE(nodes.at(5).records);
+  }
+  EXPECT_THAT(streamscope({"run", "--", scenarios(), "looping-graph"}).errors,
+              HasSubstr("0 errors, 0 warnings, 0 notes"));
+}
+
+TEST(Recording, FollowsValuesGreenContextsAndProgrammaticLaunches) {
+  const Recorded run("newer-orderings");
+  EXPECT_EQ(run.gaps(), "");
+  const auto writes = run.calls(CallKind::EventRecord);
+  EXPECT_EQ(run.calls(CallKind::StreamWait).at(0).event, writes.at(1).event);
+  EXPECT_EQ(run.calls(CallKind::StreamWait).at(1).event, writes.at(2).event);
+  const trace::Call launch = run.calls(CallKind::Launch).at(0);
+  EXPECT_TRUE(launch.programmatic);
+  EXPECT_THAT(run.trace[writes.at(0).stream.value()].partition, ::testing::FieldsAre(1, 2));
+  EXPECT_THAT(run.trace[launch.stream.value()].partition, ::testing::FieldsAre(2, 8));
+}
+
 TEST(Recording, TimesHostFunctionsAndSeesCallsInsideThem) {
   const Recorded run("host-functions");
   EXPECT_EQ(run.result.output, "function ran\ncallback ran\n");

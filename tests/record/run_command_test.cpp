@@ -32,7 +32,7 @@ TEST(Gaps, WorkInFlightAtExitHasNoTimes) {
 TEST(Gaps, OrderingThatIsNotModelledIsNamed) {
   EXPECT_THAT(Recorded("unmodelled").gaps(),
               AllOf(HasSubstr("cuStreamWaitValue32"), HasSubstr("cudaEventSynchronize"),
-                    HasSubstr("programmatic dependent launch")));
+                    HasSubstr("a launch itself signals")));
 }
 
 TEST(Gaps, PassiveRecordingAsksTheDriverNothing) {
@@ -96,8 +96,9 @@ TEST(Run, SaysWhenAProgramNeverTouchesCuda) {
 }
 
 TEST(Run, RunsTheProgramAndFailsIfCuptiRefuses) {
-  for (const auto& [mode, cause] : {std::pair("busy", "another profiler"),
-                                    std::pair("no-driver", "CUPTI_ERROR_NOT_INITIALIZED")}) {
+  for (const auto& [mode, cause] :
+       {std::pair("busy", "another profiler"), std::pair("denied", "only administrators"),
+        std::pair("no-driver", "CUPTI_ERROR_NOT_INITIALIZED")}) {
     const auto result = streamscope({"run", "--", scenarios(), "pipeline"}, {{"MOCK_CUPTI", mode}});
     EXPECT_EQ(result.status, 1);
     EXPECT_THAT(result.output, HasSubstr("the driver was asked"));

@@ -220,6 +220,51 @@ void nested_graph() {
   synchronize();
 }
 
+/// Allocates, loops three times over a kernel, frees and records; then again with another output.
+void looping_graph() {
+  constexpr CUdeviceptr block = 0xa00000000;
+  CUdeviceptr output = device_memory();
+  CUdeviceptr input = block;
+  CUgraph graph = mock::new_graph();
+  CUgraphNode allocation = mock::add_node(graph, CU_GRAPH_NODE_TYPE_MEM_ALLOC, {});
+  CUgraphNodeParams conditional{CU_GRAPH_NODE_TYPE_CONDITIONAL};
+  conditional.conditional.size = 1;
+  CUgraphNode loop = nullptr;
+  cuGraphAddNode_v2(&loop, graph, &allocation, nullptr, 1, &conditional);
+  loop->rounds = 3;
+  CUgraphNode kernel = mock::add_node(loop->child, CU_GRAPH_NODE_TYPE_KERNEL, {});
+  kernel->kernel = &add;
+  kernel->argument_pointers = {&input, &output, &output};
+  CUgraphNode release = mock::add_node(graph, CU_GRAPH_NODE_TYPE_MEM_FREE, {loop});
+  allocation->block = release->block = block;
+  mock::add_node(graph, CU_GRAPH_NODE_TYPE_EVENT_RECORD, {release})->event = new_event();
+  CUgraphExec executable = nullptr;
+  cuGraphInstantiate(&executable, graph, 0);
+  cuGraphLaunch(executable, nullptr);
+  output += 64;
+  CUDA_KERNEL_NODE_PARAMS changed{&add};
+  changed.kernelParams = kernel->argument_pointers.data();
+  cuGraphExecKernelNodeSetParams(executable, kernel, &changed);
+  cuGraphLaunch(executable, nullptr);
+  synchronize();
+}
+
+void newer_orderings() {
+  CUstream few = nullptr;
+  CUstream rest = nullptr;
+  cuGreenCtxStreamCreate(&few, reinterpret_cast<CUgreenCtx>(2), CU_STREAM_NON_BLOCKING, 0);
+  cuGreenCtxStreamCreate(&rest, reinterpret_cast<CUgreenCtx>(8), CU_STREAM_NON_BLOCKING, 0);
+  const CUdeviceptr flag = device_memory();
+  for (const unsigned value : {1, 2, 3}) cuStreamWriteValue32(few, flag, value, 0);
+  cuStreamWaitValue32(rest, flag, 2, CU_STREAM_WAIT_VALUE_GEQ);
+  cuStreamWaitValue32(rest, flag, 3, CU_STREAM_WAIT_VALUE_EQ);
+  CUlaunchAttribute overlap{CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
+  overlap.value.programmaticStreamSerializationAllowed = 1;
+  const CUlaunchConfig configuration{1, 1, 1, 1, 1, 1, 0, rest, &overlap, 1};
+  cuLaunchKernelEx(&configuration, &idle, nullptr, nullptr);
+  synchronize();
+}
+
 void host_functions() {
   constexpr auto not_permitted = static_cast<CUresult>(800);
   const CUhostFn function = [](void* text) {
@@ -254,9 +299,8 @@ void unmodelled() {
   cuStreamWaitValue32(nullptr, device_memory(), 1, 0);
   RUNTIME(cudaEventSynchronize_v3020,
           CUDA_SUCCESS);  // With no driver call that the recorder knows.
-  CUlaunchAttribute overlap{CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
-  overlap.value.programmaticStreamSerializationAllowed = 1;
-  const CUlaunchConfig configuration{1, 1, 1, 1, 1, 1, 0, nullptr, &overlap, 1};
+  CUlaunchAttribute signal{CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT};
+  const CUlaunchConfig configuration{1, 1, 1, 1, 1, 1, 0, nullptr, &signal, 1};
   cuLaunchKernelEx(&configuration, &idle, nullptr, nullptr);
   synchronize();
 }
@@ -338,6 +382,8 @@ int main(int argc, char** argv) {
       {"graphs", graphs},
       {"graphs-without-clones", [] { mock::tools().announces_clones = false, graphs(); }},
       {"nested-graph", nested_graph},
+      {"looping-graph", looping_graph},
+      {"newer-orderings", newer_orderings},
       {"host-functions", host_functions},
       {"errors", errors},
       {"polling", polling},

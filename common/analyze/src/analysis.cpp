@@ -36,9 +36,10 @@ Summary summarize(const Analysis& analysis) {
 bool runs_pytorch(const trace::Trace& trace) {
   if (trace.origin.simulated) return false;
   const auto is_its_library = [](const trace::Site& site) {
-    return std::any_of(site.frames.begin(), site.frames.end(), [](const trace::Frame& frame) {
-      return frame.module.find("libtorch") != std::string::npos;
-    });
+    return support::starts_with(site.operator_name, "aten::") ||
+           std::any_of(site.frames.begin(), site.frames.end(), [](const trace::Frame& frame) {
+             return frame.module.find("libtorch") != std::string::npos;
+           });
   };
   const auto is_its_kernel = [](const trace::Operation& each) {
     return support::starts_with(each.name.view(), "void at::native::");

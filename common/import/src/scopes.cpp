@@ -4,6 +4,7 @@
 #include <array>
 
 #include "capture.hpp"
+#include "support/python_files.hpp"
 #include "support/text.hpp"
 
 namespace streams::importing {
@@ -102,14 +103,9 @@ bool is_users_frame(std::string_view frame) {
       "IPython/", "ipykernel/",    "multiprocessing/",   "concurrent/",
       "asyncio/", "threading.py",  "runpy.py",           "contextlib.py",
       "queue.py", "functools.py"};
-  constexpr std::array<std::string_view, 3> folders{"site-packages", "dist-packages",
-                                                    "/lib/python"};
   const auto begins = [&](std::string_view each) { return support::starts_with(frame, each); };
-  const auto has = [&](std::string_view each) {
-    return frame.find(each) != std::string_view::npos;
-  };
   return std::none_of(beginnings.begin(), beginnings.end(), begins) &&
-         std::none_of(folders.begin(), folders.end(), has) && parse_frame(frame);
+         !support::is_python_library(frame) && parse_frame(frame);
 }
 
 void find_sites(Capture& capture) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <climits>
 #include <map>
 #include <mutex>
@@ -49,8 +50,8 @@ class StackTable {
       dl_iterate_phdr(visit_module, &searches.emplace_back(ModuleSearch{slot.address}));
     }
     const std::lock_guard lock(mutex_);
-    const auto [place, is_new] = ids_.emplace(addresses, static_cast<StackId>(ids_.size() + 1));
-    if (is_new) write(place->second, searches);
+    const auto [place, is_new] = ids_.try_emplace(addresses);
+    if (is_new) write(place->second = new_stack_id(), searches);
     return place->second;
   }
 
@@ -81,6 +82,11 @@ class StackTable {
 };
 
 }  // namespace
+
+StackId new_stack_id() {
+  static std::atomic<std::uint32_t> last{0};
+  return StackId{++last};
+}
 
 StackId name_stack(const std::vector<support::StackSlot>& slots) {
   return immortal<StackTable>().add(slots);

@@ -13,6 +13,8 @@
 #include "graphs.hpp"
 #include "host_functions.hpp"
 #include "journal_writer.hpp"
+#include "python_stacks.hpp"
+#include "pytorch.hpp"
 
 namespace streams::record {
 namespace {
@@ -149,7 +151,11 @@ class ThreadCalls {
       return;
     }
     entry.error = error_name(entry.status);
-    entry.stack = stacks_.current(static_cast<std::uint32_t>(entry.name), name_stack);
+    const RunningOperator running = running_operator();
+    entry.invocation = running.invocation;
+    entry.stack = python_stacks_.current(running.name);
+    if (entry.stack == StackId{})
+      entry.stack = stacks_.current(static_cast<std::uint32_t>(entry.name), name_stack);
     CallEntry* const written = append(entry, call_.tail);
     poll_ = not_ready ? written : nullptr;
   }
@@ -164,6 +170,7 @@ class ThreadCalls {
   std::uint32_t context_ = ~0U;
   std::uint32_t device_ = 0;
   support::CallStacks<StackId> stacks_;
+  PythonStacks python_stacks_;
 };
 
 /// Not a plain `thread_local`: the main thread's would be destroyed before the program's static

@@ -53,7 +53,30 @@ struct CopyBatchParameters {
   CUstream hStream;
 };
 
+/// The same for `cuMemcpyBatchAsync`, which came with CUDA 12.8.
+struct FirstCopyBatchParameters {
+  CUdeviceptr* dsts;
+  CUdeviceptr* srcs;
+  size_t* sizes;
+  size_t count;
+  void* attrs;
+  size_t* attrsIdxs;
+  size_t numAttrs;
+  size_t* failIdx;
+  CUstream hStream;
+};
+
+/// The parameters of `cuGreenCtxStreamCreate`, which came with CUDA 12.5.
+struct GreenStreamParameters {
+  CUstream* phStream;
+  CUgreenCtx greenCtx;
+  unsigned flags;
+  int priority;
+};
+
 #if CUDA_VERSION >= 13000
+static_assert(sizeof(FirstCopyBatchParameters) == sizeof(cuMemcpyBatchAsync_params));
+static_assert(sizeof(GreenStreamParameters) == sizeof(cuGreenCtxStreamCreate_params));
 static_assert(sizeof(ContextSynchronizeParameters) == sizeof(cuCtxSynchronize_v2_params));
 static_assert(offsetof(CopyBatchParameters, hStream) ==
               offsetof(cuMemcpyBatchAsync_v2_params, hStream));

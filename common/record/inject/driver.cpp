@@ -30,7 +30,14 @@ std::optional<Driver> find_driver() {
   find(found.copy_node, "cuGraphMemcpyNodeGetParams");
   find(found.memset_node, "cuGraphMemsetNodeGetParams");
   find(found.child_graph, "cuGraphChildGraphNodeGetGraph");
-  return complete ? std::optional(found) : std::nullopt;
+  if (!complete) return std::nullopt;
+  find(found.recorded_event, "cuGraphEventRecordNodeGetEvent");
+  find(found.awaited_event, "cuGraphEventWaitNodeGetEvent");
+  find(found.allocation_node, "cuGraphMemAllocNodeGetParams");
+  find(found.free_node, "cuGraphMemFreeNodeGetParams");
+  find(found.green_context, "cuStreamGetGreenCtx");
+  find(found.green_resource, "cuGreenCtxGetDevResource");
+  return found;
 }
 
 }  // namespace

@@ -26,10 +26,23 @@ struct Driver {
   decltype(&cuGraphMemcpyNodeGetParams) copy_node = nullptr;
   decltype(&cuGraphMemsetNodeGetParams) memset_node = nullptr;
   decltype(&cuGraphChildGraphNodeGetGraph) child_graph = nullptr;
+  // These may be null.
+  decltype(&cuGraphEventRecordNodeGetEvent) recorded_event = nullptr;
+  decltype(&cuGraphEventWaitNodeGetEvent) awaited_event = nullptr;
+  decltype(&cuGraphMemAllocNodeGetParams) allocation_node = nullptr;
+  decltype(&cuGraphMemFreeNodeGetParams) free_node = nullptr;
+  decltype(&cuStreamGetGreenCtx) green_context = nullptr;
+  decltype(&cuGreenCtxGetDevResource) green_resource = nullptr;
 };
 
 /// The driver's entry points; null in passive mode, or if the driver is older than CUDA 12.4.
 [[nodiscard]] const Driver* driver();
+
+/// Whether the driver has a function that may be null, and that succeeds.
+template <typename Function, typename... Arguments>
+[[nodiscard]] bool answers(Function* function, Arguments... arguments) {
+  return function != nullptr && function(arguments...) == CUDA_SUCCESS;
+}
 
 /// The ordinal of the device that a context is on.
 [[nodiscard]] std::optional<std::uint32_t> device_of(CUcontext context);

@@ -13,6 +13,7 @@
 #include "driver.hpp"
 #include "flusher.hpp"
 #include "journal_writer.hpp"
+#include "pytorch.hpp"
 
 namespace streams::record {
 namespace {
@@ -51,6 +52,7 @@ void start_recording() {
     return;
   }
   start_flushing();
+  attach_to_pytorch();
 }
 
 }  // namespace

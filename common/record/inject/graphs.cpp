@@ -2,6 +2,7 @@
 /// Walks a graph through the driver's queries.
 #include "graphs.hpp"
 
+#include <mutex>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -13,6 +14,23 @@
 
 namespace streams::record {
 namespace {
+
+struct Bodies {
+  std::mutex mutex;
+  std::unordered_map<CUgraphNode, std::vector<CUgraph>> by_node;
+};
+
+std::vector<CUgraph> bodies_of(CUgraphNode node) {
+  auto& bodies = immortal<Bodies>();
+  const std::lock_guard lock(bodies.mutex);
+  return bodies.by_node[node];
+}
+
+KernelId copy_node_arguments(const CUDA_KERNEL_NODE_PARAMS_v2& launch, std::string& block) {
+  auto* const function =
+      launch.func != nullptr ? launch.func : reinterpret_cast<CUfunction>(launch.kern);
+  return copy_arguments(function, launch.kernelParams, launch.extra, block);
+}
 
 class GraphWalk {
  public:
@@ -60,17 +78,27 @@ class GraphWalk {
     const std::uint32_t first = size();
     Node& node = nodes_.emplace_back();
     cuptiGetGraphNodeId(handle, &node.entry.id);
-    const bool read =
-        type == CU_GRAPH_NODE_TYPE_GRAPH ? add_child(handle) : read_node(handle, type, node);
+    CUgraph child = nullptr;
+    bool read = false;
+    if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
+      read = cuda_.child_graph(handle, &child) == CUDA_SUCCESS && add_children({child});
+    } else if (type == CU_GRAPH_NODE_TYPE_CONDITIONAL && !bodies_of(handle).empty()) {
+      read = add_children(bodies_of(handle));
+      nodes_[first].entry.kind = NodeKind::Conditional;
+      nodes_[first].entry.object = size() - 1;
+    } else {
+      read = read_node(handle, type, node);
+    }
     ends_[handle] = {first, size() - 1};
     return read;
   }
 
-  /// The child's nodes come after the node that stands for it, and before a closing one.
-  bool add_child(CUgraphNode handle) {
+  /// Their nodes come after the node that stands for them, and before a closing one.
+  bool add_children(const std::vector<CUgraph>& children) {
     const std::uint32_t opening = size() - 1;
-    CUgraph child = nullptr;
-    if (cuda_.child_graph(handle, &child) != CUDA_SUCCESS || !add(child)) return false;
+    for (CUgraph child : children) {
+      if (!add(child)) return false;
+    }
     Node closing;
     closing.dependencies.push_back(opening);
     for (std::uint32_t inner = opening + 1; inner < size(); ++inner) {
@@ -87,10 +115,7 @@ class GraphWalk {
       node.entry.kind = NodeKind::Kernel;
       // A node whose arguments cannot be read still has its place in the order.
       if (cuda_.kernel_node(handle, &launch) != CUDA_SUCCESS) return true;
-      auto* const function =
-          launch.func != nullptr ? launch.func : reinterpret_cast<CUfunction>(launch.kern);
-      node.entry.kernel =
-          copy_arguments(function, launch.kernelParams, launch.extra, node.operands);
+      node.entry.kernel = copy_node_arguments(launch, node.operands);
     } else if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
       CUDA_MEMCPY3D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization)
       if (cuda_.copy_node(handle, &copy) != CUDA_SUCCESS) return false;
@@ -103,9 +128,32 @@ class GraphWalk {
       add_operand(node.operands, {fill.dst, fill.width * fill.elementSize, Space::Device, true,
                                   static_cast<std::uint32_t>(fill.height), fill.pitch});
     } else if (type != CU_GRAPH_NODE_TYPE_HOST && type != CU_GRAPH_NODE_TYPE_EMPTY) {
-      node.entry.kind = NodeKind::Unmodelled;
+      node.entry.kind = read_marker(handle, type, node.entry);
     }
     return true;
+  }
+
+  NodeKind read_marker(CUgraphNode handle, CUgraphNodeType type, GraphNodeEntry& entry) const {
+    const bool records = type == CU_GRAPH_NODE_TYPE_EVENT_RECORD;
+    if (CUevent event = nullptr;
+        (records || type == CU_GRAPH_NODE_TYPE_WAIT_EVENT) &&
+        answers(records ? cuda_.recorded_event : cuda_.awaited_event, handle, &event)) {
+      entry.object = handle_of(event);
+      return records ? NodeKind::Record : NodeKind::Wait;
+    }
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization)
+    if (CUDA_MEM_ALLOC_NODE_PARAMS block{};
+        type == CU_GRAPH_NODE_TYPE_MEM_ALLOC && answers(cuda_.allocation_node, handle, &block)) {
+      entry.object = block.dptr;
+      entry.bytes = block.bytesize;
+      return NodeKind::Allocate;
+    }
+    if (CUdeviceptr address = 0;
+        type == CU_GRAPH_NODE_TYPE_MEM_FREE && answers(cuda_.free_node, handle, &address)) {
+      entry.object = address;
+      return NodeKind::Free;
+    }
+    return NodeKind::Unmodelled;
   }
 
   bool add_edges(CUgraph graph) {
@@ -139,6 +187,23 @@ void describe_graph(CUgraph graph, std::uint32_t correlation) {
   if (cuda == nullptr) return;
   GraphWalk walk(*cuda);
   if (walk.add(graph)) walk.write(correlation);
+}
+
+void describe_kernel_node(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v2& launch,
+                          std::uint32_t correlation) {
+  GraphNodeEntry entry;
+  if (driver() == nullptr || cuptiGetGraphNodeId(node, &entry.id) != CUPTI_SUCCESS) return;
+  std::string arguments;
+  entry.correlation = correlation;
+  entry.kind = NodeKind::Kernel;
+  entry.kernel = copy_node_arguments(launch, arguments);
+  append(entry, arguments);
+}
+
+void note_bodies(CUgraphNode node, const CUDA_CONDITIONAL_NODE_PARAMS& conditional) {
+  auto& bodies = immortal<Bodies>();
+  const std::lock_guard lock(bodies.mutex);
+  bodies.by_node[node].assign(conditional.phGraph_out, conditional.phGraph_out + conditional.size);
 }
 
 void note_cloned_node(const CUpti_ResourceData& resource) {

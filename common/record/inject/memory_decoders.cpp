@@ -79,8 +79,12 @@ void pitched_copy(const P& p, DecodedCall& call) {
   add_pitched_copy(call.tail, *p.pCopy);
 }
 
-void batch_copy(const CopyBatchParameters& p, DecodedCall& call) {
+template <typename P>
+void batch_copy(const P& p, DecodedCall& call) {
+  constexpr int in_stream_order = 1;  // `CU_MEMCPY_SRC_ACCESS_ORDER_STREAM`, the first attribute.
   place(p, call);
+  if (p.numAttrs == 1 && *static_cast<const int*>(p.attrs) == in_stream_order)
+    call.entry.source_read = trace::SourceRead::InStream;
   for (std::size_t i = 0; i < p.count; ++i) {
     add_operand(call.tail, {p.srcs[i], p.sizes[i], Space::Unknown, false});
     add_operand(call.tail, {p.dsts[i], p.sizes[i], Space::Unknown, true});
@@ -177,6 +181,7 @@ DecoderTable copy_decoders() {
       STREAMS_DECODER(cuMemcpy3DAsync_v2, Copy, pitched_copy),
       STREAMS_DECODER(cuMemcpy3DPeer, Copy, pitched_copy),
       STREAMS_DECODER(cuMemcpy3DPeerAsync, Copy, pitched_copy),
+      {"cuMemcpyBatchAsync", {Verb::Copy, decode_as<FirstCopyBatchParameters, batch_copy>}},
       {"cuMemcpyBatchAsync_v2", {Verb::Copy, decode_as<CopyBatchParameters, batch_copy>}},
       STREAMS_DECODER(cuMemPrefetchAsync, Prefetch, prefetch),
       STREAMS_DECODER(cuMemPrefetchAsync_v2, Prefetch, prefetch_to_location),

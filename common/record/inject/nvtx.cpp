@@ -11,6 +11,7 @@
 #include <string>
 
 #include "journal_writer.hpp"
+#include "utf8.hpp"
 
 namespace streams::record {
 namespace {
@@ -31,15 +32,10 @@ class HandleNames {
 
 std::string text_of(const char* text) { return text == nullptr ? "" : text; }
 
-/// As UTF-8, whatever the program's locale.
 std::string text_of(const wchar_t* text) {
   std::string bytes;
   for (; text != nullptr && *text != 0; ++text) {
-    const auto code = static_cast<unsigned>(std::char_traits<wchar_t>::to_int_type(*text));
-    const unsigned more =
-        unsigned{code >= 0x80} + unsigned{code >= 0x800} + unsigned{code > 0xffff};
-    bytes += static_cast<char>((more == 0 ? 0 : 0xff80U >> more) | (code >> (6 * more)));
-    for (unsigned i = more; i-- > 0;) bytes += static_cast<char>(0x80U | (code >> (6 * i) & 0x3fU));
+    append_utf8(bytes, std::char_traits<wchar_t>::to_int_type(*text));
   }
   return bytes;
 }

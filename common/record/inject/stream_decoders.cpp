@@ -41,18 +41,37 @@ void launch_cooperative(const cuLaunchCooperativeKernel_params& p, DecodedCall& 
   call.entry.kernel = copy_arguments(p.f, p.kernelParams, nullptr, call.tail);
 }
 
-bool is_programmatic(const CUlaunchAttribute& attribute) {
-  return attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT ||
-         attribute.id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT ||
-         (attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
-          attribute.value.programmaticStreamSerializationAllowed != 0);
-}
-
 void launch_configured(const cuLaunchKernelEx_params& p, DecodedCall& call) {
   on_stream(*p.config, call);
   call.entry.kernel = copy_arguments(p.f, p.kernelParams, p.extra, call.tail);
-  call.entry.programmatic =
-      std::any_of(p.config->attrs, p.config->attrs + p.config->numAttrs, is_programmatic);
+  for (unsigned i = 0; i < p.config->numAttrs; ++i) {
+    const CUlaunchAttribute& attribute = p.config->attrs[i];
+    if (attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
+      call.entry.programmatic = attribute.value.programmaticStreamSerializationAllowed != 0;
+    if (attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT ||
+        attribute.id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) {
+      call.entry.signals_event = true;
+    }
+  }
+}
+
+template <typename P>
+void on_value(const P& p, DecodedCall& call) {
+  call.entry.stream = handle_of(p.stream);
+  call.entry.object = p.addr;
+  call.entry.value = p.value;
+  call.entry.bytes = sizeof p.value;
+  call.entry.flags = p.flags;
+}
+
+void record_with_flags(const cuEventRecordWithFlags_params& p, DecodedCall& call) {
+  on_stream_and_event(p, call);
+  call.entry.flags = p.flags;
+}
+
+void wait_for_event(const cuStreamWaitEvent_params& p, DecodedCall& call) {
+  on_stream_and_event(p, call);
+  call.entry.flags = p.Flags;
 }
 
 template <typename P>
@@ -63,9 +82,18 @@ void wrap(const CUpti_CallbackData& data) {
 void create_stream(const cuStreamCreate_params& p, DecodedCall& call) {
   call.entry.stream = handle_of(*p.phStream);
   call.entry.flags = p.Flags;
+  const Driver* const cuda = driver();
+  CUgreenCtx green = nullptr;
+  CUdevResource share{};
+  if (cuda != nullptr && answers(cuda->green_context, *p.phStream, &green) && green != nullptr &&
+      answers(cuda->green_resource, green, &share, CU_DEV_RESOURCE_TYPE_SM)) {
+    call.entry.object = handle_of(green);
+    call.entry.value = share.sm.smCount;
+  }
 }
 
-void create_ranked_stream(const cuStreamCreateWithPriority_params& p, DecodedCall& call) {
+template <typename P>
+void create_ranked_stream(const P& p, DecodedCall& call) {
   create_stream({p.phStream, p.flags}, call);
   call.entry.priority = p.priority;
 }
@@ -88,7 +116,7 @@ void create_event(const cuEventCreate_params& p, DecodedCall& call) {
 
 void elapsed_time(const cuEventElapsedTime_params& p, DecodedCall& call) {
   call.entry.object = handle_of(p.hStart);
-  call.entry.end_event = handle_of(p.hEnd);
+  call.entry.value = handle_of(p.hEnd);
 }
 
 void sync_context(const ContextSynchronizeParameters& p, DecodedCall& call) {
@@ -123,6 +151,17 @@ void change_graph_node(const CUgraphExec& graph, DecodedCall& call) {
   call.entry.object = handle_of(graph);
 }
 
+void change_kernel_node(const cuGraphExecKernelNodeSetParams_v2_params& p, DecodedCall& call) {
+  change_graph_node(p.hGraphExec, call);
+  describe_kernel_node(p.hNode, *p.nodeParams, call.entry.correlation);
+}
+
+template <typename P>
+void add_graph_node(const P& p, DecodedCall& /*call*/) {
+  if (p.nodeParams->type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
+    note_bodies(*p.phGraphNode, p.nodeParams->conditional);
+}
+
 void launch_graph(const cuGraphLaunch_params& p, DecodedCall& call) {
   on_stream(p, call);
   call.entry.object = handle_of(p.hGraph);
@@ -144,6 +183,9 @@ DecoderTable work_decoders() {
       STREAMS_DECODER(cuGraphInstantiateWithParams, InstantiateGraph, instantiate),
       STREAMS_DECODER(cuGraphExecUpdate, UpdateGraph, update_graph),
       STREAMS_DECODER(cuGraphExecUpdate_v2, UpdateGraph, update_graph),
+      STREAMS_DECODER(cuGraphExecKernelNodeSetParams_v2, ChangeGraphNode, change_kernel_node),
+      STREAMS_DECODER(cuGraphAddNode, AddGraphNode, add_graph_node),
+      STREAMS_DECODER(cuGraphAddNode_v2, AddGraphNode, add_graph_node),
   };
   table.at("cuLaunchHostFunc").prepare = wrap<cuLaunchHostFunc_params>;
   table.at("cuStreamAddCallback").prepare = wrap<cuStreamAddCallback_params>;
@@ -155,11 +197,17 @@ DecoderTable ordering_decoders() {
   return {
       STREAMS_DECODER(cuStreamCreate, CreateStream, create_stream),
       STREAMS_DECODER(cuStreamCreateWithPriority, CreateStream, create_ranked_stream),
+      {"cuGreenCtxStreamCreate",
+       {Verb::CreateStream, decode_as<GreenStreamParameters, create_ranked_stream>}},
       STREAMS_DECODER(cuStreamDestroy, DestroyStream, on_stream),
       STREAMS_DECODER(cuStreamDestroy_v2, DestroyStream, on_stream),
       STREAMS_DECODER(cuStreamSynchronize, SyncStream, on_stream),
       STREAMS_DECODER(cuStreamQuery, QueryStream, on_stream),
-      STREAMS_DECODER(cuStreamWaitEvent, WaitEvent, on_stream_and_event),
+      STREAMS_DECODER(cuStreamWaitEvent, WaitEvent, wait_for_event),
+      STREAMS_DECODER(cuStreamWriteValue32_v2, WriteValue, on_value),
+      STREAMS_DECODER(cuStreamWriteValue64_v2, WriteValue, on_value),
+      STREAMS_DECODER(cuStreamWaitValue32_v2, WaitValue, on_value),
+      STREAMS_DECODER(cuStreamWaitValue64_v2, WaitValue, on_value),
       STREAMS_DECODER(cuStreamBeginCapture, BeginCapture, begin_capture),
       STREAMS_DECODER(cuStreamBeginCapture_v2, BeginCapture, begin_capture),
       STREAMS_DECODER(cuStreamBeginCaptureToGraph, BeginCapture, begin_capture),
@@ -168,7 +216,7 @@ DecoderTable ordering_decoders() {
       STREAMS_DECODER(cuEventDestroy, DestroyEvent, on_event),
       STREAMS_DECODER(cuEventDestroy_v2, DestroyEvent, on_event),
       STREAMS_DECODER(cuEventRecord, RecordEvent, on_stream_and_event),
-      STREAMS_DECODER(cuEventRecordWithFlags, RecordEvent, on_stream_and_event),
+      STREAMS_DECODER(cuEventRecordWithFlags, RecordEvent, record_with_flags),
       STREAMS_DECODER(cuEventSynchronize, SyncEvent, on_event),
       STREAMS_DECODER(cuEventQuery, QueryEvent, on_event),
       STREAMS_DECODER(cuEventElapsedTime, ElapsedTime, elapsed_time),
@@ -217,8 +265,9 @@ const Decoder* fallback_decoder(std::string_view function) {
   if (starts_with_any({"cuStreamWaitValue", "cuStreamWriteValue", "cuStreamBatchMemOp",
                        "cuIpcGetEventHandle", "cuIpcOpenEventHandle", "cuWaitExternalSemaphores",
                        "cuSignalExternalSemaphores", "cuCtxRecordEvent", "cuCtxWaitEvent",
-                       "cuGreenCtxCreate", "cuMemcpy", "cuMemset", "cuLaunch", "cuGraphLaunch",
-                       "cuMemPrefetch", "cuMemDiscard", "cuMemBatch"})) {
+                       "cuGreenCtxRecordEvent", "cuGreenCtxWaitEvent", "cuMemcpy", "cuMemset",
+                       "cuLaunch", "cuGraphLaunch", "cuMemPrefetch", "cuMemDiscard",
+                       "cuMemBatch"})) {
     return &unmodelled;
   }
   if (starts_with_any({"cuIpcOpenMemHandle", "cuMemPoolImportPointer",
@@ -229,7 +278,8 @@ const Decoder* fallback_decoder(std::string_view function) {
       (starts_with_any({"cuGraphExec"}) && function.find("NodeSet") != std::string_view::npos)) {
     return &node_change;
   }
-  const bool loads = starts_with_any({"cuCtxCreate", "cuModuleLoad", "cuLibraryLoad"});
+  const bool loads =
+      starts_with_any({"cuCtxCreate", "cuGreenCtxCreate", "cuModuleLoad", "cuLibraryLoad"});
   return loads ? &may_fail : nullptr;
 }
 

@@ -11,6 +11,7 @@
 #include "graph_table.hpp"
 #include "outcomes.hpp"
 #include "stream_table.hpp"
+#include "value_waits.hpp"
 
 namespace streams::record {
 namespace {
@@ -26,6 +27,8 @@ std::optional<CallKind> stream_kind(Verb verb) {
       {Verb::Prefetch, CallKind::Prefetch},
       {Verb::HostFunction, CallKind::HostFunction},
       {Verb::StreamOther, CallKind::StreamOther},
+      {Verb::WriteValue, CallKind::StreamOther},
+      {Verb::WaitValue, CallKind::StreamOther},
       {Verb::SyncStream, CallKind::StreamSync},
       {Verb::QueryStream, CallKind::StreamQuery},
       {Verb::WaitEvent, CallKind::StreamWait},
@@ -65,6 +68,7 @@ class CallReplay {
       return call;
     }
     check_context(entry);
+    memory_.enter(entry);
     if (const std::optional<CallKind> kind = stream_kind(entry.verb)) {
       call.kind = *kind;
       call.stream = streams_.stream_of(entry);
@@ -116,6 +120,7 @@ class CallReplay {
       call.kind = kind;
       call.event = streams_.event_of(entry.object);
     };
+    const bool is_external = entry.flags != 0;  // It becomes a node, and spreads no capture.
     switch (entry.verb) {
       case Verb::CreateStream:
         return streams_.create_stream(entry);
@@ -128,16 +133,18 @@ class CallReplay {
         return graphs_.end_capture(call);
       case Verb::RecordEvent:
         on_event(CallKind::EventRecord);
-        return streams_.record(*call.stream, *call.event);
+        if (!is_external) streams_.record(*call.stream, *call.event);
+        return;
       case Verb::WaitEvent:
         on_event(CallKind::StreamWait);
-        return streams_.wait(*call.stream, *call.event);
+        if (!is_external) streams_.wait(*call.stream, *call.event);
+        return;
       case Verb::SyncEvent:
         return on_event(CallKind::EventSync);
       case Verb::QueryEvent:
         return on_event(CallKind::EventQuery);
       case Verb::ElapsedTime:
-        call.end_event = streams_.event_of(entry.end_event);
+        call.end_event = streams_.event_of(entry.value);
         return on_event(CallKind::ElapsedTime);
       case Verb::SyncDevice:
         call.kind = CallKind::DeviceSync;
@@ -155,7 +162,10 @@ class CallReplay {
 
   void follow_memory(const CallEntry& entry, trace::Call& call) {
     if (entry.verb == Verb::Allocate || entry.verb == Verb::AllocateAsync) {
-      if (entry.bytes > 0) call.allocation = memory_.allocate(entry);
+      if (entry.bytes > 0) {
+        call.allocation = memory_.allocate(entry.object, entry.bytes, entry.memory,
+                                           entry.verb == Verb::AllocateAsync);
+      }
       if (entry.verb == Verb::Allocate) call.kind = CallKind::Allocate;
     } else if (entry.verb == Verb::Free || entry.verb == Verb::FreeAsync) {
       call.allocation = memory_.release(entry.object);
@@ -184,6 +194,10 @@ class CallReplay {
         return work_.add_host_function(call, entry);
       case Verb::LaunchGraph:
         return graphs_.launch(entry, call, records);
+      case Verb::WriteValue:
+        return values_.write(entry, call);
+      case Verb::WaitValue:
+        return values_.wait(entry, call);
       case Verb::Unmodelled:
         return add_gap(trace_, trace::GapKind::UnmodelledOrdering,
                        "the recorder does not model " + call.name.str());
@@ -204,9 +218,14 @@ class CallReplay {
     call.accesses = std::move(footprint.accesses);
     call.argument_hash = footprint.argument_hash;
     work_.add(call, trace::OperationKind::Kernel, records);
-    if (entry.programmatic) {
+    call.programmatic = entry.programmatic;
+    if (entry.programmatic && !std::exchange(any_programmatic_, true)) {
+      trace_.blind_spots.push_back(
+          {"a programmatic launch is taken to touch nothing before it waits for the kernel ahead"});
+    }
+    if (entry.signals_event) {
       add_gap(trace_, trace::GapKind::UnmodelledOrdering,
-              "the recorder does not model programmatic dependent launch");
+              "the recorder does not model an event that a launch itself signals");
     }
   }
 
@@ -220,6 +239,7 @@ class CallReplay {
     call.accesses = std::move(footprint.accesses);
     call.transfer = footprint.transfer;
     call.synchronous = entry.synchronous;
+    call.source_read = entry.source_read;
     if (entry.from_device >= 0) {
       call.peers = {static_cast<trace::DeviceId>(entry.from_device),
                     static_cast<trace::DeviceId>(entry.to_device)};
@@ -238,7 +258,9 @@ class CallReplay {
   StreamTable streams_{trace_};
   MemoryMap memory_{journal_, trace_};
   DeviceWork work_{journal_, trace_, memory_};
-  GraphTable graphs_{journal_, trace_, memory_, work_};
+  GraphTable graphs_{journal_, trace_, streams_, memory_, work_};
+  ValueWaits values_{trace_};
+  bool any_programmatic_ = false;
   std::unordered_map<NameId, trace::Name> names_;
   std::unordered_map<KernelId, NameId> symbols_;  ///< For a launch whose own record was lost.
   std::unordered_map<std::uint32_t, trace::CallId> host_functions_;  ///< By correlation.

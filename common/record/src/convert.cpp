@@ -11,6 +11,7 @@
 #include "calls.hpp"
 #include "device_work.hpp"
 #include "gaps.hpp"
+#include "python_sites.hpp"
 #include "support/quantities.hpp"
 
 namespace streams::record {
@@ -64,6 +65,17 @@ void add_notices(const Journal& journal, trace::Trace& trace) {
     if (notice.notice == Notice::NoMigrations) {
       add_gap(trace, GapKind::DroppedRecords,
               "CUPTI cannot report page migrations here (" + std::string(notice.tail) + ")");
+    }
+    if (notice.notice == Notice::UnknownPython) {
+      trace.blind_spots.push_back(
+          {"there are no Python lines: the recorder reads the usual builds "
+           "of Python 3.8 to 3.14, and this is " +
+           std::string(notice.tail)});
+    }
+    if (notice.notice == Notice::UnknownPyTorch) {
+      trace.blind_spots.push_back(
+          {"the recorder cannot follow the operators and the allocator of "
+           "this version of PyTorch, so races between its kernels are missed"});
     }
   }
   if (dropped > 0) {
@@ -184,10 +196,13 @@ trace::Trace to_trace(Journal journal) {
                    [](const CallEntry& a, const CallEntry& b) { return a.begin < b.begin; });
   std::sort(journal.migrations.begin(), journal.migrations.end(),
             [](const MigrationEntry& a, const MigrationEntry& b) { return a.start < b.start; });
+  std::stable_sort(journal.blocks.begin(), journal.blocks.end(),
+                   [](const BlockEntry& a, const BlockEntry& b) { return a.time < b.time; });
   trace::Trace trace;
   add_process(journal, trace);
   add_notices(journal, trace);
   add_calls(journal, trace);
+  add_python_sites(journal, trace);
   add_ranges(journal, trace);
   add_overheads(journal, trace);
   add_migrations(journal, trace);

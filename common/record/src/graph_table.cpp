@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gaps.hpp"
+#include "graph_rounds.hpp"
 
 namespace streams::record {
 namespace {
@@ -24,6 +25,10 @@ std::optional<trace::OperationKind> work_of(NodeKind kind) {
     default:
       return std::nullopt;
   }
+}
+
+std::string_view edges_of(const Tailed<GraphNodeEntry>& node) {
+  return node.tail.substr(0, node.dependencies * sizeof(std::uint32_t));
 }
 
 }  // namespace
@@ -70,6 +75,10 @@ void GraphTable::instantiate(const CallEntry& call) {
   graph.sources = take_sources(*graph.nodes);
   for (std::uint32_t i = 0; i < graph.nodes->size(); ++i) {
     const GraphNodeEntry& node = (*graph.nodes)[i];
+    for (std::uint32_t inner = i + 1; node.kind == NodeKind::Conditional && inner < node.object;
+         ++inner) {
+      if (work_of((*graph.nodes)[inner].kind)) graph.conditions.emplace(inner, i);
+    }
     if (!work_of(node.kind)) continue;
     graph.index_of[node.id] = i;
     graph.at_position.emplace(node.id & position_mask, i);
@@ -85,13 +94,21 @@ void GraphTable::update(const CallEntry& call) {
   graph.nodes = pairs ? nodes : nullptr;
   graph.sources = pairs ? take_sources(*nodes) : std::vector<trace::CallId>();
   graph.id.reset();
+  graph.new_kernels.clear();
   graph.changed = false;
 }
 
 void GraphTable::change_node(const CallEntry& call) {
   Executable& graph = executables_[call.object];
   if (!graph.changed) graph.id.reset();
-  graph.changed = true;
+  const Nodes* const change = description(call);
+  const auto place =
+      change == nullptr ? graph.index_of.end() : graph.index_of.find(change->front().id);
+  if (place == graph.index_of.end()) {
+    graph.changed = true;
+  } else {
+    graph.new_kernels[place->second] = &change->front();
+  }
 }
 
 std::optional<std::uint32_t> GraphTable::node_of(const Executable& graph,
@@ -109,7 +126,27 @@ std::optional<std::uint32_t> GraphTable::node_of(const Executable& graph,
   return work_of((*graph.nodes)[index].kind) == record.kind ? std::optional(index) : std::nullopt;
 }
 
-trace::GraphId GraphTable::declare(const Executable& graph, const Activities& records) {
+void GraphTable::describe_node(const Tailed<GraphNodeEntry>& entry, NameId symbol,
+                               trace::GraphNode& node) {
+  const std::string_view operands = entry.tail.substr(edges_of(entry).size());
+  if (entry.kind == NodeKind::Kernel) {
+    node.accesses = memory_.of_arguments(entry.kernel, symbol, operands).accesses;
+  } else if (work_of(entry.kind)) {
+    node.accesses = memory_.of_operands(operands).accesses;
+  } else if (entry.kind == NodeKind::Record || entry.kind == NodeKind::Wait) {
+    (entry.kind == NodeKind::Record ? node.records : node.awaits) = streams_.event_of(entry.object);
+  } else if (entry.kind == NodeKind::Allocate) {
+    node.allocates = memory_.allocate(entry.object, entry.bytes, trace::MemoryKind::Device, true);
+  } else if (entry.kind == NodeKind::Free) {
+    if (const trace::Allocation* const block = memory_.holding(entry.object))
+      node.frees = block->id;
+  } else if (entry.kind == NodeKind::Unmodelled) {
+    add_gap(trace_, trace::GapKind::UnmodelledOrdering,
+            "a graph has semaphore or wait-value nodes, or programmatic edges");
+  }
+}
+
+trace::GraphId GraphTable::declare(Executable& graph, const Activities& records) {
   trace::Graph declared{static_cast<trace::GraphId>(trace_.graphs.size()), {}};
   if (graph.nodes == nullptr || graph.changed) {
     add_gap(trace_, trace::GapKind::UnknownAccesses,
@@ -124,40 +161,59 @@ trace::GraphId GraphTable::declare(const Executable& graph, const Activities& re
     if (const auto index = node_of(graph, *record)) symbols[*index] = record->name;
   }
   auto source = graph.sources.begin();
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    const std::string_view edges =
-        nodes[i].tail.substr(0, nodes[i].dependencies * sizeof(std::uint32_t));
-    const std::string_view operands = nodes[i].tail.substr(edges.size());
+  for (std::uint32_t i = 0; i < nodes.size(); ++i) {
     trace::GraphNode& node = declared.nodes.emplace_back();
-    node.dependencies = elements_of<std::uint32_t>(edges);
+    node.dependencies = elements_of<std::uint32_t>(edges_of(nodes[i]));
     if (work_of(nodes[i].kind) && source != graph.sources.end()) node.call = *source++;
-    if (nodes[i].kind == NodeKind::Unmodelled) {
-      add_gap(trace_, trace::GapKind::UnmodelledOrdering,
-              "a graph has event, memory, semaphore or conditional nodes, or programmatic edges");
-    }
-    if (graph.changed) continue;
-    node.accesses = nodes[i].kind == NodeKind::Kernel
-                        ? memory_.of_arguments(nodes[i].kernel, symbols[i], operands).accesses
-                        : memory_.of_operands(operands).accesses;
+    const auto change = graph.new_kernels.find(i);
+    describe_node(change != graph.new_kernels.end() ? *change->second : nodes[i], symbols[i], node);
+    if (graph.changed) node.accesses.clear();
   }
+  declared.original = graph.original;
+  if (!graph.original) graph.original = declared.id;
   return trace_.graphs.emplace_back(std::move(declared)).id;
+}
+
+/// The nodes of the bodies touch nothing themselves: each of their runs gets a node.
+void GraphTable::add_bodies(const Executable& graph, const trace::Call& call,
+                            const Activities& records) {
+  trace::Graph& version = trace_.graphs[index(*call.graph)];
+  Activities by_start = records;
+  std::stable_sort(by_start.begin(), by_start.end(),
+                   [](const auto* a, const auto* b) { return a->start < b->start; });
+  std::map<std::uint32_t, std::vector<BodyRun>> runs;
+  for (const ActivityEntry* const record : by_start) {
+    const std::uint32_t node = *node_of(graph, *record);
+    runs[graph.conditions.at(node)].push_back({record, version.nodes[node]});
+  }
+  for (const auto& [node, condition] : graph.conditions) version.nodes[node].accesses.clear();
+  for (const auto& [condition, of_one] : runs) {
+    auto node = static_cast<std::uint32_t>(version.nodes.size());
+    add_rounds(version, condition, (*graph.nodes)[condition].object, of_one);
+    for (const BodyRun& run : of_one) work_.add(call, *run.record, node++);
+  }
 }
 
 void GraphTable::launch(const CallEntry& entry, trace::Call& call, const Activities& records) {
   Executable& graph = executables_[entry.object];
-  if (!graph.id) graph.id = declare(graph, records);
+  if (!graph.id || !graph.conditions.empty()) graph.id = declare(graph, records);
   call.graph = graph.id;
+  Activities in_bodies;
   for (const ActivityEntry* const record : records) {
     const std::optional<std::uint32_t> node = node_of(graph, *record);
     if (!node && graph.nodes != nullptr) {
       add_gap(trace_, trace::GapKind::UnknownAccesses,
               "some work of a graph launch could not be matched to the graph's nodes");
     }
-    work_.add(call, *record, node);
+    if (node && graph.conditions.count(*node) > 0) {
+      in_bodies.push_back(record);
+    } else {
+      work_.add(call, *record, node);
+    }
   }
-  if (!graph.changed && records.size() < graph.index_of.size()) {
-    work_.add_untimed(graph.index_of.size() - records.size());
-  }
+  if (graph.nodes != nullptr) add_bodies(graph, call, in_bodies);
+  const std::size_t expected = graph.index_of.size() - graph.conditions.size() + in_bodies.size();
+  if (!graph.changed && records.size() < expected) work_.add_untimed(expected - records.size());
 }
 
 }  // namespace streams::record

@@ -2,20 +2,23 @@
 /// A process's executable graphs, and their launches.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "device_work.hpp"
 #include "memory_map.hpp"
+#include "stream_table.hpp"
 
 namespace streams::record {
 
 /// Declares each executable graph in a trace, and tells which node each record of a launch is.
 class GraphTable {
  public:
-  GraphTable(const Journal& journal, trace::Trace& trace, MemoryMap& memory, DeviceWork& work)
-      : journal_(journal), trace_(trace), memory_(memory), work_(work) {}
+  GraphTable(const Journal& journal, trace::Trace& trace, StreamTable& streams, MemoryMap& memory,
+             DeviceWork& work)
+      : journal_(journal), trace_(trace), streams_(streams), memory_(memory), work_(work) {}
 
   /// A call went into the capture that began in `origin`.
   void add_captured(trace::StreamId origin, const trace::Call& call);
@@ -26,7 +29,7 @@ class GraphTable {
   void instantiate(const CallEntry& call);
   /// It took over the parameters of another graph of the same shape.
   void update(const CallEntry& call);
-  /// One of its nodes was changed, in a way that the recorder does not follow.
+  /// One of its nodes was changed. Only a kernel's new arguments are followed.
   void change_node(const CallEntry& call);
 
   /// Adds the operations of a launch, and sets the call's graph.
@@ -47,6 +50,10 @@ class GraphTable {
     std::unordered_map<std::uint64_t, std::uint32_t> index_of;  ///< By CUPTI's node id.
     std::unordered_multimap<std::uint64_t, std::uint32_t> at_position;
     std::optional<trace::GraphId> id;  ///< Declared at the first launch, when names are known.
+    std::optional<trace::GraphId> original;
+    std::map<std::uint32_t, const Tailed<GraphNodeEntry>*> new_kernels;  ///< By index.
+    /// By index: the outermost conditional node around each node that has one.
+    std::unordered_map<std::uint32_t, std::uint32_t> conditions;
     bool changed = false;
   };
 
@@ -54,10 +61,13 @@ class GraphTable {
   [[nodiscard]] std::optional<std::uint32_t> node_of(const Executable& graph,
                                                      const ActivityEntry& record) const;
   [[nodiscard]] std::vector<trace::CallId> take_sources(const Nodes& nodes);
-  trace::GraphId declare(const Executable& graph, const Activities& records);
+  void describe_node(const Tailed<GraphNodeEntry>& entry, NameId symbol, trace::GraphNode& node);
+  trace::GraphId declare(Executable& graph, const Activities& records);
+  void add_bodies(const Executable& graph, const trace::Call& call, const Activities& records);
 
   const Journal& journal_;
   trace::Trace& trace_;
+  StreamTable& streams_;
   MemoryMap& memory_;
   DeviceWork& work_;
   std::unordered_map<Handle, Executable> executables_;

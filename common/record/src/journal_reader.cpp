@@ -45,6 +45,8 @@ bool add_entry(Journal& journal, EntryType type, std::string_view bytes) {
   const auto clone = [&](const auto& entry) { journal.originals[entry.clone] = entry.original; };
   return collect<CallEntry>(type, bytes, journal.calls) ||
          collect<ActivityEntry>(type, bytes, journal.activities) ||
+         collect<BlockEntry>(type, bytes, journal.blocks) ||
+         collect<PythonStackEntry>(type, bytes, journal.python_stacks) ||
          collect<RangeEntry>(type, bytes, journal.ranges) ||
          collect<MigrationEntry>(type, bytes, journal.migrations) ||
          collect<OverheadEntry>(type, bytes, journal.overheads) ||

@@ -17,15 +17,15 @@ void mix_into(std::uint32_t& hash, std::string_view bytes) {
 
 }  // namespace
 
-trace::AllocationId MemoryMap::allocate(const CallEntry& call) {
+trace::AllocationId MemoryMap::allocate(Handle address, std::uint64_t bytes, trace::MemoryKind kind,
+                                        bool pooled) {
   // What still lies there went without a call of its own, as in `cudaDeviceReset`.
-  if (const trace::Allocation* const stale = holding(call.object)) live_.erase(stale->address);
-  live_.erase(live_.lower_bound(call.object), live_.lower_bound(call.object + call.bytes));
+  if (const trace::Allocation* const stale = holding(address)) live_.erase(stale->address);
+  live_.erase(live_.lower_bound(address), live_.lower_bound(address + bytes));
 
   const auto id = static_cast<trace::AllocationId>(trace_.allocations.size());
-  trace_.allocations.push_back(
-      {id, {}, call.object, call.bytes, call.memory, call.verb == Verb::AllocateAsync});
-  live_[call.object] = id;
+  trace_.allocations.push_back({id, {}, address, bytes, kind, pooled});
+  live_[address] = id;
   return id;
 }
 
@@ -67,6 +67,7 @@ Footprint MemoryMap::of_operands(std::string_view tail) {
                                     operand.rows > 1 ? operand.pitch : 0});
     }
   }
+  tensors_.mark(footprint.accesses);
   return footprint;
 }
 
@@ -104,6 +105,7 @@ Footprint MemoryMap::of_arguments(KernelId kernel, NameId symbol, std::string_vi
     }
     return {};
   }
+  if (tensors_.are_known()) return {tensors_.of_kernel(kernel, journal_.text(symbol), block)};
   const std::vector<Parameter>& parameters = layout->second;
   const bool typed = uses && uses->size() == parameters.size();
   Footprint footprint;

@@ -10,6 +10,7 @@
 
 #include "record/journal_reader.hpp"
 #include "record/signature.hpp"
+#include "tensors.hpp"
 #include "trace/trace.hpp"
 
 namespace streams::record {
@@ -26,8 +27,15 @@ class MemoryMap {
  public:
   MemoryMap(const Journal& journal, trace::Trace& trace) : journal_(journal), trace_(trace) {}
 
-  /// Starts a new generation at the call's address.
-  trace::AllocationId allocate(const CallEntry& call);
+  /// Must be told of each call in turn.
+  void enter(const CallEntry& call) { tensors_.enter(call); }
+
+  /// Starts a new generation at an address.
+  trace::AllocationId allocate(Handle address, std::uint64_t bytes, trace::MemoryKind kind,
+                               bool pooled);
+
+  /// The live allocation around an address, or null.
+  [[nodiscard]] const trace::Allocation* holding(Handle address) const;
 
   /// Ends the allocation at `address`, if one starts there.
   std::optional<trace::AllocationId> release(Handle address);
@@ -43,12 +51,12 @@ class MemoryMap {
   const Signature& signature(NameId symbol);
 
  private:
-  [[nodiscard]] const trace::Allocation* holding(Handle address) const;
   [[nodiscard]] trace::MemoryKind kind_of(const Operand& operand) const;
   void scan(std::string_view argument, ParameterUse use, Footprint& footprint) const;
 
   const Journal& journal_;
   trace::Trace& trace_;
+  Tensors tensors_{journal_};
   std::map<Handle, trace::AllocationId> live_;
   std::unordered_map<NameId, Signature> signatures_;
 };

@@ -54,8 +54,13 @@ std::optional<std::string> failure_of(const Journal& journal) {
            "is attached, and CUPTI takes one at a time";
   }
   if (const auto* const refusal = journal.find(Notice::CannotStart)) {
-    return process + "CUPTI did not start (" + std::string(refusal->tail) +
-           "); is the driver as new as the toolkit, and is there a GPU?";
+    const bool is_denied = refusal->tail.find("INSUFFICIENT_PRIVILEGES") != std::string_view::npos;
+    return process + "CUPTI did not start (" + std::string(refusal->tail) + "); " +
+           (is_denied
+                ? "the driver lets only administrators profile: run as root, give a container "
+                  "--cap-add=SYS_ADMIN, or load the driver with "
+                  "NVreg_RestrictProfilingToAdminUsers=0"
+                : "is the driver as new as the toolkit, and is there a GPU?");
   }
   return std::nullopt;
 }

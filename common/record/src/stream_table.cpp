@@ -57,6 +57,11 @@ void StreamTable::create_stream(const CallEntry& call) {
   const bool non_blocking = (call.flags & stream_non_blocking) != 0;
   streams_[call.stream] =
       declare(call, non_blocking ? trace::StreamKind::NonBlocking : trace::StreamKind::Blocking);
+  if (call.object == 0) return;
+  const auto number = static_cast<std::uint16_t>(partitions_.size() + 1);
+  trace_.streams.back().partition = {
+      partitions_.try_emplace({call.object, call.value}, number).first->second,
+      static_cast<std::uint16_t>(call.value)};
 }
 
 trace::EventId StreamTable::event_of(Handle handle) {

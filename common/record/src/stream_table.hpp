@@ -46,6 +46,8 @@ class StreamTable {
   std::unordered_map<Handle, trace::StreamId> streams_;
   /// By device and thread; thread 0 has the legacy stream.
   std::map<std::pair<std::uint32_t, std::uint32_t>, trace::StreamId> default_streams_;
+  /// By green context and size, since a new one may get an old one's handle.
+  std::map<std::pair<Handle, std::uint64_t>, std::uint16_t> partitions_;
   std::unordered_map<Handle, trace::EventId> events_;
   /// The stream in which the capture began, for each stream and event that is part of one.
   std::unordered_map<trace::StreamId, trace::StreamId> captured_streams_;

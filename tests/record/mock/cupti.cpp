@@ -1,6 +1,6 @@
 /// @file
 /// The mock CUPTI. It keeps to what the headers document, and aborts on what they forbid.
-/// `MOCK_CUPTI=busy|no-driver|no-migrations` picks a way to fail.
+/// `MOCK_CUPTI=busy|denied|no-driver|no-migrations` picks a way to fail.
 #include <array>
 #include <bitset>
 #include <cstdio>
@@ -108,6 +108,7 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFun
                            void* /*user*/) {
   if (fails_as("busy")) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
   if (fails_as("no-driver")) return CUPTI_ERROR_NOT_INITIALIZED;
+  if (fails_as("denied")) return CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
   state.subscriber = callback;
   mock::tools().callback = deliver_callback;
   mock::tools().activity = keep_activity;
@@ -225,6 +226,7 @@ CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t* id) {
 
 CUptiResult cuptiGetResultString(CUptiResult result, const char** text) {
   *text = result == CUPTI_ERROR_NOT_INITIALIZED ? "CUPTI_ERROR_NOT_INITIALIZED" : nullptr;
+  if (result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES) *text = "CUPTI_ERROR_INSUFFICIENT_PRIVILEGES";
   return CUPTI_SUCCESS;
 }
 

@@ -8,6 +8,7 @@
 struct CUstream_st {
   std::uint64_t busy_until = 0;
   std::uint32_t channel = 0;
+  CUgreenCtx green = nullptr;  ///< The mock's handle is its number of multiprocessors.
   CUgraph capture = nullptr;
   std::vector<CUgraphNode> frontier;  ///< What the next captured node depends on.
 };

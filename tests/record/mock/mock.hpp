@@ -33,8 +33,11 @@ struct CUgraphNode_st {
   CUfunction kernel = nullptr;
   std::vector<std::string> arguments;
   std::vector<void*> argument_pointers;
-  CUDA_MEMCPY3D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization)
-  CUgraph child = nullptr;
+  CUDA_MEMCPY3D copy{};     // NOLINT(bugprone-invalid-enum-default-initialization)
+  CUgraph child = nullptr;  ///< Also a conditional node's body, which runs `rounds` times.
+  int rounds = 1;
+  CUevent event = nullptr;
+  CUdeviceptr block = 0;
 };
 
 /// A graph.

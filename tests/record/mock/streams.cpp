@@ -60,7 +60,12 @@ CUgraph end_capture(CUstream origin) {
 
 void clone_into(CUgraph clones, CUgraph graph) {
   for (CUgraphNode node : graph->nodes) {
+    const std::size_t first = clones->nodes.size();
     if (node->child != nullptr) clone_into(clones, node->child);
+    const std::vector<CUgraphNode> body(clones->nodes.begin() + first, clones->nodes.end());
+    clones->nodes.resize(first);
+    for (int i = 0; i < node->rounds; ++i)
+      clones->nodes.insert(clones->nodes.end(), body.begin(), body.end());
     CUgraphNode clone = clones->nodes.emplace_back(make<CUgraphNode_st>());
     *clone = *node;
     clone->id = (clones->number << 32U) | (clones->nodes.size() - 1);
@@ -184,6 +189,27 @@ CUresult cuStreamWaitValue32(CUstream stream, CUdeviceptr address, cuuint32_t va
   TRACED(cuStreamWaitValue32_v2, , stream, address, value, flags);
 }
 
+CUresult cuStreamWriteValue32(CUstream stream, CUdeviceptr address, cuuint32_t value,
+                              unsigned flags) {
+  TRACED(cuStreamWriteValue32_v2, , stream, address, value, flags);
+}
+
+CUresult cuGreenCtxStreamCreate(CUstream* stream, CUgreenCtx green, unsigned flags, int priority) {
+  TRACED(cuGreenCtxStreamCreate, (*stream = mock::new_stream())->green = green, stream, green,
+         flags, priority);
+}
+
+CUresult cuStreamGetGreenCtx(CUstream stream, CUgreenCtx* green) {
+  *green = stream->green;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGreenCtxGetDevResource(CUgreenCtx green, CUdevResource* share,
+                                  CUdevResourceType /*type*/) {
+  share->sm.smCount = reinterpret_cast<std::uintptr_t>(green);
+  return CUDA_SUCCESS;
+}
+
 CUresult cuEventCreate(CUevent* event, unsigned flags) {
   TRACED(cuEventCreate, *event = mock::make<CUevent_st>(), event, flags);
 }
@@ -268,4 +294,33 @@ CUresult cuGraphMemsetNodeGetParams(CUgraphNode /*node*/, CUDA_MEMSET_NODE_PARAM
 CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode node, CUgraph* graph) {
   *graph = node->child;
   return CUDA_SUCCESS;
+}
+
+CUresult cuGraphEventRecordNodeGetEvent(CUgraphNode node, CUevent* event) {
+  *event = node->event;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphMemAllocNodeGetParams(CUgraphNode node, CUDA_MEM_ALLOC_NODE_PARAMS* block) {
+  block->dptr = node->block;
+  block->bytesize = 4096;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphMemFreeNodeGetParams(CUgraphNode node, CUdeviceptr* block) {
+  *block = node->block;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphAddNode_v2(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
+                           const CUgraphEdgeData* edges, size_t count, CUgraphNodeParams* what) {
+  *node = mock::add_node(graph, what->type, {after, after + count});
+  (*node)->child = mock::new_graph();
+  what->conditional.phGraph_out = &(*node)->child;
+  TRACED(cuGraphAddNode_v2, , node, graph, after, edges, count, what);
+}
+
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec graph, CUgraphNode node,
+                                        const CUDA_KERNEL_NODE_PARAMS* launch) {
+  TRACED(cuGraphExecKernelNodeSetParams_v2, , graph, node, launch);
 }

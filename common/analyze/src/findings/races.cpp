@@ -19,11 +19,13 @@ constexpr std::size_t most_races_of_one_severity = 20;
 std::string_view verb(const Touch& touch) {
   constexpr std::array<std::string_view, 4> verbs{"reads", "writes", "may write", "frees"};
   if (touch.synchronizing && touch.writes() && !touch.stores()) return "atomically updates";
-  return touch.exact || touch.writes() ? verbs.at(index(touch.mode)) : "may read";
+  return touch.exact || touch.is_of_tensor() || touch.writes() ? verbs.at(index(touch.mode))
+                                                               : "may read";
 }
 
 std::string overlap_text(const Conflict& conflict) {
   const std::optional<Stretch> shared = first_overlap(conflict.earlier, conflict.later);
+  if (conflict.earlier.is_of_tensor() && conflict.later.is_of_tensor()) return "the same tensor";
   if (!conflict.earlier.exact || !conflict.later.exact || !shared) return "the same buffer";
   return "the same " + bytes_text(shared->end - shared->begin);
 }
@@ -112,6 +114,28 @@ void word_device_race(const WorkGraph& graph, const Race& race, Finding& finding
         "before its own. Or give each its own buffer.",
         from, to);
   }
+}
+
+/// Replaces what word_device_race() wrote, where PyTorch has other words.
+void word_race_in_pytorch(const WorkGraph& graph, const Conflict& conflict, Finding& finding) {
+  const auto& [earlier, later] = conflict;
+  if (graph.nodes[earlier.node].call == graph.nodes[later.node].call) return;
+  const std::string from = stream_text(graph.stream_of(earlier.node));
+  const std::string to = stream_text(graph.stream_of(later.node));
+  if (later.manner == trace::Manner::NewTensor) {
+    finding.message = fmt::format(
+        "{} {} a tensor that is then freed. The caching allocator hands its memory out again, and "
+        "{} overwrites it. Nothing orders them.",
+        node_text(graph, earlier.node), verb(earlier), node_text(graph, later.node));
+    finding.fix = fmt::format(
+        "If the freed tensor was made in another stream, call record_stream on it with {}. Or make "
+        "{} wait for {} with wait_stream before it writes.",
+        from, to, from);
+    return;
+  }
+  finding.fix = fmt::format("Make {} wait for {} with wait_stream, between the two.", to, from);
+  if (!later.is_of_tensor() && later.writes())
+    finding.fix += " If the first one's tensor had been freed by then, call record_stream on it.";
 }
 
 void word_host_race(const WorkGraph& graph, const Race& race, Finding& finding) {
@@ -283,7 +307,8 @@ void mark_as_unverified(const WorkGraph& graph, const Race& race, Finding& findi
   finding.message += " `streamscope sim` sees that.";
 }
 
-Finding race_finding(const WorkGraph& graph, const Race& race) {
+Finding race_finding(const Analysis& analysis, const Race& race) {
+  const WorkGraph& graph = analysis.graph;
   const bool on_host = race.conflict.later.node == no_node;
   Finding finding{on_host ? FindingId::HostRace : FindingId::Race};
   finding.severity = race.hidden ? Severity::Warning : Severity::Error;
@@ -295,6 +320,7 @@ Finding race_finding(const WorkGraph& graph, const Race& race) {
     word_stale_pointer(graph, race, finding);
   } else {
     (on_host ? word_host_race : word_device_race)(graph, race, finding);
+    if (analysis.is_pytorch && !on_host) word_race_in_pytorch(graph, race.conflict, finding);
   }
   if (race.clash == Clash::HostFunctions) finding.severity = Severity::Note;
   if (relies_on_own_wait(graph, race)) {
@@ -451,7 +477,8 @@ void add_races(const Analysis& analysis, Report& report) {
   for (const Race& race : analysis.hazards.races) {
     if (explained.count({race.conflict.earlier.node, race.conflict.later.node}) > 0) continue;
     if (is_librarys_own(analysis.graph, race)) continue;
-    Finding finding = race_finding(analysis.graph, race);
+    if (analysis.is_pytorch && relies_on_own_wait(analysis.graph, race)) continue;
+    Finding finding = race_finding(analysis, race);
     if (++counts.at(index(finding.severity)) <= most_races_of_one_severity) {
       report.findings.push_back(std::move(finding));
     } else {

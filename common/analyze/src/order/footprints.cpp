@@ -12,7 +12,7 @@ Footprints::Footprints(const WorkGraph& graph) : graph_(graph) {
   for (NodeIndex node = 0; node < graph.nodes.size() && !graph.trace.origin.simulated; ++node) {
     const std::uint32_t hash = graph.nodes[node].call->argument_hash;
     graph.nodes[node].for_each_access([&](const trace::Access& access) {
-      if (access.certainty == trace::Certainty::Exact) return;
+      if (access.certainty == trace::Certainty::Exact || Touch(access, node).is_of_tensor()) return;
       const Arguments first{hash, false, access.address + access.bytes};
       Arguments& arguments =
           pointers_.try_emplace(pointer_of(node, access.address), first).first->second;
@@ -83,7 +83,7 @@ void Footprints::add(const trace::Access& access, NodeIndex node,
   const trace::Call& call = *graph_.nodes[node].call;
   const trace::MemoryKind side = touch.writes() ? call.transfer.to : call.transfer.from;
   touch.is_pageable_side = call.kind == CallKind::Copy && side == trace::MemoryKind::Pageable;
-  if (!touch.exact && touch.count == 1 && !pointers_.empty()) {
+  if (!touch.exact && !touch.is_of_tensor() && touch.count == 1 && !pointers_.empty()) {
     touch.bytes = reach_of(pointer_of(node, touch.begin), touch.hull().end) - touch.begin;
   }
 }

@@ -236,9 +236,10 @@ class DataWalk : public HappensBefore::Visitor {
       const bool frees = other.node == no_node && other.mode == AccessMode::Free;
       if (!frees && !is_plausible(conflict, clash)) return;
       race.verified =
-          work.exact && other.exact &&
-          (trace_.origin.thread_sync || other.node == no_node ||
-           graph_.nodes[work.node].call->thread == graph_.nodes[other.node].call->thread);
+          (work.is_of_tensor() && other.is_of_tensor()) ||
+          (work.exact && other.exact &&
+           (trace_.origin.thread_sync || other.node == no_node ||
+            graph_.nodes[work.node].call->thread == graph_.nodes[other.node].call->thread));
     }
     races.add(race);
   }
@@ -255,6 +256,7 @@ class DataWalk : public HappensBefore::Visitor {
   /// the kernel works elsewhere.
   [[nodiscard]] bool is_plausible(const Conflict& conflict, Clash clash) const {
     if (conflict.earlier.exact && conflict.later.exact) return true;
+    if (conflict.later.manner == trace::Manner::NewTensor) return true;
     const std::optional<Stretch> overlap = first_overlap(conflict.earlier, conflict.later);
     const auto points_here = [&](const Touch& touch) {
       const bool is_chunk = clash == Clash::Unordered && footprints_.is_base_of_chunks(touch);

@@ -45,6 +45,9 @@ struct Touch {
   /// A volatile or atomic read.
   [[nodiscard]] bool looks() const { return synchronizing && !writes(); }
   [[nodiscard]] bool stores() const { return manner == trace::Manner::Store; }
+  [[nodiscard]] bool is_of_tensor() const {
+    return manner == trace::Manner::Tensor || manner == trace::Manner::NewTensor;
+  }
   [[nodiscard]] Stretch hull() const { return {begin, run(count - 1).end}; }
   [[nodiscard]] Stretch run(std::uint64_t number) const {
     return {begin + (number * stride), begin + (number * stride) + bytes};

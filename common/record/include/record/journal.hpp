@@ -34,7 +34,7 @@ enum class StackId : std::uint32_t {};
 /// The first bytes of a journal.
 struct JournalHeader {
   static constexpr std::uint64_t expected_magic = 0x4c4e524a4d525453;  // "STRMJRNL"
-  static constexpr std::uint32_t current_version = 1;
+  static constexpr std::uint32_t current_version = 2;
 
   std::uint64_t magic = expected_magic;
   std::uint32_t version = current_version;
@@ -60,6 +60,8 @@ enum class EntryType : std::uint32_t {
   Device,
   HostFunctionRun,
   Range,
+  PythonStack,
+  Block,
 };
 
 /// Precedes each entry. The struct that `type` names comes next, then a tail of any length, then
@@ -92,6 +94,8 @@ enum class Notice : std::uint32_t {
   Stopped,         ///< CUPTI gave up midway, for the reason in the tail.
   DroppedRecords,  ///< CUPTI lost `value` activity records.
   NoMigrations,    ///< CUPTI cannot report managed memory's moves, for the reason in the tail.
+  UnknownPython,   ///< The frames of the version in the tail cannot be read.
+  UnknownPyTorch,  ///< It lacks a function that the recorder hooks into.
 };
 
 /// News about the recording itself.
@@ -119,6 +123,28 @@ struct StackEntry {
   StackId id{};
 };
 
+/// One line of a Python program.
+struct PythonFrame {
+  NameId file{};
+  std::uint32_t line = 0;
+};
+
+/// Stands in for a StackEntry. Tail: each PythonFrame, innermost first.
+struct PythonStackEntry {
+  static constexpr EntryType type = EntryType::PythonStack;
+  StackId id{};
+  NameId operator_name{};
+};
+
+/// PyTorch's caching allocator handed a block out, or took it back.
+struct BlockEntry {
+  static constexpr EntryType type = EntryType::Block;
+  Timestamp time = 0;
+  Handle address = 0;
+  std::int64_t bytes = 0;        ///< Negative if it took it back.
+  std::uint32_t invocation = 0;  ///< See CallEntry.
+};
+
 /// Where one parameter lies in a kernel's block of arguments.
 struct Parameter {
   std::uint32_t offset = 0;
@@ -142,6 +168,8 @@ enum class Verb : std::uint8_t {
   Prefetch,
   HostFunction,
   StreamOther,
+  WriteValue,
+  WaitValue,
   CreateStream,
   DestroyStream,
   SyncStream,
@@ -161,6 +189,7 @@ enum class Verb : std::uint8_t {
   Free,
   FreeAsync,
   Unmap,
+  AddGraphNode,
   InstantiateGraph,
   UpdateGraph,
   ChangeGraphNode,
@@ -187,17 +216,20 @@ struct CallEntry {
   Timestamp begin = 0;
   Timestamp end = 0;
   Handle stream = 0;
-  Handle object = 0;        ///< The event, executable graph or address that the call is about.
-  Handle end_event = 0;     ///< Of Verb::ElapsedTime.
-  std::uint64_t bytes = 0;  ///< Allocated or prefetched.
+  /// The event, executable graph or address that the call is about; a new stream's green context.
+  Handle object = 0;
+  /// Written or waited for; the end event of Verb::ElapsedTime; that context's multiprocessors.
+  std::uint64_t value = 0;
+  std::uint64_t bytes = 0;  ///< Allocated, prefetched, or of the value.
   std::uint32_t thread = 0;
   std::uint32_t context = 0;  ///< 0 if none was current.
   std::uint32_t device = 0;
   std::uint32_t correlation = 0;          ///< CUPTI's number for the driver call.
   std::uint32_t runtime_correlation = 0;  ///< And for the runtime call; 0 if there was none.
-  std::uint32_t inside = 0;  ///< The correlation of the host function that made this call.
-  std::uint32_t status = 0;  ///< A `cudaError_t` or `CUresult`.
-  std::uint32_t flags = 0;   ///< Of a new stream or event.
+  std::uint32_t inside = 0;      ///< The correlation of the host function that made this call.
+  std::uint32_t status = 0;      ///< A `cudaError_t` or `CUresult`.
+  std::uint32_t flags = 0;       ///< Of a new stream or event, a record or a wait.
+  std::uint32_t invocation = 0;  ///< Counts the runs of `aten::` operators; 0 outside them.
   std::int32_t priority = 0;
   std::int32_t from_device = -1;  ///< Of a peer copy.
   std::int32_t to_device = -1;    ///< Of a peer copy or a prefetch; -1 is the host.
@@ -207,24 +239,40 @@ struct CallEntry {
   KernelId kernel{};  ///< 0 if the arguments could not be read.
   Verb verb = Verb::Other;
   trace::MemoryKind memory = trace::MemoryKind::Unknown;  ///< Of an allocation.
-  bool per_thread = false;    ///< Stream handle 0 means the per-thread default stream.
-  bool synchronous = false;   ///< A copy or memset that takes no stream.
-  bool programmatic = false;  ///< A launch that relaxes stream order or signals an event itself.
+  bool per_thread = false;     ///< Stream handle 0 means the per-thread default stream.
+  bool synchronous = false;    ///< A copy or memset that takes no stream.
+  bool programmatic = false;   ///< A launch that may start before the kernel ahead of it ends.
+  bool signals_event = false;  ///< A launch that does so itself.
+  trace::SourceRead source_read{};
 };
 
 /// Starts a description of an executable graph; its GraphNodeEntry records follow.
 struct GraphEntry {
   static constexpr EntryType type = EntryType::Graph;
-  std::uint32_t correlation = 0;  ///< Of the call that instantiated or updated it.
+  std::uint32_t correlation = 0;  ///< Of the call that instantiated, updated or changed it.
 };
 
 /// What a graph's node does.
-enum class NodeKind : std::uint8_t { Kernel, Copy, Memset, Passive, Unmodelled };
+enum class NodeKind : std::uint8_t {
+  Kernel,
+  Copy,
+  Memset,
+  Passive,
+  Unmodelled,
+  Record,
+  Wait,
+  Allocate,
+  Free,
+  Conditional
+};
 
 /// Tail: the indices of `dependencies` nodes, then as for CallEntry.
 struct GraphNodeEntry {
   static constexpr EntryType type = EntryType::GraphNode;
   std::uint64_t id = 0;  ///< CUPTI's.
+  /// Its event or its block; for a conditional node, the index of the node that closes its bodies.
+  Handle object = 0;
+  std::uint64_t bytes = 0;  ///< Of that block.
   std::uint32_t correlation = 0;
   std::uint32_t dependencies = 0;
   KernelId kernel{};

@@ -33,6 +33,8 @@ struct Journal {
   std::vector<Tailed<NoticeEntry>> notices;
   std::unordered_map<NameId, std::string_view> names;
   std::unordered_map<StackId, std::vector<StackFrame>> stacks;
+  std::vector<Tailed<PythonStackEntry>> python_stacks;
+  std::vector<BlockEntry> blocks;
   std::unordered_map<KernelId, std::vector<Parameter>> kernels;
   std::vector<Tailed<CallEntry>> calls;
   /// By the correlation of the call that instantiated or updated the graph.
