@@ -108,6 +108,14 @@ std::vector<Pair> pairs() {
        },
        FindingId::PageableCopy,
        {"pin_memory=True"}},
+      {"upload_in_line",
+       [](Job& job, bool faulty) {
+         job.upload(5 * batch_bytes, true, true, "aten::to", faulty ? 7 : 20);
+         if (!faulty) job.wait_stream(7, 20);
+         model(job);
+       },
+       FindingId::SameStream,
+       {"torch.cuda.stream", "record_stream"}},
       {"empty_cache",
        [](Job& job, bool faulty) {
          if (faulty) job.call("cudaMalloc", job.now + 300);
@@ -184,7 +192,7 @@ TEST(ImportedAdvice, BlamesTheWaitEvenWhereQuickerLaunchesWouldCureItToo) {
 TEST(ImportedAdvice, KeepsTheOrderThatASyncMadeBetweenTwoStreams) {
   const Step step = [](Job& job, bool /*faulty*/) {
     for (const int stream : {7, 20}) {
-      job.upload(stream == 7 ? 50'000'000 : 4, true, true);
+      job.upload(stream == 7 ? 50'000'000 : 4, true, true, "aten::copy_");
       job.launch("in" + std::to_string(stream), 5, 2000, stream);
       job.sync("cudaDeviceSynchronize", 0);
     }

@@ -38,13 +38,14 @@ class Job {
     for (int i = 0; i < count; ++i) launch(name + std::to_string(i), python, length);
   }
 
-  void upload(int bytes, bool pinned, bool non_blocking) {
-    within("cpu_op", "aten::to", [&] {
+  void upload(int bytes, bool pinned, bool non_blocking, const std::string& name = "aten::to",
+              int stream = 7) {
+    within("cpu_op", name, [&] {
       work("gpu_memcpy",
            pinned ? "Memcpy HtoD (Pinned -> Device)" : "Memcpy HtoD (Pageable -> Device)",
-           2 + (bytes / (pinned ? 50e3 : 10e3)), 7, fmt::format(R"("bytes":{})", bytes));
-      call("cudaMemcpyAsync", pinned ? now + call_time : free_[7]);
-      if (!non_blocking) sync("cudaStreamSynchronize");
+           2 + (bytes / (pinned ? 50e3 : 10e3)), stream, fmt::format(R"("bytes":{})", bytes));
+      call("cudaMemcpyAsync", pinned ? now + call_time : free_[stream]);
+      if (!non_blocking) sync("cudaStreamSynchronize", stream);
     });
   }
 

@@ -77,8 +77,8 @@ void add_unchecked(const Analysis& analysis, Report& report) {
   };
   if (!trace.origin.imported_from.empty()) {
     add_if(true,
-           "the file has no addresses, so races are not checked, and no fix moves work to another "
-           "stream");
+           "the file has no addresses, so races are not checked, and no fix moves a kernel to "
+           "another stream");
     for (const trace::BlindSpot& spot : trace.blind_spots) add_if(true, spot.detail);
     return;
   }
@@ -94,7 +94,7 @@ void add_unchecked(const Analysis& analysis, Report& report) {
          "returns, nor the direction that a copy names; `streamscope sim` checks those, and "
          "`streamscope check -- PROGRAM` the bytes");
   add_if(!analysis.knows_data && !report.watched,
-         "what work shares data is not known, so no fix moves work to another stream");
+         "what work shares data is not known, so no fix moves a kernel to another stream");
   add_if(!trace.origin.host_accesses, "the host's own reads and writes are not in this trace");
   add_if(!trace.origin.thread_sync && has_threads,
          "locks and joins are not in this trace, so threads count as ordered as they ran");

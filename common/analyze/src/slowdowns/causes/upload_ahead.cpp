@@ -11,6 +11,10 @@ namespace streams::analyze {
 namespace upload_ahead_parts {
 namespace {
 
+/// A pinned upload with `non_blocking` is what PyTorch recommends, and a second stream is easy to
+/// get wrong. So uploads must take this much of the GPU's time.
+constexpr double least_share = 0.15;
+
 /// `to()` makes a new tensor, so it is known even without addresses that earlier work does not
 /// touch what it writes.
 bool uploads_new_tensor(const WorkList& list, const Step& step) {
@@ -22,10 +26,16 @@ bool uploads_new_tensor(const WorkList& list, const Step& step) {
 
 std::vector<Suspect> find(const WorkList& list) {
   std::vector<Suspect> suspects;
+  if (!list.analysis->is_pytorch) return suspects;
   std::map<trace::StreamId, NodeIndex> last_kernels;
+  Time working{};
   for (const Step& step : list.steps) {
+    for (const Task& task : step.tasks) {
+      const trace::Operation* const each = list.analysis->graph.nodes[task.node].operation;
+      if (each != nullptr) working += each->time.duration();
+    }
     const trace::Operation* const work = list.operation_of(step);
-    if (work == nullptr || !list.analysis->is_pytorch) continue;
+    if (work == nullptr) continue;
     const auto kernel = last_kernels.try_emplace(*step.call.stream, no_node).first;
     if (work->kind == OperationKind::Kernel) kernel->second = step.tasks[0].node;
     if (uploads_new_tensor(list, step))
@@ -36,6 +46,9 @@ std::vector<Suspect> find(const WorkList& list) {
   };
   suspects.erase(std::remove_if(suspects.begin(), suspects.end(), is_in_stream_of_copies),
                  suspects.end());
+  Time uploading{};
+  for (const Suspect& each : suspects) uploading += each.delay;
+  if (nanos(uploading) < least_share * nanos(working)) suspects.clear();
   return suspects;
 }
 
