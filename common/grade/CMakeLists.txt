@@ -11,7 +11,7 @@ streams_add_library(grade SOURCES ${sources}
 file(GLOB sources CONFIGURE_DEPENDS tool/*.cpp)
 streams_add_tool(streams-grade SOURCES ${sources} LIBRARIES streams::cli streams::fmt streams::grade
                                                            streams::lab)
-add_dependencies(streams-grade streams_simcc streams_sim)
+add_dependencies(streams-grade streams_simcc streams_sim streams_cublas)
 set(parts streams_grade streams-grade)
 
 # A student's grader does without the libraries that a class needs.
@@ -22,6 +22,7 @@ if(TARGET streams::zip_and_csv)
                       PRIVATE_LIBRARIES streams::fmt streams::zip_and_csv)
   target_sources(streams-grade PRIVATE class/commands.cpp)
   target_include_directories(streams-grade PRIVATE tool)
+  target_compile_definitions(streams-grade PRIVATE STREAMS_GRADES_CLASSES)
   target_link_libraries(streams-grade PRIVATE streams::grade_class)
   list(APPEND parts streams_grade_class)
 endif()

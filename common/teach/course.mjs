@@ -1,6 +1,6 @@
 // The course week by week, as the instructor's schedule has it.
 
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 
 import { PageError, readPage, textOf } from "./page.mjs";
@@ -15,7 +15,9 @@ import { PageError, readPage, textOf } from "./page.mjs";
 
 /** @type {(course: string) => {weeks: Week[], unscheduled: string[]}} */
 export function readCourse(course) {
-  const folders = readdirSync(path.join(course, "lessons")).filter((name) => /^\d+_/.test(name)).sort();
+  const folders = readdirSync(path.join(course, "lessons"))
+    .filter((name) => /^\d+_/.test(name) && existsSync(path.join(course, "lessons", name, "README.md")))
+    .sort();
   const unscheduled = new Set(folders);
   const setting = readPage(path.join(course, "docs/questions.md")).sections.get("The setting") ?? [];
   const guide = readPage(path.join(course, "docs/instructors.md"));

@@ -38,7 +38,8 @@ cd "$scratch/now"
 after=$(first_timeline "$head")
 report "first timeline (release: $before ms)" "$after" $((before / 2))
 
-for lesson in lessons/*/; do
+for main in lessons/*/main.cu; do
+  lesson=${main%main.cu}
   echo '// An edit.' >>"$lesson/main.cu"
   start=$(now)
   run_lesson "$lesson" >"$scratch/output" || { cat "$scratch/output" && exit 1; }

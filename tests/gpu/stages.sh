@@ -40,8 +40,7 @@ tests() {
 
 run_course() {
   local lesson status=0 first_13=0 start
-  for lesson in lessons/[0-9][0-9]_*; do
-    lesson=${lesson#lessons/}
+  for lesson in $(common/course/select-lessons.sh); do
     start=$(date +%s%3N)
     make run LESSON="$lesson" || [[ $lesson == 20_* && $(nvidia-smi -L | wc -l) == 1 ]] || status=1
     ((10#${lesson%%_*} > 13)) || first_13=$((first_13 + $(date +%s%3N) - start))

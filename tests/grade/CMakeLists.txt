@@ -36,7 +36,15 @@ foreach(lesson IN LISTS lessons)
   set(solutions "${CMAKE_CURRENT_SOURCE_DIR}/solutions/${lesson}")
   file(GLOB cheats CONFIGURE_DEPENDS "cheats/${lesson}/*.cu")
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cu" "${solutions}/*.cu")
-  compile_with_nvcc(assignment_${lesson} "${folder}" ${sources} ${cheats})
+  # Thrust takes long to compile, and a toolkit may come without cuBLAS.
+  file(STRINGS "${folder}/rubric.json" has_libraries REGEX "\"libraries\": true")
+  set(slow "")
+  if(has_libraries)
+    set(slow slow)
+  endif()
+  if(NOT has_libraries OR TARGET CUDA::cublas)
+    compile_with_nvcc(assignment_${lesson} "${folder}" ${sources} ${cheats})
+  endif()
 
   # A starter must at least build: it would earn nothing for the wrong reason.
   add_grading(starter ${lesson} "${folder}/starter.cu" LACKS "Your program" LABELS grade
@@ -54,7 +62,7 @@ foreach(lesson IN LISTS lessons)
     add_grading(${name} ${lesson} "${solutions}/${other}" MATCHES "^score: (9[0-9]|100)/100$" LABELS grade)
   endforeach()
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/slips/${lesson}.txt")
-    streams_add_bats_test(grade.${lesson}.slips scenarios/slips.bats LABELS grade
+    streams_add_bats_test(grade.${lesson}.slips scenarios/slips.bats LABELS grade ${slow}
                           ENVIRONMENT STREAMS_LESSON=${lesson})
   endif()
 
@@ -87,9 +95,9 @@ function(add_scenario name)
   streams_add_bats_test(grade.${name} scenarios/${name}.bats LABELS grade ${ARGN})
 endfunction()
 
-foreach(name IN ITEMS student class sandbox downloads submit handout paired_rounds)
+foreach(name IN ITEMS student class sandbox downloads submit handout paired_rounds capstone)
   add_scenario(${name})
 endforeach()
-foreach(name IN ITEMS handout_builds gradescope)
+foreach(name IN ITEMS handout_builds gradescope capstone_faults capstone_gradescope capstone_seeds)
   add_scenario(${name} slow)
 endforeach()

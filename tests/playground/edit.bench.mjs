@@ -1,7 +1,7 @@
 // A benchmark: how soon the playground answers an edit, and what it adds to a page.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -43,7 +43,7 @@ test("it answers an edit within 50 ms", () =>
   visit(ownPage, {}, async ({ page }) => {
     const challenges = path.join(repository, "common/playground/challenges");
     const programs = [
-      ...readdirSync(path.join(repository, "lessons")).map((name) => path.join(repository, "lessons", name, "playground.txt")),
+      ...readdirSync(path.join(repository, "lessons")).map((name) => path.join(repository, "lessons", name, "playground.txt")).filter(existsSync),
       ...readdirSync(challenges).map((name) => path.join(challenges, name)),
     ].map((file) => readFileSync(file, "utf8"));
     const slowest = [];

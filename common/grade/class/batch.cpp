@@ -34,12 +34,33 @@ fs::path page_path(const Entry& entry) {
   return fs::path("feedback") / (file_stem_for(entry) + ".html");
 }
 
+Grader grader_of(const PickedEntry& entry, const Grader& common, bool only_reads) {
+  if (!entry.edition) return common;
+  Settings settings = common.settings();
+  settings.only_reads = only_reads;
+  return {*entry.edition, settings};
+}
+
+PickedEntry pick_in_edition(const Entry& entry, const Assignment& assignment,
+                            const std::string& seed, const Roster& roster) {
+  const std::vector<std::size_t> owners = roster.owners_of(entry);
+  if (owners.empty()) {
+    PickedEntry picked{entry, submission_of(entry, assignment)};
+    picked.submission.problem = "It is from no student of the roster, so it has no edition.";
+    return picked;
+  }
+  const Assignment edition =
+      draw_edition(assignment, seed, roster.students()[owners.front()].edition_key());
+  return {entry, submission_of(entry, edition), edition};
+}
+
 /// The stored report, if grading the submission now would start from the same facts.
 std::optional<Report> current_report(const Grader& grader, const PickedEntry& entry,
                                      const fs::path& out) {
   if (!exists(report_path(out, entry)) || !exists(out / page_path(entry))) return std::nullopt;
   Report report = read_report(report_path(out, entry));
-  if (report.fingerprint != grader.fingerprint_of(entry.submission)) return std::nullopt;
+  if (report.fingerprint != grader_of(entry, grader, true).fingerprint_of(entry.submission))
+    return std::nullopt;
   return report;
 }
 
@@ -111,10 +132,14 @@ std::string apply_roster(const Roster& roster, const std::vector<PickedEntry>& e
 }  // namespace
 
 std::vector<PickedEntry> pick_submissions(const std::vector<Entry>& entries,
-                                          const Assignment& assignment) {
+                                          const Assignment& assignment, const std::string& seed,
+                                          const std::optional<Roster>& roster) {
   std::vector<PickedEntry> picked;
   picked.reserve(entries.size());
-  for (const Entry& entry : entries) picked.push_back({entry, submission_of(entry, assignment)});
+  for (const Entry& entry : entries) {
+    picked.push_back(seed.empty() ? PickedEntry{entry, submission_of(entry, assignment)}
+                                  : pick_in_edition(entry, assignment, seed, roster.value()));
+  }
   return picked;
 }
 
@@ -125,7 +150,7 @@ void grade_entries(const Grader& grader, const std::vector<PickedEntry>& entries
     std::optional<Report> report = current_report(grader, entries[i], out);
     const bool kept = report && !report->inconclusive();
     if (!kept) {
-      report = grader.grade(entries[i].submission);
+      report = grader_of(entries[i], grader, false).grade(entries[i].submission);
       // The report comes last: once it is there, so is everything else.
       support::write_file(out / page_path(entries[i]), to_html(*report));
       support::write_file(report_path(out, entries[i]), to_json(*report));

@@ -31,6 +31,7 @@ struct Class {
     if (*inside.begin() != "..") {
       throw support::UsageError("the grades must go outside the folder of submissions");
     }
+    if (!options.seed.empty()) draw_edition(assignment, options.draw().seed, "");  // Only to check.
     if (options.roster.empty()) return;
     roster.emplace(options.roster, assignment, options.column);
     const auto is_listed = [&](const Entry& entry) { return !roster->owners_of(entry).empty(); };
@@ -136,7 +137,7 @@ int grade_class(const Options& options) {
   const Class students(options);
   const std::vector<PickedEntry> entries = pick_submissions(
       options.shard.empty() ? students.entries : select_shard(students.entries, options.shard),
-      students.assignment);
+      students.assignment, options.seed, students.roster);
   Settings settings = options.settings();
   if (!options.no_sandbox) {
     settings.sandbox =
@@ -146,6 +147,8 @@ int grade_class(const Options& options) {
   // Compilers at work beside a timed run would be noise.
   const std::size_t jobs = settings.backend == Backend::gpu ? 1 : options.job_count();
   fmt::print("{}\n", students.assignment.heading());
+  if (options.seed.empty() && has_editions(students.assignment))
+    fmt::print("Without SEED, everyone is graded on the public edition.\n");
   const Grader grader(students.assignment, settings);
   ProgressBar bar(entries.size());
   grade_entries(grader, entries, students.out, jobs,
@@ -159,6 +162,7 @@ std::vector<cli::Parameter> class_parameters(Options& options) {
        cli::option("--lesson", "LESSON", &options.lesson, "default: what the files' comments say"),
        cli::option("--roster", "CSV", &options.roster, "Canvas's gradebook or Moodle's worksheet"),
        cli::option("--column", "TEXT", &options.column, "a part of the heading of Canvas's column"),
+       cli::option("--seed", "TEXT", &options.seed, "the secret that chose the students' editions"),
        cli::flag("--no-sandbox", options.no_sandbox, "run the students' code with your own rights"),
        cli::option("-o,--out", "DIR", &options.out, "default: grades/NN_name")});
 }
@@ -182,7 +186,8 @@ cli::Command gradebook_command() {
             Settings settings = options->settings();
             settings.only_reads = true;
             return publish_gradebook(Grader(students.assignment, settings), students,
-                                     pick_submissions(students.entries, students.assignment));
+                                     pick_submissions(students.entries, students.assignment,
+                                                      options->seed, students.roster));
           }};
 }
 

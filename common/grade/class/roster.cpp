@@ -99,7 +99,7 @@ std::size_t choose_column(const CsvRow& header, const std::vector<Roster::Studen
 
 }  // namespace
 
-Roster::Roster(const std::filesystem::path& file, const Assignment& assignment,
+Roster::Roster(const std::filesystem::path& file, const Assignment* assignment,
                const std::string& column) {
   constexpr std::uintmax_t largest = std::uintmax_t{64} << 20U;
   try {
@@ -118,12 +118,13 @@ Roster::Roster(const std::filesystem::path& file, const Assignment& assignment,
       origin_ = origin_of(header_);
       separator_ = separator == ';' ? ';' : ',';
       if (origin_ == Origin::canvas) {
-        read_canvas({header + 1, rows.end()}, assignment, column);
+        read_canvas({header + 1, rows.end()});
+        if (assignment != nullptr) choose_canvas_columns(*assignment, column);
       } else {
         read_moodle({header + 1, rows.end()});
       }
       if (students_.empty()) throw support::Error("it lists no students");
-      if (number_in(points_) <= 0)
+      if (assignment != nullptr && number_in(points_) <= 0)
         throw support::Error(fmt::format("'{}' is not out of a number of points", this->column()));
       return;
     }
@@ -135,8 +136,7 @@ Roster::Roster(const std::filesystem::path& file, const Assignment& assignment,
   }
 }
 
-void Roster::read_canvas(const std::vector<Row>& rows, const Assignment& assignment,
-                         const std::string& column) {
+void Roster::read_canvas(const std::vector<Row>& rows) {
   for (const Row& row : rows) {
     const auto cell = [&](const char* name) { return cell_of(row, column_of(header_, name)); };
     const std::string name = column_of(header_, "Student") != no_column
@@ -150,6 +150,9 @@ void Roster::read_canvas(const std::vector<Row>& rows, const Assignment& assignm
     students_.push_back(
         {name, cell("ID"), {}, {cell("SIS Login ID"), cell("SIS User ID")}, {}, row});
   }
+}
+
+void Roster::choose_canvas_columns(const Assignment& assignment, const std::string& column) {
   if (std::min(column_of(header_, "Student"), column_of(header_, "LastName")) != 0 ||
       column_of(header_, "ID") > column_of(header_, "Section")) {
     throw support::Error(
@@ -194,6 +197,17 @@ void Roster::read_moodle(const std::vector<Row>& rows) {
     if (i != column_of(header_, "Feedback comments") && i != column_of(header_, "Online text"))
       kept_.push_back(i);
   }
+}
+
+std::vector<Recipient> Roster::recipients() const {
+  constexpr std::size_t longest = 100;
+  std::vector<Recipient> all;
+  all.reserve(students_.size());
+  for (const Student& student : students_) {
+    all.push_back({letters_of(student.name).substr(0, longest) + '_' + letters_of(student.id),
+                   student.edition_key(), student.aliases});
+  }
+  return all;
 }
 
 std::vector<std::size_t> Roster::owners_of(const Entry& entry) const {

@@ -5,7 +5,7 @@ set -euo pipefail
 
 source_folder=${AUTOGRADER:-/autograder}/source
 packages=(g++ make cmake ninja-build nlohmann-json3-dev libcli11-dev libfmt-dev libsimdjson-dev
-  zlib1g-dev)
+  zlib1g-dev libeigen3-dev)
 
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
   apt-get update
@@ -13,6 +13,7 @@ if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
 fi
 
 cd "$source_folder/course"
+export STREAMSCOPE_TOOLKIT=$PWD/toolkit # Thrust, where the assignment needs it.
 umask 022
 chmod -R go-w,a+rX .
 # Grading the starter builds the grader, fills its cache and shows that the image works.

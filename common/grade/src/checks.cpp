@@ -19,7 +19,7 @@ constexpr double least_kernel_share = 0.1;
 std::string format_measure(const std::string& name, double value) {
   if (support::ends_with(name, "_share")) return fmt::format("{:.1f}%", 100 * value);
   if (support::ends_with(name, "_ms")) return milliseconds_text(value);
-  return fmt::format("{:.3g}", value);
+  return value < 1000 ? fmt::format("{:.3g}", value) : fmt::format("{:.0f}", value);
 }
 
 struct Judgement {

@@ -43,11 +43,12 @@ std::string Assignment::heading() const {
 }
 
 std::filesystem::path Assignment::folder() const {
-  return course / "lessons" / lesson / "assignment";
+  return edition.empty() ? course / "lessons" / lesson / "assignment" : edition;
 }
 
 std::filesystem::path Assignment::reference() const {
-  return course / "tests" / "grade" / "solutions" / lesson / "reference.cu";
+  return (edition.empty() ? course / "tests" / "grade" / "solutions" / lesson : edition) /
+         "reference.cu";
 }
 
 std::vector<std::string> Assignment::hints() const {

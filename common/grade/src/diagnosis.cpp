@@ -77,8 +77,8 @@ std::optional<std::string> too_short(const Evidence& evidence) {
     if (buffer == nullptr ||
         (buffer->kind == trace::MemoryKind::Device && !is_used_by_a_kernel(trace, address + bytes)))
       continue;
-    const std::uint64_t room =
-        (next != writes.end() ? next->first : buffer->address + buffer->bytes) - address;
+    const std::uint64_t end = buffer->address + buffer->bytes;
+    const std::uint64_t room = (next != writes.end() ? std::min(next->first, end) : end) - address;
     if (room != 2 * bytes && room != 4 * bytes && room != 8 * bytes) continue;
     return fmt::format("{} covers {} bytes where there are {}: {}.", call, bytes, room,
                        room == 2 * bytes
@@ -203,7 +203,7 @@ std::optional<std::string> why_slow(const Evidence& evidence, const Measures& ta
   // The other findings say that something is busy, which is as true of the reference.
   const std::set waits{FindingId::PageableCopy, FindingId::DefaultStream, FindingId::HostSync,
                        FindingId::ImplicitSync, FindingId::EventWait,     FindingId::SharedQueue,
-                       FindingId::HostFunction};
+                       FindingId::HostFunction, FindingId::GraphRebuilt};
   if (auto cause = costly(evidence, target, waits)) return cause;
   for (const auto diagnose : {extra_syncs, wrong_priorities, wrong_pieces}) {
     if (auto cause = diagnose(evidence, target)) return cause;

@@ -113,6 +113,7 @@ RunPlan Grader::plan_for(Backend backend, const std::filesystem::path& program) 
                  cpu_time, allowance * settings_.memory_bytes, output_bytes, file_bytes};
   plan.sandbox = settings_.sandbox;
   plan.uses_gpu = backend == Backend::gpu;
+  if (plan.uses_gpu) plan.libraries = gpu_->libraries();
   for (const auto& [name, value] : assignment_.rubric.environment) plan.environment[name] = value;
   if (backend == Backend::sim) {
     plan.environment.insert({{"STREAMSCOPE_TRACE", trace_path(program)},

@@ -9,9 +9,11 @@
 
 #include "analyze/print.hpp"
 #include "diagnosis.hpp"
+#include "grade/editions.hpp"
 #include "grade/gpu_turn.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "trace/writer.hpp"
 
 namespace streams::grade {
 namespace {
@@ -30,6 +32,17 @@ std::string safe_name(const std::string& file) {
   const bool safe = support::ends_with(file, ".cu") && file.size() < 100 && file.front() != '-' &&
                     file.find_first_not_of(plain) == std::string::npos;
   return safe && file != "driver.cu" ? file : "submission.cu";
+}
+
+/// The comment only words the feedback: without it, such a file computes the wrong results.
+std::string wrong_edition(const Submission& submission, const Assignment& assignment) {
+  const auto meant = edition_in(submission.source);
+  const auto own = edition_in(support::read_text(assignment.folder() / "driver.cu"));
+  if (!meant || !own || meant == own) return {};
+  return fmt::format(
+      "This file is for edition {}, not {}: it is someone else's, or is graded with another seed "
+      "or roster than it was handed out with.",
+      *meant, *own);
 }
 
 /// Which contender goes at `place` in a round: they take turns to go first.
@@ -101,8 +114,11 @@ Check& Grader::Grading::check(Stage stage) {
 
 bool Grader::Grading::build(const Toolchain& toolchain, Backend backend) {
   Check& builds = check(Stage::build);
-  if (!submission_.problem.empty()) {
-    refuse(builds, submission_.problem);
+  const std::string problem = submission_.problem.empty()
+                                  ? wrong_edition(submission_, grader_.assignment_)
+                                  : submission_.problem;
+  if (!problem.empty()) {
+    refuse(builds, problem);
     report_.needs_a_look = true;
     return false;
   }
@@ -148,6 +164,7 @@ void Grader::Grading::simulate() {
   if (!no_evidence_.empty())
     refuse(results, fmt::format("Your program could not be checked: {}.", no_evidence_));
   if (!evidence_) return;
+  keep(evidence_->trace);
 
   double& allocations = evidence_->measures.at("device_allocations");
   allocations =
@@ -191,6 +208,7 @@ RunResult Grader::Grading::run_past_failures(const RunPlan& plan) {
     std::string fault = run.failure;
     try {
       const trace::Trace trace = read_trace_of(rest);
+      keep(trace);
       const std::vector<trace::Window> before = graded_windows(trace);
       const trace::Time start =
           run.trials.empty() ? trace::Time{} : before.at(run.trials.size() - 1).time.end;
@@ -211,6 +229,10 @@ RunResult Grader::Grading::run_past_failures(const RunPlan& plan) {
                       rest.trials.begin() + static_cast<std::ptrdiff_t>(run.trials.size() + 1));
   }
   return all;
+}
+
+void Grader::Grading::keep(const trace::Trace& trace) const {
+  if (!grader_.settings_.trace.empty()) trace::write_trace(grader_.settings_.trace, trace);
 }
 
 // The harness's own verdict only words the feedback: it comes from the student's process.

@@ -27,6 +27,7 @@ class Grader::Grading {
   bool build(const Toolchain& toolchain, Backend backend);
   void simulate();
   RunResult run_past_failures(const RunPlan& plan);
+  void keep(const trace::Trace& trace) const;
   void compare_answers(RunResult& run) const;
   void mark_overlap();
   void mark_progress();

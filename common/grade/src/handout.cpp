@@ -34,8 +34,8 @@ void copy_course(const fs::path& course, const fs::path& to) {
              {"CMakeLists.txt", "Makefile", "README.md", "LICENSE", ".clang-format", ".clang-tidy",
               ".gitignore", "package.json", "package-lock.json", "common", "docs"});
   for (const auto& lesson : fs::directory_iterator(course / "lessons")) {
-    if (!lesson.is_directory()) continue;
     const fs::path copied = to / "lessons" / lesson.path().filename();
+    if (!exists(lesson.path() / "main.cu")) continue;  // It has only an assignment.
     copy_files(lesson.path(), copied, {"main.cu", "more.cu", "playground.txt"});
     for (const auto& file : fs::directory_iterator(lesson.path())) {
       const fs::path kind = file.path().extension();
@@ -44,6 +44,11 @@ void copy_course(const fs::path& course, const fs::path& to) {
   }
 }
 
+fs::path place_in(const fs::path& course, const Assignment& assignment) {
+  return Assignment{course, assignment.lesson}.folder();
+}
+
+/// `to` becomes the assignment's folder.
 void copy_assignment(const Assignment& assignment, Settings settings, std::size_t hints,
                      const fs::path& to) {
   settings.backend = Backend::sim;
@@ -56,7 +61,7 @@ void copy_assignment(const Assignment& assignment, Settings settings, std::size_
                     assignment.lesson, score));
   }
   Assignment copied = assignment;
-  copied.course = to;
+  copied.edition = to;
   copy_files(assignment.folder(), copied.folder(),
              {"README.md", "task.hpp", "starter.cu", "driver.cu", "rubric.json"});
   trace::write_trace(copied.target(), grader.target());
@@ -91,15 +96,30 @@ void require_replaceable(const fs::path& out) {
       support::printable(out.string())));
 }
 
+void write_zip(const fs::path& folder, const fs::path& out) {
+  const support::TemporaryFolder draft;
+  std::vector<std::string> command{"cmake",       "-E", "tar", "cf", draft.path() / "zip",
+                                   "--format=zip"};
+  for (const fs::path& entry : fs::directory_iterator(folder)) command.push_back(entry.filename());
+  const support::ProcessResult zipped =
+      support::run({command, support::Output::capture_merged, {}, folder});
+  if (!zipped.succeeded()) {
+    throw support::Error("cmake could not write the zip file: " +
+                         support::printable(zipped.output));
+  }
+  support::write_file(out, support::read_file(draft.path() / "zip"));
+}
+
 }  // namespace
 
-void write_handout(const std::vector<Assignment>& assignments, const Settings& settings,
-                   std::size_t hints, const fs::path& out, std::size_t jobs) {
+void write_handout(const fs::path& course, const std::vector<Assignment>& assignments,
+                   const Settings& settings, std::size_t hints, const fs::path& out,
+                   std::size_t jobs) {
   require_replaceable(out);
   const support::TemporaryFolder draft;
-  copy_course(assignments.front().course, draft.path());
+  copy_course(course, draft.path());
   for_each_in_parallel(assignments.size(), jobs, [&](std::size_t i) {
-    copy_assignment(assignments[i], settings, hints, draft.path());
+    copy_assignment(assignments[i], settings, hints, place_in(draft.path(), assignments[i]));
   });
   support::write_file(draft.path() / seal_name, seal_of(draft.path()));
 
@@ -108,27 +128,42 @@ void write_handout(const std::vector<Assignment>& assignments, const Settings& s
   copy(draft.path(), out, fs::copy_options::recursive);
 }
 
-void write_autograder(const Assignment& assignment, const Settings& settings, const fs::path& out) {
+void write_editions(const Assignment& assignment, const Draw& draw, const Settings& settings,
+                    std::size_t hints, const fs::path& out, std::size_t jobs) {
+  for_each_in_parallel(draw.recipients.size(), jobs, [&](std::size_t i) {
+    const Assignment edition = draw_edition(assignment, draw.seed, draw.recipients[i].key);
+    const fs::path file = out / (draw.recipients[i].name + ".zip");
+    create_directories(out);
+    support::require_replaceable(file, support::FileKind::Archive);
+    const support::TemporaryFolder draft;
+    copy_assignment(edition, settings, hints, place_in(draft.path(), assignment));
+    write_zip(draft.path(), file);
+  });
+}
+
+void write_autograder(const Assignment& assignment, const Draw& draw, const Settings& settings,
+                      const fs::path& out, std::size_t jobs) {
   support::require_replaceable(out, support::FileKind::Archive);
   const support::TemporaryFolder draft;
-  const fs::path root = draft.path() / "autograder";
+  const fs::path& root = draft.path();
   copy_files(assignment.course / "common" / "grade" / "gradescope", root, {"setup.sh"});
   copy(assignment.course / "common" / "grade" / "gradescope" / "run_autograder.sh",
        root / "run_autograder");
   support::write_file(root / "lesson", assignment.lesson + '\n');
-  write_handout({assignment}, settings, 0, root / "course", 1);
-
-  const support::ProcessResult zipped =
-      support::run({{"cmake", "-E", "tar", "cf", "../autograder.zip", "--format=zip", "setup.sh",
-                     "run_autograder", "lesson", "course"},
-                    support::Output::capture_merged,
-                    {},
-                    root});
-  if (!zipped.succeeded()) {
-    throw support::Error("cmake could not write the zip file: " +
-                         support::printable(zipped.output));
+  write_handout(assignment.course, {assignment}, settings, 0, root / "course", 1);
+  if (assignment.rubric.libraries) {
+    copy_files(borrowed_headers(), root / "course" / "toolkit" / "include",
+               {"cccl", "cuda_fp16.h", "cuda_fp16.hpp", "cuda_bf16.h", "cuda_bf16.hpp",
+                "vector_types.h", "vector_functions.h"});
   }
-  support::write_file(out, support::read_file(draft.path() / "autograder.zip"));
+  for_each_in_parallel(draw.recipients.size(), jobs, [&](std::size_t i) {
+    const Recipient& recipient = draw.recipients[i];
+    const fs::path to = stored_editions({root / "course", assignment.lesson}) / recipient.name;
+    copy_assignment(draw_edition(assignment, draw.seed, recipient.key), settings, 0, to);
+    support::write_file(to / aliases_file,
+                        support::lowercase(support::join(recipient.aliases, "\n")) + '\n');
+  });
+  write_zip(root, out);
 }
 
 }  // namespace streams::grade

@@ -79,15 +79,20 @@ bool crosses_link(const trace::Operation& it) { return is_upload(it) || is_downl
 
 void measure_kernels(const trace::Trace& trace, const Operations& operations, Measures& measures) {
   double kernel_ms = 0;
+  double plain_launches = 0;
   std::set<trace::ThreadId> threads;
   std::set<int> priorities;
   for (const trace::Operation* operation : operations) {
     if (!is_kernel(*operation)) continue;
     kernel_ms += std::chrono::duration<double, std::milli>(operation->time.duration()).count();
-    if (operation->call) threads.insert(trace[*operation->call].thread);
+    if (operation->call) {
+      threads.insert(trace[*operation->call].thread);
+      plain_launches += trace[*operation->call].kind == trace::CallKind::Launch ? 1 : 0;
+    }
     priorities.insert(trace[*operation->stream].priority);
   }
   measures["kernel_ms"] = kernel_ms;
+  measures["plain_launches"] = plain_launches;
   measures["concurrent_kernels"] = share(kernel_ms, busy_ms(operations, is_kernel));
   measures["launching_threads"] = static_cast<double>(threads.size());
   measures["priority_levels"] = static_cast<double>(priorities.size());
@@ -144,6 +149,14 @@ double count_calls(const trace::Trace& trace, const trace::Window& window, trace
       [&](const trace::Call& call) { return call.kind == kind && contains(trace, window, call); }));
 }
 
+double count_instantiations(const trace::Trace& trace, const trace::Window& window) {
+  return static_cast<double>(
+      std::count_if(trace.calls.begin(), trace.calls.end(), [&](const trace::Call& call) {
+        return call.name.str().find("GraphInstantiate") != std::string::npos &&
+               contains(trace, window, call);
+      }));
+}
+
 /// A `__device__` variable has no allocation, and shows only by what is written into it.
 bool writes_a_device_variable(const trace::Trace& trace, const trace::Operation& operation) {
   const bool to_host = operation.kind == trace::OperationKind::Copy &&
@@ -184,6 +197,7 @@ Measures measure(const trace::Trace& trace, const trace::Window& window) {
                     {"syncs", count_calls(trace, window, trace::CallKind::DeviceSync) +
                                   count_calls(trace, window, trace::CallKind::StreamSync) +
                                   count_calls(trace, window, trace::CallKind::EventSync)},
+                    {"instantiations", count_instantiations(trace, window)},
                     {"event_records", count_calls(trace, window, trace::CallKind::EventRecord)}};
   measure_kernels(trace, operations, measures);
   return measures;

@@ -85,11 +85,12 @@ SpeedScale parse_speed(const Json& json) {
 
 Rubric parse_rubric(const Json& json) {
   allow_only(json, {"version", "title", "flags", "environment", "inputs", "marks", "rules",
-                    "structure", "speed", "starter", "progress"});
+                    "structure", "speed", "starter", "progress", "libraries"});
   Rubric rubric;
   rubric.title = json.at("title").get<std::string>();
   rubric.flags = json.value("flags", rubric.flags);
   rubric.environment = json.value("environment", rubric.environment);
+  rubric.libraries = json.value("libraries", false);
   rubric.inputs = parse_inputs(json.at("inputs"));
   rubric.speed = parse_speed(json.at("speed"));
   rubric.starter = json.value("starter", "");

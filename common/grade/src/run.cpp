@@ -130,8 +130,9 @@ RunResult run_program(const RunPlan& plan) {
                               trial.reference ? protocol::reference : protocol::submission,
                               std::to_string(trial.size), std::to_string(trial.seed)});
   }
-  const support::ProcessResult ended =
-      plan.sandbox.run(process, {{plan.program.parent_path()}, {log, part}, plan.uses_gpu});
+  Access access{plan.libraries, {log, part}, plan.uses_gpu};
+  access.readable.push_back(plan.program.parent_path());
+  const support::ProcessResult ended = plan.sandbox.run(process, access);
   if (std::error_code gone; file_size(part, gone) == 0) remove(part);
 
   RunResult result;

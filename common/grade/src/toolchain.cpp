@@ -98,6 +98,31 @@ support::Limits compiler_limits(Backend backend) {
   return {180s, 45s, (backend == Backend::sim ? 600 : 2048) * mebibyte, mebibyte};
 }
 
+// The simulator's compiler knows where to look, and a sandbox has to be told.
+fs::path borrowed_headers() {
+  const std::string header = "/cccl/thrust/version.h";
+  const support::TemporaryFolder folder;
+  support::write_file(folder.path() / "assignment.cu", "#include <thrust/version.h>\n");
+  const support::ProcessResult result =
+      support::run({{find_compiler(Backend::sim), "-M", "assignment.cu", "-o", "headers.d"},
+                    support::Output::capture_merged,
+                    {},
+                    folder.path()});
+  if (!result.succeeded())
+    throw support::Unavailable(first_error(result, compiler_limits(Backend::sim)));
+  // Make's rules put a backslash before a space that is part of a name.
+  const std::string rule =
+      support::replace_all(support::read_text(folder.path() / "headers.d"), "\\ ", "\t");
+  for (const std::string& word : support::split(support::replace_all(rule, "\n", " "), ' ')) {
+    if (!support::ends_with(word, header)) continue;
+    return fs::canonical(
+        support::replace_all(word.substr(0, word.size() - header.size()), "\t", " "));
+  }
+  throw support::Unavailable(
+      "the simulator takes Thrust from no CUDA 13.0 toolkit; set "
+      "STREAMSCOPE_TOOLKIT to the folder of one");
+}
+
 Toolchain::Toolchain(Backend backend, Assignment assignment, fs::path cache)
     : backend_(backend),
       assignment_(std::move(assignment)),
@@ -105,6 +130,7 @@ Toolchain::Toolchain(Backend backend, Assignment assignment, fs::path cache)
       compiler_(fs::canonical(find_compiler(backend))),
       architectures_(backend == Backend::gpu ? architecture_flags(assignment_.course, compiler_)
                                              : std::vector<std::string>()) {
+  if (assignment_.rubric.libraries && backend == Backend::sim) borrowed_ = borrowed_headers();
   const fs::path common = assignment_.course / "common";
   // Nodes with different GPUs may share a cache.
   std::vector<std::string> shared{tools_stamp(backend, compiler_) +
@@ -130,7 +156,21 @@ support::ProcessResult Toolchain::build(const fs::path& folder, const std::strin
   std::vector<std::string> arguments = assignment_.rubric.flags;
   arguments.insert(arguments.end(), objects_.begin(), objects_.end());
   arguments.insert(arguments.end(), {file, "-o", program, "-lpthread", "-ldl"});
+  if (assignment_.rubric.libraries) arguments.emplace_back("-lcublas");
+  for (const fs::path& libraries : libraries())
+    arguments.insert(arguments.end(), {"-Xlinker", "-rpath=" + libraries.string()});
   return compile(folder, arguments, sandbox);
+}
+
+std::vector<fs::path> Toolchain::libraries() const {
+  if (!assignment_.rubric.libraries || backend_ == Backend::sim) return {};
+  std::vector<fs::path> folders;
+  for (const char* name : {"lib64", "lib"}) {
+    const fs::path folder = compiler_.parent_path().parent_path() / name;
+    if (exists(folder / "libcublas.so"))
+      folders.push_back(fs::canonical(folder / "libcublas.so").parent_path());
+  }
+  return folders;
 }
 
 void Toolchain::build_answers(const fs::path& folder, const std::string& program) const {
@@ -140,11 +180,12 @@ void Toolchain::build_answers(const fs::path& folder, const std::string& program
   arguments.insert(arguments.end(),
                    {"-Dsolve=reference_solve", objects_.front(), "driver.cu", "-o", program});
   const support::ProcessResult result = compile(folder, arguments);
-  if (!result.succeeded()) {
-    throw support::Error(
-        fmt::format("the driver of assignment {} does not build without a solution: {}",
-                    assignment_.number(), first_error(result, compiler_limits(backend_))));
-  }
+  if (result.succeeded()) return;
+  const std::string cause = first_error(result, compiler_limits(backend_));
+  if (cause.find("cuBLAS was not built") != std::string::npos) throw support::Unavailable(cause);
+  throw support::Error(
+      fmt::format("the driver of assignment {} does not build without a solution: {}",
+                  assignment_.number(), cause));
 }
 
 support::ProcessResult Toolchain::compile(const fs::path& folder,
@@ -172,6 +213,10 @@ support::ProcessResult Toolchain::compile(const fs::path& folder,
   readable.insert(readable.end(), objects_.begin(), objects_.end());
   readable.insert(readable.end(), {root / "bin" / "streamscope-simcc",
                                    root / "include" / "streamscope", root / "lib" / "streamscope"});
+  if (!borrowed_.empty()) {
+    readable.push_back(borrowed_);
+    process.environment["STREAMSCOPE_TOOLKIT"] = borrowed_.parent_path();
+  }
   if (backend_ == Backend::gpu) {
     for (const fs::path& part : installation_of(compiler_)) readable.push_back(part);
   }

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "grade/roster.hpp"
 #include "lab/cores.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -61,6 +62,19 @@ std::vector<Assignment> Options::assignments() const {
   all.reserve(named.size());
   for (const auto& [name, assignment] : named) all.push_back(assignment);
   return all;
+}
+
+Draw Options::draw() const {
+  if (seed.empty() != roster.empty())
+    throw support::UsageError("editions for a class need both SEED and ROSTER");
+  if (seed.empty()) return {};
+  require_long_seed(seed);
+#ifdef STREAMS_GRADES_CLASSES
+  return {seed, Roster(roster).recipients()};
+#else
+  throw support::Unavailable(
+      "reading a roster needs libminizip-dev and libcsv-dev: install them, then run 'make clean'");
+#endif
 }
 
 std::filesystem::path Options::progress_folder() const {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "grade/editions.hpp"
 #include "grade/grader.hpp"
 
 namespace streams::grade {
@@ -29,6 +30,10 @@ struct Options {
   std::string roster;
   std::string column;
   std::string user;
+  std::string seed;
+  std::string student;
+  std::string metadata;
+  std::string trace;
   std::int64_t hints = 2;  ///< The third is the whole solution.
   bool no_sandbox = false;
   std::int64_t cpu_seconds = Settings{}.cpu_time.count();
@@ -49,6 +54,9 @@ struct Options {
   [[nodiscard]] Assignment assignment() const { return find_assignment(course, lesson); }
   /// Those of `lesson`, which may list several with commas; all of them if it is empty.
   [[nodiscard]] std::vector<Assignment> assignments() const;
+  /// `seed` and the students of `roster`; empty if there is neither.
+  /// @throws support::UsageError if there is only one of them.
+  [[nodiscard]] Draw draw() const;
   /// Where attempts and hints are counted.
   [[nodiscard]] std::filesystem::path progress_folder() const;
   /// `out`, or `fallback` within the course.

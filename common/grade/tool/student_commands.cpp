@@ -9,6 +9,7 @@
 #include "grade/progress.hpp"
 #include "options.hpp"
 #include "support/error.hpp"
+#include "support/replacing.hpp"
 #include "support/text.hpp"
 
 namespace streams::grade {
@@ -25,9 +26,20 @@ Submission own_submission(const Options& options, const Assignment& assignment) 
 }
 
 int grade_own(const Options& options) {
-  const Assignment assignment = options.assignment();
+  if (options.seed.empty() != options.student.empty())
+    throw support::UsageError("a student's edition needs both SEED and STUDENT");
+  const Assignment assignment =
+      options.seed.empty() ? options.assignment()
+                           : draw_edition(options.assignment(), options.seed, options.student);
   const Submission submission = own_submission(options, assignment);
-  const Report report = Grader(assignment, options.settings()).grade(submission);
+  Settings settings = options.settings();
+  if (!options.trace.empty()) {
+    support::require_replaceable(options.trace, support::FileKind::Trace);
+    settings.trace = options.trace;
+    // A file that does not compile must not seem to have left the last one's trace.
+    if (is_regular_file(settings.trace)) remove(settings.trace);
+  }
+  const Report report = Grader(assignment, settings).grade(submission);
   try {
     if (!report.inconclusive()) record_score(options.progress_folder(), assignment, report.score());
   } catch (const support::Error& error) {
@@ -50,6 +62,9 @@ cli::Command grade_command() {
               {cli::optional_positional("LESSON", &options->lesson, "such as 06"),
                cli::optional_positional("FILE", &options->input, "default: its starter.cu"),
                cli::flag("--json", options->json, "print the report as JSON"),
+               cli::option("--trace", "FILE", &options->trace, "keep the simulated run's trace"),
+               cli::option("--seed", "TEXT", &options->seed, "the secret that chooses editions"),
+               cli::option("--student", "ID", &options->student, "whose edition it is"),
                progress_option(*options)}),
           [options] { return grade_own(*options); }};
 }

@@ -18,12 +18,15 @@ namespace streams::grade {
 
 /// An entry, and the solution that was picked from its files.
 struct PickedEntry : Entry {
-  Submission submission;  ///< As submission_of() gives it.
+  Submission submission;              ///< As submission_of() gives it.
+  std::optional<Assignment> edition;  ///< The student's own, if editions were drawn.
 };
 
-/// Picks the solution to `assignment` in each of `entries`.
+/// Picks the solution to `assignment` in each of `entries`. With a `seed`, which needs a roster,
+/// each has the edition of its student there; nothing in a submission has a say in that.
 std::vector<PickedEntry> pick_submissions(const std::vector<Entry>& entries,
-                                          const Assignment& assignment);
+                                          const Assignment& assignment, const std::string& seed,
+                                          const std::optional<Roster>& roster);
 
 /// Told of each report, one at a time; `kept` if it was there already.
 using ReportListener = std::function<void(const Report& report, bool kept)>;

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "grade/rubric.hpp"
+#include "support/files.hpp"
 
 namespace streams::grade {
 
@@ -16,6 +18,8 @@ struct Assignment {
   std::filesystem::path course;  ///< The folder that holds lessons/ and common/.
   std::string lesson;            ///< Such as `06_copy_compute_overlap`.
   Rubric rubric;
+  std::filesystem::path edition;  ///< For one student's edition: its folder, with its reference.
+  std::shared_ptr<support::TemporaryFolder> drawn;  ///< Keeps that folder, if it is temporary.
 
   /// Such as `06`.
   [[nodiscard]] std::string number() const { return lesson.substr(0, lesson.find('_')); }

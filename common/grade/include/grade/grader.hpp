@@ -26,6 +26,7 @@ struct Settings {
   Sandbox sandbox;  ///< For submissions. The course's own code needs none.
   /// Whether only Grader::fingerprint_of() will be asked, which runs nothing and needs no GPU.
   bool only_reads = false;
+  std::filesystem::path trace;  ///< Where to keep a submission's simulated trace, if anywhere.
 };
 
 /// Everything for one assignment that does not depend on the student.
@@ -49,6 +50,9 @@ class Grader {
 
   /// Stands for all that the target depends on, other than the reference.
   [[nodiscard]] std::string target_stamp() const;
+
+  /// How it grades.
+  [[nodiscard]] const Settings& settings() const { return settings_; }
 
   /// The reference's timed call on the simulator.
   [[nodiscard]] const trace::Trace& target() const { return target_; }

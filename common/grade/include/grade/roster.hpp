@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "grade/editions.hpp"
 #include "grade/inbox.hpp"
 
 namespace streams::grade {
@@ -23,13 +24,22 @@ class Roster {
     std::vector<std::string> aliases;  ///< Logins and addresses, for files that are named by hand.
     std::string group;
     std::vector<std::string> cells;
+
+    /// The Recipient::key.
+    [[nodiscard]] const std::string& edition_key() const { return group.empty() ? id : group; }
   };
 
   /// `column` is a part of the heading of Canvas's column for `assignment`; if it is empty, the
   /// column is looked for.
   /// @throws support::UsageError if the file is of neither kind, or that column is in doubt.
-  Roster(const std::filesystem::path& file, const Assignment& assignment,
-         const std::string& column);
+  Roster(const std::filesystem::path& file, const Assignment& assignment, const std::string& column)
+      : Roster(file, &assignment, column) {}
+
+  /// Reads only the students: column() and upload() cannot be used.
+  explicit Roster(const std::filesystem::path& file) : Roster(file, nullptr, "") {}
+
+  /// The students, as those who get editions.
+  [[nodiscard]] std::vector<Recipient> recipients() const;
 
   /// In the file's order.
   [[nodiscard]] const std::vector<Student>& students() const { return students_; }
@@ -47,8 +57,10 @@ class Roster {
  private:
   using Row = std::vector<std::string>;
 
-  void read_canvas(const std::vector<Row>& rows, const Assignment& assignment,
-                   const std::string& column);
+  Roster(const std::filesystem::path& file, const Assignment* assignment,
+         const std::string& column);
+  void read_canvas(const std::vector<Row>& rows);
+  void choose_canvas_columns(const Assignment& assignment, const std::string& column);
   void read_moodle(const std::vector<Row>& rows);
 
   Origin origin_ = Origin::plain;

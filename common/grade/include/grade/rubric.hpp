@@ -53,6 +53,7 @@ struct Rubric {
   std::string title;
   std::vector<std::string> flags;                  ///< For nvcc and the simulator's compiler.
   std::map<std::string, std::string> environment;  ///< For the graded program.
+  bool libraries = false;                          ///< Whether it uses Thrust, CUB or cuBLAS.
   InputPlan inputs;
   int build_marks = 0;
   int result_marks = 0;

@@ -39,6 +39,7 @@ struct RunPlan {
   support::Limits limits{};
   Sandbox sandbox;
   bool uses_gpu = false;
+  std::vector<std::filesystem::path> libraries;  ///< Folders that it loads libraries from.
 };
 
 /// What came of it.

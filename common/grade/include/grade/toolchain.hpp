@@ -23,6 +23,10 @@ std::string fingerprint(const std::vector<std::string>& parts);
 /// The limits on one run of a compiler.
 support::Limits compiler_limits(Backend backend);
 
+/// The toolkit's `include` folder, from which the simulator takes Thrust.
+/// @throws support::Unavailable, saying how to get one, if there is none.
+std::filesystem::path borrowed_headers();
+
 /// A compiler, with the harness and one assignment's driver ready to link.
 class Toolchain {
  public:
@@ -39,6 +43,9 @@ class Toolchain {
   /// Builds `program` in `folder` with no solution in it, to give the right answers.
   void build_answers(const std::filesystem::path& folder, const std::string& program) const;
 
+  /// The folders from which its programs load cuBLAS.
+  [[nodiscard]] std::vector<std::filesystem::path> libraries() const;
+
   /// Changes with the compiler, the simulator, the harness and the assignment.
   [[nodiscard]] const std::string& identity() const { return identity_; }
 
@@ -54,6 +61,7 @@ class Toolchain {
   std::filesystem::path cache_;
   std::filesystem::path compiler_;
   std::vector<std::string> architectures_;  ///< Flags for nvcc.
+  std::filesystem::path borrowed_;          ///< borrowed_headers(), if they are needed.
   std::vector<std::string> objects_;
   std::string identity_;
 };
