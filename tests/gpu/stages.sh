@@ -11,7 +11,7 @@ headline      30  lesson 06 is within 1.08 of the floor
 results      500  results, traces, the profile and the random programs, in under 2 MB
 conformance  240  the conformance suite passes on the GPU
 findings     300  faulty programs get their findings, with the savings that were predicted
-frameworks   240  PyTorch and CuPy are recorded
+frameworks   540  faults in PyTorch and CuPy get their cause and line; JAX and torchrun are recorded
 overhead     180  recording costs at most 5% and 3 microseconds a launch
 bench        500  make bench: the pipeline meets its targets
 correctness  300  every lesson is right at awkward sizes

@@ -16,9 +16,9 @@ class Python : public ::testing::Test {
  protected:
   void SetUp() override {
     const support::Process check{
-        {"python3", "-c", "import sys; sys.exit(not 8 <= sys.version_info.minor <= 14)"}};
+        {"python3", "-c", "import sys; sys.exit(not 8 <= sys.version_info.minor <= 15)"}};
     if (!support::find_program("python3") || !support::run(check).succeeded())
-      GTEST_SKIP() << "needs Python 3.8 to 3.14";
+      GTEST_SKIP() << "needs Python 3.8 to 3.15";
   }
 
   static std::string report_of(const std::string& job, const std::string& variant) {

@@ -35,7 +35,7 @@ struct PythonLayout {
   int first_line;
 };
 
-constexpr std::array<PythonLayout, 7> python_layouts{{
+constexpr std::array<PythonLayout, 8> python_layouts{{
     {"3.8.", -1, 24, 24, 32, 104, 1, 0, 104, 40},
     {"3.9.", -1, 24, 24, 32, 104, 1, 0, 104, 40},
     {"3.10.", -1, 24, 24, 32, 96, 2, 0, 104, 40},
@@ -43,6 +43,7 @@ constexpr std::array<PythonLayout, 7> python_layouts{{
     {"3.12.", 56, 0, 8, 0, 56, 0, 192, 112, 68},
     {"3.13.", -1, 72, 8, 0, 56, 0, 200, 112, 68},
     {"3.14.", -1, 72, 8, 0, 56, 0, 208, 112, 68},
+    {"3.15.", -1, 72, 8, 0, 56, 0, 208, 112, 68},
 }};
 
 using Address = const char*;
@@ -120,9 +121,10 @@ std::optional<Python> find_python() {
                               dlsym(RTLD_DEFAULT, "_Py_NegativeRefcount") == nullptr;
   if (!complete || layout == python_layouts.end() || !is_usual_build) {
     append(NoticeEntry{Notice::UnknownPython}, version.substr(0, version.find_first_of("(|") - 1));
-    return std::nullopt;
+    python.is_initialized = [] { return 0; };  // It has no frames then, and operators still count.
+  } else {
+    python.layout = *layout;
   }
-  python.layout = *layout;
   return python;
 }
 

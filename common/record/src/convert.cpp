@@ -69,7 +69,7 @@ void add_notices(const Journal& journal, trace::Trace& trace) {
     if (notice.notice == Notice::UnknownPython) {
       trace.blind_spots.push_back(
           {"there are no Python lines: the recorder reads the usual builds "
-           "of Python 3.8 to 3.14, and this is " +
+           "of Python 3.8 to 3.15, and this is " +
            std::string(notice.tail)});
     }
     if (notice.notice == Notice::UnknownPyTorch) {

@@ -50,7 +50,7 @@ std::optional<std::string> failure_of(const Journal& journal) {
   const std::string process = "process " + std::to_string(journal.pid) + " was not recorded: ";
   if (journal.find(Notice::OtherProfiler) != nullptr) {
     return process +
-           "another profiler or debugger (Nsight, cuda-gdb, compute-sanitizer, PyTorch's profiler) "
+           "another profiler or debugger (Nsight, cuda-gdb, compute-sanitizer) "
            "is attached, and CUPTI takes one at a time";
   }
   if (const auto* const refusal = journal.find(Notice::CannotStart)) {
