@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "analyze/print.hpp"
+#include "exact_replay.hpp"
 #include "follow_advice.hpp"
 #include "random_script.hpp"
 #include "slowdowns/costing.hpp"
@@ -21,28 +22,8 @@ trace::Trace run(const std::vector<Action>& script) {
   return tests::traced_run({SCRIPTED_PROGRAM, path});
 }
 
-void expect_exact_replay(unsigned seed) {
-  const trace::Trace trace = run(scripted::RandomScript(seed, true).actions);
-  const Analysis analysis(trace, std::nullopt);
-  const Script script = scripts_of(analysis).at(0);
-  const WorkList list = script.read(script.calls);
-  const Replay times = replay(list);
-  const auto numbers = [](trace::Interval time, Time origin = {}) {
-    return std::pair((time.start + origin).count(), (time.end + origin).count());
-  };
-  const Time origin = trace.calls.at(0).time.start;
-  auto task_time = times.tasks.begin();
-  for (const Step& step : list.steps) {
-    SCOPED_TRACE(testing::Message()
-                 << "seed " << seed << ", call " << step.origin << ": " << step.call.name.str());
-    ASSERT_EQ(numbers(times.calls.at(step.origin), origin), numbers(step.call.time));
-    for (const Task& task : step.tasks) {
-      const trace::Interval time = *task_time++;
-      if (const trace::Operation* operation = analysis.graph.nodes[task.node].operation) {
-        ASSERT_EQ(numbers(time, origin), numbers(operation->time));
-      }
-    }
-  }
+void replay_script(unsigned seed) {
+  expect_exact_replay(run(scripted::RandomScript(seed, true).actions), seed);
 }
 
 /// From the job's first call to the end of its last operation.
@@ -104,7 +85,7 @@ constexpr unsigned quick_seeds = 40;
 constexpr unsigned slow_seeds = 600;
 
 TEST(RandomRuns, ReplayToTheNanosecond) {
-  for (unsigned seed = 0; seed < quick_seeds; ++seed) expect_exact_replay(seed);
+  for (unsigned seed = 0; seed < quick_seeds; ++seed) replay_script(seed);
 }
 
 TEST(RandomRuns, GainWhatTheirTopAdvicePromisesAndNoRace) {
@@ -112,7 +93,7 @@ TEST(RandomRuns, GainWhatTheirTopAdvicePromisesAndNoRace) {
 }
 
 TEST(SlowRandomRuns, ReplayToTheNanosecond) {
-  for (unsigned seed = quick_seeds; seed < slow_seeds; ++seed) expect_exact_replay(seed);
+  for (unsigned seed = quick_seeds; seed < slow_seeds; ++seed) replay_script(seed);
 }
 
 TEST(SlowRandomRuns, GainWhatTheirTopAdvicePromisesAndNoRace) {

@@ -2,7 +2,11 @@
 
 include(Cases.cmake)
 
-streams_add_cuda_program(conformance SOURCES conformance.cu LIBRARIES streams::lab)
+set(flags "")
+if(STREAMS_BACKEND STREQUAL "sim")
+  set(flags -arch=sm_90) # the simulated card's
+endif()
+streams_add_cuda_program(conformance SOURCES conformance.cu FLAGS ${flags} LIBRARIES streams::lab)
 file(GLOB sources CONFIGURE_DEPENDS *_cases.cuh)
 streams_find_cases(cases ${sources})
 foreach(case IN LISTS cases)

@@ -5,6 +5,7 @@
 #include "capture_cases.cuh"
 #include "conditional_cases.cuh"
 #include "cooperative_cases.cuh"
+#include "dependent_cases.cuh"
 #include "error_cases.cuh"
 #include "event_cases.cuh"
 #include "graph_cases.cuh"

@@ -7,16 +7,6 @@
 
 namespace cases {
 
-/// Lets the next kernel start, and only later appends a digit.
-static __global__ void append_between_neighbours(int* log, int digit, lab::WorkTime delay) {
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();
-  cudaGridDependencySynchronize();
-#endif
-  lab::spin_for(delay);
-  *log = (*log * 10) + digit;
-}
-
 CASE(an_urgent_launch_keeps_its_place_and_converts_its_arguments) {
   int* log = new_device();
   cudaStream_t stream = new_stream();
@@ -54,20 +44,6 @@ CASE(a_captured_launch_keeps_its_priority) {
   CUDA_CHECK(cudaGraphKernelNodeSetAttribute(node, cudaKernelNodeAttributePriority, &value));
   cudaGraphExecUpdateResultInfo info{};
   EXPECT_STATUS(cudaGraphExecUpdate(executable, graph, &info), cudaErrorGraphExecUpdateFailure);
-}
-
-CASE(a_dependent_launch_sees_the_kernel_that_it_waits_for) {
-  cudaFuncAttributes compiled{};
-  CUDA_CHECK(cudaFuncGetAttributes(&compiled, append_between_neighbours));
-  needs(compiled.ptxVersion >= 90, "code for compute capability 9.0");
-  int* log = new_device();
-  cudaStream_t stream = new_stream();
-  cudaLaunchAttributeValue early{};
-  early.programmaticStreamSerializationAllowed = 1;
-  append_between_neighbours<<<1, 1, 0, stream>>>(log, 1, 30ms);
-  CUDA_CHECK(launch_with(cudaLaunchAttributeProgrammaticStreamSerialization, early, stream, 1,
-                         append_between_neighbours, log, 2, 0ns));
-  EXPECT(final_value(log) == 12);
 }
 
 }  // namespace cases

@@ -36,6 +36,15 @@ cudaError_t launch_with(cudaLaunchAttributeID id, const cudaLaunchAttributeValue
   return cudaLaunchKernelEx(&config, kernel, arguments...);
 }
 
+/// Launches blocks of one thread that may start before the kernel ahead of them has ended.
+template <typename Kernel, typename... Arguments>
+void launch_early(cudaStream_t stream, unsigned blocks, Kernel* kernel, Arguments... arguments) {
+  cudaLaunchAttributeValue early{};
+  early.programmaticStreamSerializationAllowed = 1;
+  CUDA_CHECK(launch_with(cudaLaunchAttributeProgrammaticStreamSerialization, early, stream, blocks,
+                         kernel, arguments...));
+}
+
 /// The value of the attribute that gives a kernel the greatest priority.
 inline cudaLaunchAttributeValue most_urgent() {
   cudaLaunchAttributeValue value{};

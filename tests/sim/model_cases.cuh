@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "conformance/driver_calls.cuh"
 #include "conformance/newer_calls.cuh"
 #include "conformance/nodes.cuh"
 #include "timing.cuh"
@@ -328,6 +329,42 @@ CASE(the_device_reports_its_profile) {
   EXPECT(properties.multiProcessorCount == 4 && attribute(cudaDevAttrAsyncEngineCount) == 2);
   CUDA_CHECK(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, add_one));
   EXPECT(blocks == 8 && threads == 1024);
+}
+
+/// Works for a millisecond before its sync and one after it, and triggers before step `trigger`.
+static __global__ void two_halves(int trigger) {
+  if (trigger == 0) cudaTriggerProgrammaticLaunchCompletion();
+  lab::spin_for(1ms);
+  cudaGridDependencySynchronize();
+  if (trigger == 1) cudaTriggerProgrammaticLaunchCompletion();
+  lab::spin_for(1ms);
+}
+
+CASE(a_programmatic_launch_starts_at_the_trigger_if_there_is_room) {
+  cudaStream_t stream = new_stream();
+  const auto chain = [&](int trigger, unsigned blocks) {
+    for (int i = 0; i < 4; ++i) launch_early(stream, blocks, two_halves, trigger);
+  };
+  EXPECT_SPAN(5, chain(0, 1));
+  EXPECT_SPAN(5, chain(1, 1));
+  EXPECT_SPAN(8, chain(2, 1));
+  EXPECT_SPAN(8, chain(0, 8));
+  EXPECT_SPAN(4, two_halves<<<1, 1, 0, stream>>>(0); two_halves<<<1, 1, 0, stream>>>(0));
+}
+
+CASE(a_green_context_has_only_its_own_places) {
+  const CUdevResource all = all_multiprocessors();
+  Split split;
+  unsigned groups = 1;
+  DRIVER_CHECK(cuDevSmResourceSplitByCount(&split.few, &groups, &all, &split.rest,
+                                           CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING, 2));
+  cudaStream_t one = new_green_stream(new_green_context(split.few));
+  cudaStream_t twin = new_green_stream(new_green_context(split.few));
+  cudaStream_t other = new_green_stream(new_green_context(split.rest));
+  EXPECT_SPAN(2, busy(one, 1ms, 8));
+  EXPECT_SPAN(2, busy(one, 1ms, 4); busy(twin, 1ms, 4));
+  EXPECT_SPAN(3, busy(one, 1ms, 12); busy(other, 3ms, 4));
+  EXPECT_SPAN(2, busy(nullptr, 1ms, 8); busy(one));
 }
 
 }  // namespace cases

@@ -69,11 +69,6 @@ TEST(SimulatedTrace, HoldsEveryOperationWithItsBytesEvenThoseLeftAtTheExit) {
               testing::HasSubstr("cases.cuh:"));
 }
 
-TEST(SimulatedTrace, IsIncompleteWithAProgrammaticDependentLaunch) {
-  EXPECT_THAT(trace_of("launch_a_dependent_kernel").gaps,
-              testing::ElementsAre(Field(&trace::Gap::kind, trace::GapKind::UnmodelledOrdering)));
-}
-
 TEST(SimulatedTrace, FoldsAPollingLoopAndKeepsFailures) {
   const trace::Trace trace = trace_of("use_everything");
   EXPECT_THAT(trace.calls,

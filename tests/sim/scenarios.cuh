@@ -111,15 +111,6 @@ CASE(launch_clusters) {
                 cudaErrorNotSupported);
 }
 
-/// Lets a kernel start before the one ahead of it has ended.
-CASE(launch_a_dependent_kernel) {
-  cudaLaunchAttributeValue early{};
-  early.programmaticStreamSerializationAllowed = 1;
-  busy(nullptr);
-  CUDA_CHECK(launch_with(cudaLaunchAttributeProgrammaticStreamSerialization, early, nullptr, 1,
-                         hold, 0ns));
-}
-
 /// Loops in a graph on a value that nothing changes.
 CASE(loop_with_no_kernel) {
   cudaGraph_t graph = new_graph();

@@ -47,7 +47,6 @@ Duration memory_time(const profile::Profile& profile, const GridWork& work) {
 /// How long a block takes when nothing is in its way.
 Duration block_time(const profile::Kernel& kernel, const GridWork& work, double blocks) {
   constexpr double warps_started_per_interval = 12;
-  constexpr double dependent_share = 0.75;  // The other instructions need no earlier one's result.
   const Traffic& traffic = work.traffic;
   const auto warps = static_cast<double>(work.warps);
   // A block that ends early makes room for another, except in the last wave.
@@ -63,8 +62,8 @@ Duration block_time(const profile::Kernel& kernel, const GridWork& work, double 
   const Duration far =
       kernel.cache_latency + (missed * (kernel.memory_latency - kernel.cache_latency));
   const double intervals = work.begins_grid ? 0 : 1 + (warps / blocks / warps_started_per_interval);
-  return (kernel.block_interval * intervals) +
-         (kernel.operation_time * ((dependent_share * operations) + (traffic.requests / warps))) +
+  return (kernel.block_interval * intervals) + thread_time(kernel, operations) +
+         (kernel.operation_time * (traffic.requests / warps)) +
          (kernel.access_latency * of_slowest(traffic.waits - traffic.far_waits + work.exchanges)) +
          (far * of_slowest(traffic.far_waits)) + (kernel.barrier * (work.barriers / blocks));
 }
@@ -79,6 +78,11 @@ int blocks_per_multiprocessor(const profile::Hardware& device, std::uint64_t thr
   if (shared_bytes > 0)
     blocks = std::min(blocks, device.shared_per_multiprocessor.bytes / shared_bytes);
   return static_cast<int>(blocks);
+}
+
+Duration thread_time(const profile::Kernel& kernel, double operations) {
+  constexpr double dependent_share = 0.75;  // The other instructions need no earlier one's result.
+  return kernel.operation_time * (dependent_share * operations);
 }
 
 WaveCost wave_cost(const profile::Profile& profile, const GridWork& work, Time wait,

@@ -221,7 +221,7 @@ void Machine::follow(Work& work, Work& predecessor) {
 }
 
 void Machine::follow_trigger(Work& kernel, Work& primary) {
-  if (primary.finished) return;
+  if (primary.finished || primary.secondary != nullptr) return follow(kernel, primary);
   kernel.primary = &primary;
   primary.secondary = &kernel;
   if (!primary.has_triggered) ++kernel.obstacles;

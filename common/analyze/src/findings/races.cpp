@@ -138,6 +138,17 @@ void word_race_in_pytorch(const WorkGraph& graph, const Conflict& conflict, Find
     finding.fix += " If the first one's tensor had been freed by then, call record_stream on it.";
 }
 
+void word_early_access(const WorkGraph& graph, const Conflict& conflict, Finding& finding) {
+  const auto& [earlier, later] = conflict;
+  finding.message = fmt::format(
+      "{} {}, and {} {}, {}. The second is a programmatic dependent launch, so it may start while "
+      "the first runs, and it does this without having called cudaGridDependencySynchronize.",
+      node_text(graph, earlier.node), verb(earlier), node_text(graph, later.node), verb(later),
+      overlap_text(conflict));
+  finding.fix =
+      "Call cudaGridDependencySynchronize in the second kernel before it uses that memory.";
+}
+
 void word_host_race(const WorkGraph& graph, const Race& race, Finding& finding) {
   const auto& [earlier, later] = race.conflict;
   const trace::Call& issue = *graph.nodes[earlier.node].call;
@@ -316,6 +327,8 @@ Finding race_finding(const Analysis& analysis, const Race& race) {
   finding.lesson = "16_races";
   if (race.clash == Clash::Escaped) {
     word_escape(graph, race.conflict, finding);
+  } else if (race.clash == Clash::Early) {
+    word_early_access(graph, race.conflict, finding);
   } else if (race.clash == Clash::AfterFree || was_freed_in_time(graph, race)) {
     word_stale_pointer(graph, race, finding);
   } else {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "order/early_starts.hpp"
 #include "order/flags.hpp"
 #include "order/footprints.hpp"
 #include "order/race_log.hpp"
@@ -39,6 +40,7 @@ class DataWalk : public HappensBefore::Visitor {
         stopwatches_(graph, order_),
         footprints_(graph),
         flags_(graph),
+        early_starts_(graph),
         dependencies_(graph),
         garbage_(graph),
         exact_(graph),
@@ -192,6 +194,8 @@ class DataWalk : public HappensBefore::Visitor {
       const bool place_unknown = first.graph_node == nullptr || second.graph_node == nullptr;
       if (first.call == second.call && place_unknown) return;
     }
+    if (early_starts_.may_overtake(conflict) && !flags_.is_deliberate(conflict))
+      return add_race(conflict, Clash::Early);
     if (covers(later, earlier.epoch) || flags_.is_deliberate(conflict)) return;
     // The update that an exchange is part of speaks for it.
     if (conflict.later.manner == trace::Manner::Exchange) return;
@@ -322,6 +326,7 @@ class DataWalk : public HappensBefore::Visitor {
   StopwatchCheck stopwatches_;
   Footprints footprints_;
   Flags flags_;
+  EarlyStarts early_starts_;
   DependencyLog dependencies_;
   GarbageTrail garbage_;
   Shadow exact_;

@@ -19,6 +19,7 @@ enum class Clash : std::uint8_t {
   AfterFree,      ///< The node uses what the other side has freed.
   Escaped,        ///< The earlier node ran once, during the capture of the later one's graph.
   HostFunctions,  ///< Unordered, but drivers run host functions one at a time.
+  Early,  ///< The later node is a programmatic launch that has not yet waited for the earlier.
 };
 
 /// Two accesses to the same bytes that should not meet. The earlier is always a node's.

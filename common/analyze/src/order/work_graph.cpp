@@ -76,7 +76,7 @@ class GraphBuilder {
 
  private:
   [[nodiscard]] Prerequisite link_of(const trace::Edge& edge) const {
-    return {graph_.node_of(edge.from, edge.node), edge.reason, edge.strength};
+    return {graph_.node_of(edge.from, edge.node), edge.reason, edge.strength, edge.programmatic};
   }
 
   /// Adds a node that waits for the links added since the last one.
@@ -152,7 +152,15 @@ class GraphBuilder {
     std::vector<NodeIndex> placed(nodes.size());
     for (const std::uint32_t i : orders_[index(id)]) {
       if (nodes[i].dependencies.empty()) follow(entry);
-      for (const std::uint32_t dependency : nodes[i].dependencies) follow(placed[dependency]);
+      const bool is_programmatic = nodes[i].dependencies.size() == 1 && nodes[i].call &&
+                                   trace_[*nodes[i].call].programmatic &&
+                                   operations[i] != no_operation;
+      for (const std::uint32_t dependency : nodes[i].dependencies) {
+        const NodeIndex earlier = placed[dependency];
+        graph_.start_after.add(
+            {earlier, Reason::GraphOrder, Strength::Guaranteed,
+             is_programmatic && graph_.nodes[earlier].is(OperationKind::Kernel)});
+      }
       for (const trace::NodeEdge& each : effect.nodes_after) {
         if (each.node == i) graph_.start_after.add(link_of(each.edge));
       }

@@ -70,6 +70,7 @@ struct Prerequisite {
   NodeIndex from = no_node;
   Reason reason = Reason::StreamOrder;
   Strength strength = Strength::Guaranteed;
+  bool programmatic = false;  ///< See trace::Edge.
 };
 
 /// The event records behind one successful `cudaEventElapsedTime`.
@@ -105,6 +106,12 @@ struct WorkGraph {
     const trace::Operation* const operation = nodes[node].operation;
     return operation != nullptr && operation->priority ? *operation->priority
                                                        : stream_of(node).priority;
+  }
+
+  /// The kernel at whose trigger a programmatic launch may start, or no_node.
+  [[nodiscard]] NodeIndex primary_of(NodeIndex node) const {
+    const Span<Prerequisite> links = start_after[node];
+    return !links.empty() && links.begin()->programmatic ? links.begin()->from : no_node;
   }
 
   /// The node of a call's work, or of one node of the graph that it launched; else the call's last.

@@ -66,6 +66,7 @@ class Arranger {
 
   [[nodiscard]] Point point_of(const trace::Edge& edge) const {
     Point point{static_cast<StepIndex>(edge.from)};
+    point.programmatic = edge.programmatic;
     if (edge.node) point.task = task_of(list_.steps[point.step], *edge.node);
     if (edge.strength == Strength::Seen) point.sureness = Sureness::Seen;
     if (edge.reason == Reason::ModuleLoad) point.sureness = Sureness::ByChance;

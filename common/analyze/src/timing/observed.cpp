@@ -177,12 +177,14 @@ class Observer {
         work.operation != nullptr ? work.operation->time.start + slack : Time::max();
     for (const Prerequisite& link : graph_.start_after[node]) {
       const NodeTiming& earlier = observed_.nodes[link.from];
-      if (earlier.end <= timing.ready || earlier.end > latest) continue;
+      // A programmatic launch starts at the trigger, whose time only that start tells.
+      const Time end = link.programmatic ? std::min(earlier.end, latest - slack) : earlier.end;
+      if (end <= timing.ready || end > latest) continue;
       // A marker only passes on what it waited for itself.
       const bool passed_on =
           graph_.nodes[link.from].operation == nullptr &&
           (link.reason == Reason::StreamOrder || link.reason == Reason::GraphOrder);
-      timing.ready = earlier.end;
+      timing.ready = end;
       timing.cause = passed_on ? earlier.cause : cause_of(link.reason);
       timing.blocker = operation_behind(link.from);
     }
@@ -249,7 +251,8 @@ class Observer {
       timing.cause = cause_of(engine);
       timing.blocker = graph_.node_of_operation[*filled_by];
       if (timing.cause == WaitCause::CopyEngine) engine_gaps_.push_back(start - full.end);
-    } else if (engine != Engine::HostFunctions && !holds_host(graph_.nodes[node])) {
+    } else if (engine != Engine::HostFunctions && !holds_host(graph_.nodes[node]) &&
+               graph_.primary_of(node) == no_node) {
       const bool after_kernel =
           timing.blocker != no_node && graph_.nodes[timing.blocker].is(OperationKind::Kernel);
       if (timing.ready <= timing.issued) {

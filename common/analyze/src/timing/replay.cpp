@@ -156,6 +156,13 @@ class Player final : model::Driver {
     return length(list_.steps[thread.step].*which, thread);
   }
 
+  /// An edit may have put other work in a kernel's place.
+  static void follow(Played& work, Played& earlier, bool programmatic) {
+    const bool starts_early = programmatic && work.job.kind == model::Kind::Kernel &&
+                              earlier.job.kind == model::Kind::Kernel;
+    (starts_early ? model::Machine::follow_trigger : model::Machine::follow)(work, earlier);
+  }
+
   void enter(StepIndex i) {
     const Step& step = list_.steps[i];
     const Order& order = orders_[i];
@@ -169,9 +176,10 @@ class Player final : model::Driver {
       const bool is_graph = step.call.kind == CallKind::GraphLaunch;
       machine_.issue(work, is_graph ? nullptr : &streams_[*step.call.stream]);
       for (const std::uint32_t earlier : work.task->after)
-        model::Machine::follow(work, works[earlier]);
+        follow(work, works[earlier], work.task->programmatic);
     }
-    for (const Point& point : order.start_after) model::Machine::follow(works[0], work_at(point));
+    for (const Point& point : order.start_after)
+      follow(works[0], work_at(point), point.programmatic);
     for (const StepIndex added : order.added_waits) {
       if (!step.tasks.empty()) model::Machine::follow(works[0], work_at({added}));
     }

@@ -33,15 +33,26 @@ void describe_kernel(const Analysis& analysis, Span<trace::Waves> known, Task& t
     for (const trace::Waves& each : known) {
       end += each.count * each.blocks;
       const model::Picoseconds work(each.work_ps);
-      task.blocks.push_back(
-          {end,
-           std::max<std::uint64_t>(1, each.blocks),
-           {each.wait, each.floor, work, each.pinned_read, each.pinned_written, each.faulted}});
+      task.blocks.push_back({end,
+                             std::max<std::uint64_t>(1, each.blocks),
+                             {each.wait,
+                              each.floor,
+                              work,
+                              each.pinned_read,
+                              each.pinned_written,
+                              each.faulted,
+                              {each.sync, each.trigger}}});
     }
     return;
   }
-  const Time alone =
+  Time alone =
       hardware.is_modelled ? kernel.time.duration() : to_time(analysis.usage_of(task.node).work);
+  // Where its sync is not known, only the part after its primary counts.
+  if (const NodeIndex primary = analysis.graph.primary_of(task.node); primary != no_node) {
+    const Time turn =
+        analysis.observed.nodes[primary].end + model::ticks(hardware.profile.latency.same_engine);
+    alone = std::clamp(kernel.time.end - turn, Time(), alone);
+  }
   model::WaveCost cost;
   if (hardware.waves(kernel) <= part) {
     cost.wait = alone - model::ticks(hardware.profile.kernel.overhead);
@@ -94,7 +105,7 @@ void describe_transfer(const Analysis& analysis, Task& task) {
   const Nanos held = hardware.is_modelled
                          ? nanos(operation.time.duration())
                          : analysis.usage_of(task.node).work + nanos(analysis.observed.engine_gap);
-  const Nanos moving = std::max(1.0, held - nanos(overhead));
+  const Nanos moving = std::max(hardware.is_modelled ? 0.0 : 1.0, held - nanos(overhead));
   const profile::Bandwidth most =
       job.route.link == model::Engine::Upload ? link.upload : link.download;
   const double speed = is_local ? 1e9
@@ -131,7 +142,9 @@ void read_tasks(WorkList& list) {
       task.job.priority = graph.priority_of(node);
       task.job.in_graph = work.graph_node != nullptr;
       for (const Prerequisite& link : graph.start_after[node]) {
-        if (link.from >= first) task.after.push_back(link.from - first);
+        if (link.from < first) continue;
+        task.after.push_back(link.from - first);
+        task.programmatic = link.programmatic;
       }
       if (work.operation == nullptr) {
         if (takes_timestamp(analysis.trace, work)) task.job.kind = model::Kind::Timestamp;

@@ -31,6 +31,7 @@ struct Task {
   std::vector<Blocks> blocks;        ///< Of a kernel.
   Time length{};                     ///< Of a host function.
   std::vector<std::uint32_t> after;  ///< The earlier tasks of its call that it waits for.
+  bool programmatic = false;  ///< It may start at the trigger of the one task that it waits for.
 };
 
 /// How far a step has got.
@@ -45,6 +46,7 @@ struct Point {
   Stage stage = Stage::Finished;
   trace::Optional<std::uint32_t> task;  ///< If not the last.
   Sureness sureness = Sureness::Promised;
+  bool programmatic = false;  ///< See trace::Edge.
 };
 
 /// What a wait costs its thread.

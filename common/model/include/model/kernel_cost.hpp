@@ -56,6 +56,9 @@ struct GridWork {
 [[nodiscard]] int blocks_per_multiprocessor(const profile::Hardware& device, std::uint64_t threads,
                                             std::uint64_t shared_bytes);
 
+/// How long a thread's arithmetic takes when nothing is in its way.
+[[nodiscard]] profile::Duration thread_time(const profile::Kernel& kernel, double operations);
+
 /// What `blocks` blocks that did `work`, and waited for `wait`, ask of the device. It leaves
 /// `faulted` at zero.
 [[nodiscard]] WaveCost wave_cost(const profile::Profile& profile, const GridWork& work, Time wait,

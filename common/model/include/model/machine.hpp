@@ -54,8 +54,8 @@ class Machine {
   static void follow(Work& work, Work& predecessor);
 
   /// The same for a programmatic launch: it may start at the trigger of the kernel `primary`, but
-  /// neither pass its sync nor end before that has finished. A kernel is the primary of one at
-  /// most.
+  /// neither pass its sync nor end before that has finished. Of several, only the first starts
+  /// early.
   static void follow_trigger(Work& kernel, Work& primary);
 
   /// Hands issued work over to the device: its call has done its part.

@@ -20,7 +20,7 @@ enum class Kind : std::uint8_t {
   Fill,  ///< A memset or a prefetch.
   HostFunction,
   HostThread,  ///< Host work in a stream that has a thread to itself.
-  ValueWait,   ///< Holds its stream until the driver says that a flag has its value.
+  ValueWait,   ///< A stream's wait for a value, or its write of one; the driver says when it ends.
 };
 
 /// The most that `CUDA_DEVICE_MAX_CONNECTIONS` gives.

@@ -95,6 +95,7 @@ void Grid::reset() {
   warp_operations_ = {};
   row_operations = 0;
   reached_ = {};
+  primary_end_.reset();
   hints_ = {};
   endless_poll_ = nullptr;
   if (std::exchange(parked_count_, 0) == 0) return;
@@ -136,6 +137,7 @@ void Grid::work() {
   show_progress(*launch_, next_block_, volume_of(grid_extent));
   block_index = index_at(next_block_++, grid_extent);
   block_wait_ = {};
+  memory_.footprint.set_early(launch_->is_programmatic);
   next_rank_ = 0;
   next_x_ = next_y_ = next_z_ = 0;
   memory_.sampler.begin_block();

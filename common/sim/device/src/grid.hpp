@@ -77,6 +77,9 @@ class Grid {
   void sleep(std::chrono::nanoseconds length);
   /// Lets the rest of the simulation reach the running thread's time.
   void catch_up();
+  /// The two calls of a programmatic dependent launch.
+  void trigger() const;
+  void wait_for_primary();
   void share_out(LibraryWork work);
   void print(const std::string& text) { result_.printed += text; }
   /// @param cause what the running thread did, such as "wrote 4 bytes at ...".
@@ -219,6 +222,7 @@ class Grid {
   std::chrono::nanoseconds block_wait_{};
   bool is_plain_block_ = false;  ///< It is not sampled, and no thread of it has waited so far.
   std::chrono::nanoseconds reached_{};  ///< How far the rest of the simulation has come.
+  std::optional<std::chrono::nanoseconds> primary_end_;  ///< Once a thread has waited for it.
   WaitHints hints_;
   const void* last_poll_ = nullptr;
   const void* endless_poll_ = nullptr;  ///< The same, while a loop waits for nothing but a flag.

@@ -30,6 +30,7 @@ void append_whole(std::vector<Window>& units, const Window& run, std::uintptr_t 
 
 void GridFootprint::begin(AccessOrder* order) {
   order_ = order;
+  is_early_ = false;
   seen_.forget();
   if (order != nullptr) tick_ = run_order.current(order);
 }
@@ -44,6 +45,7 @@ bool GridFootprint::may_cut() {
 void GridFootprint::look(Window bytes, Mode mode) {
   if (order_ == nullptr || seen_.is_repeat(bytes.begin, bytes.bytes)) return;
   const Muted muted(sites_);
+  if (mode == Mode::Look) set_early(false);
   run_order.any_look = run_order.any_look || mode == Mode::Look;
   if (may_cut() || !run_order.is_held_by(order_)) {
     end_step();
@@ -69,12 +71,19 @@ void GridFootprint::resume() {
   tick_ = now;
 }
 
+void GridFootprint::set_early(bool is_early) {
+  if (order_ != nullptr && is_early != is_early_) end_step();
+  is_early_ = is_early;
+}
+
 void GridFootprint::end_step() {
   sites_.close_all();
   const auto list = [&](const std::vector<Window>& runs, Mode mode) {
     if (order_ == nullptr || runs.empty()) return;
-    const std::vector<trace::Access> described = describe(runs, mode, tick_);
-    accesses_.insert(accesses_.end(), described.begin(), described.end());
+    for (trace::Access& access : describe(runs, mode, tick_)) {
+      if (is_early_ && access.manner == trace::Manner::Usual) access.manner = trace::Manner::Early;
+      accesses_.push_back(access);
+    }
   };
   list(looks_[0].take(), Mode::Look);
   list(looks_[1].take(), Mode::Exchange);

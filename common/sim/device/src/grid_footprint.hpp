@@ -33,6 +33,11 @@ class GridFootprint {
   /// The grid goes on after others have run.
   void resume();
 
+  /// Whether the running block of a programmatic launch has yet to wait for the kernel ahead of it.
+  /// A look at a flag counts as that wait.
+  [[nodiscard]] bool is_early() const { return is_early_; }
+  void set_early(bool is_early);
+
  private:
   bool may_cut();
   void end_step();
@@ -40,6 +45,7 @@ class GridFootprint {
   SiteTable& sites_;
   AccessOrder* order_ = nullptr;
   trace::Tick tick_ = 0;
+  bool is_early_ = false;
   SeenValues seen_;
   /// Of the open step. Sites add every look to theirs, which serves only to count its bytes.
   std::array<ByteSet, mode_count> sets_;

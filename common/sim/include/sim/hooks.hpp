@@ -118,4 +118,13 @@ enum class Absence : std::uint8_t { Unallocated, Freed, OtherDevice };
 /// @param poll where it looks at a flag, if it waits for that with no limit on the time.
 void kernel_wait_until(std::chrono::nanoseconds elapsed, const void* poll);
 
+/// A thread of the running grid lets a programmatic launch behind it start.
+/// @param waited,operations what that thread has done so far.
+void kernel_triggers(std::chrono::nanoseconds waited, std::uint64_t operations);
+
+/// Suspends the running grid until the kernel ahead of it has ended, and returns how long after the
+/// grid's start that was. The parameters are those of kernel_triggers().
+[[nodiscard]] std::chrono::nanoseconds kernel_awaits_primary(std::chrono::nanoseconds waited,
+                                                             std::uint64_t operations);
+
 }  // namespace streams::sim

@@ -128,9 +128,9 @@ cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long fl
   return cudaGetDriverEntryPointByVersion(name, function, CUDART_VERSION, flags, result);
 }
 
-// For device code. A dependent kernel starts only once the one before it has ended.
-STREAMS_SIM_OVERLOAD void cudaGridDependencySynchronize() {}
-STREAMS_SIM_OVERLOAD void cudaTriggerProgrammaticLaunchCompletion() {}
+// For device code.
+void cudaGridDependencySynchronize() noexcept;
+void cudaTriggerProgrammaticLaunchCompletion() noexcept;
 
 template <class T>
 STREAMS_SIM_OVERLOAD cudaError_t cudaHostGetDevicePointer(T** device_pointer, void* host_pointer,

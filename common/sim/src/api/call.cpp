@@ -199,7 +199,9 @@ WorkPtr Call::make_ordered_work(const Stream& stream, Task task,
   WorkPtr work =
       make_work(std::move(task), record.id, stream.device, stream.priority, std::move(lane));
   for (const trace::Edge& edge : effect.start_after) {
-    if (const WorkPtr earlier = unfinished_work(edge)) model::Machine::follow(*work, *earlier);
+    if (const WorkPtr earlier = unfinished_work(edge))
+      (edge.programmatic ? model::Machine::follow_trigger : model::Machine::follow)(*work,
+                                                                                    *earlier);
   }
   return work;
 }

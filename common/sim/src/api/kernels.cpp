@@ -118,6 +118,7 @@ KernelTask plan_kernel(Launch request, trace::Partition partition) {
 
 void launch_kernel(Call& call, Launch request, std::optional<int> priority) {
   call.record.kind = trace::CallKind::Launch;
+  call.record.programmatic = request.is_programmatic;
   call.set_line(request.file, request.line);
   Stream& stream = call.stream(request.stream);
   const bool is_captured = is_capturing(stream);

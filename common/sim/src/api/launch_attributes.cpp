@@ -1,22 +1,9 @@
 /// @file
-/// The attributes of launches and of kernel nodes. Only the priority and cooperation have an
-/// effect.
+/// The attributes of launches and of kernel nodes.
 #include "api/kernels.hpp"
-#include "tracing/tracer.hpp"
 
 namespace streams::sim {
 namespace {
-
-/// The kernel waits for the whole of the one before it, which CUDA allows but does not promise.
-void note_dependent_launch() {
-  static bool is_noted = false;
-  if (std::exchange(is_noted, true)) return;
-  constexpr const char* detail =
-      "programmatic dependent launches run one after another, so their "
-      "overlap is not timed, and a missing cudaGridDependencySynchronize is not found";
-  report(detail);
-  record(trace::Gap{trace::GapKind::UnmodelledOrdering, detail});
-}
 
 /// Fails the call unless the attribute has its effect, or may be left without effect.
 void check_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value) {
@@ -25,15 +12,13 @@ void check_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue& v
     case cudaLaunchAttributeIgnore:
     case cudaLaunchAttributePriority:
     case cudaLaunchAttributeCooperative:
+    case cudaLaunchAttributeProgrammaticStreamSerialization:
     case cudaLaunchAttributeAccessPolicyWindow:
     case cudaLaunchAttributeClusterSchedulingPolicyPreference:
     case cudaLaunchAttributeMemSyncDomain:
     case cudaLaunchAttributeMemSyncDomainMap:
     case cudaLaunchAttributePreferredSharedMemoryCarveout:
     case cudaLaunchAttributeNvlinkUtilCentricScheduling:
-      return;
-    case cudaLaunchAttributeProgrammaticStreamSerialization:
-      if (value.programmaticStreamSerializationAllowed != 0) note_dependent_launch();
       return;
     case cudaLaunchAttributeClusterDimension:
       if (is_cluster(value.clusterDim)) refuse("cudaLaunchAttributeClusterDimension");
@@ -71,6 +56,8 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
       if (each.id == cudaLaunchAttributePriority) priority = clamped_priority(each.val.priority);
       if (each.id == cudaLaunchAttributeCooperative)
         request.is_cooperative = each.val.cooperative != 0;
+      if (each.id == cudaLaunchAttributeProgrammaticStreamSerialization)
+        request.is_programmatic = each.val.programmaticStreamSerializationAllowed != 0;
     }
     launch_kernel(call, std::move(request), priority);
   });
@@ -82,6 +69,8 @@ cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t handle, cudaLaunchAt
     call.use_device();
     Node& node = node_at(handle, cudaGraphNodeTypeKernel);
     check_attribute(attribute, output(value));
+    require(attribute != cudaLaunchAttributeProgrammaticStreamSerialization,
+            "only a launch can have that attribute");
     if (attribute == cudaLaunchAttributePriority) node.priority = value->priority;
     if (attribute == cudaLaunchAttributeCooperative)
       set_cooperative(node.work, value->cooperative != 0);

@@ -36,7 +36,14 @@ struct GraphRun : std::enable_shared_from_this<GraphRun> {
       work.job.in_graph = true;
       const std::vector<std::uint32_t>& after = node.declared.dependencies;
       if (after.empty()) model::Machine::follow(work, before);
-      for (const std::uint32_t earlier : after) model::Machine::follow(work, *works[earlier]);
+      const auto* const kernel = std::get_if<KernelTask>(&node.task);
+      for (const std::uint32_t earlier : after) {
+        const bool starts_early = kernel != nullptr && kernel->launch.is_programmatic &&
+                                  after.size() == 1 &&
+                                  works[earlier]->job.kind == model::Kind::Kernel;
+        (starts_early ? model::Machine::follow_trigger : model::Machine::follow)(work,
+                                                                                 *works[earlier]);
+      }
     }
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       if (nodes[i].condition) test_at(*works[i], nodes[i], *works[i + 1]);

@@ -8,6 +8,7 @@
 #include <map>
 #include <tuple>
 
+#include "gpu/dependent_launch.hpp"
 #include "gpu/gpu.hpp"
 #include "gpu/kernel_runners.hpp"
 #include "host/deadlock.hpp"
@@ -70,6 +71,7 @@ void run_wave(Work& work, model::Wave& wave) {
                                     tracer() != nullptr ? &kernel.order : nullptr,
                                     machine().device.cache.bytes};
   const Launch& launch = std::get<KernelTask>(work.task).launch;
+  DependentWave dependent(work, wave);
   GridResult result;
   if (!kernel.fault) result = run_blocks(launch, wave.first_block, wave.blocks, environment);
 
@@ -86,9 +88,11 @@ void run_wave(Work& work, model::Wave& wave) {
   model::WaveCost cost =
       model::wave_cost(machine(), result.work, result.waits.longest_block, wave.blocks);
   cost.wait = std::max(cost.wait, scheduler().now() - wave.start);
+  dependent.amend(cost);
   for (const Window& window : result.managed) cost.faulted += migrate(window, work.job.device);
   kernel.faulted_bytes += cost.faulted;
-  if (tracer() != nullptr && depends_on_company(work.job, wave, cost)) {
+  const bool is_in_chain = launch.is_programmatic || cost.milestones.triggers();
+  if (tracer() != nullptr && (is_in_chain || depends_on_company(work.job, wave, cost))) {
     kernel.waves[wave.first_block] = {work.call,
                                       work.node,
                                       1,
@@ -98,7 +102,9 @@ void run_wave(Work& work, model::Wave& wave) {
                                       static_cast<std::uint64_t>(cost.work.count()),
                                       cost.pinned_read,
                                       cost.pinned_written,
-                                      cost.faulted};
+                                      cost.faulted,
+                                      cost.milestones.sync,
+                                      cost.milestones.trigger};
   }
   timing_model().has_run(wave, cost);
 }
@@ -106,7 +112,7 @@ void run_wave(Work& work, model::Wave& wave) {
 void record_waves(const KernelProgress& kernel) {
   const auto fields = [](const trace::Waves& each) {
     return std::tie(each.blocks, each.wait, each.floor, each.work_ps, each.pinned_read,
-                    each.pinned_written, each.faulted);
+                    each.pinned_written, each.faulted, each.sync, each.trigger);
   };
   for (auto entry = kernel.waves.begin(); entry != kernel.waves.end();) {
     trace::Waves equal = entry->second;

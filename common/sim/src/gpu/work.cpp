@@ -103,6 +103,7 @@ class Executor final : public model::Driver {
     if (!work->skipped && (kind == model::Kind::Copy || kind == model::Kind::Fill)) {
       end_transfer(*work);
     }
+    if (work->secondary != nullptr) own(*work->secondary).primary_end = work->end;
     if (unfinished_work({work->call}) == work) unfinished_calls().erase(work->call);
     if (work->node) unfinished_nodes().erase({work->call, *work->node});
     scheduler().unpark(work.get(), Time());

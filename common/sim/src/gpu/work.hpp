@@ -27,6 +27,7 @@ struct Work : model::Work {
   std::shared_ptr<model::Stream> lane;     ///< Its stream's, unless it belongs to a graph.
   std::shared_ptr<KernelProgress> kernel;  ///< While a kernel runs.
   trace::Tick early_tick = 0;              ///< When a transfer's first half moved.
+  Time primary_end{};  ///< Of a programmatic launch: when the kernel ahead of it ended.
 };
 
 /// The timing model of the process's devices.

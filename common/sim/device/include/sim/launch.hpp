@@ -49,6 +49,7 @@ struct Launch {
   const char* file = "";                             ///< A string literal.
   std::uint32_t line = 0;
   bool is_cooperative = false;  ///< All of its blocks run as one wave, and may wait for each other.
+  bool is_programmatic = false;  ///< It may start before the kernel ahead of it has ended.
 };
 
 /// Checks and enqueues a launch, and sets the thread's last error. The runtime defines it.
