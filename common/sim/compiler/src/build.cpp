@@ -216,7 +216,8 @@ class Builder {
                   "-fno-builtin-memmove",
                   "-fno-builtin-memset",
                   "-fno-builtin-memcmp",
-                  "-fno-stack-protector"};
+                  "-fno-stack-protector",
+                  "-fno-ipa-stack-alignment"};  // It would go by sim/light_hooks.h.
     // The string functions that the runtime watches must stay calls.
     append(command, {"-fno-builtin-strcpy", "-fno-builtin-strcmp", "-fno-builtin-strncpy",
                      "-fno-builtin-strncmp", "-fno-builtin-strcat", "-fno-builtin-sprintf"});
@@ -231,8 +232,7 @@ class Builder {
     if (language == Language::Cuda) {
       const std::string assembly = scratch_.path() / "unit.s";
       if (!launch(command, {"-S", file, "-o", assembly})) return false;
-      support::write_file(
-          assembly, inline_hooks(support::read_file(assembly), may_be_for_a_shared_library()));
+      support::write_file(assembly, inline_hooks(support::read_file(assembly)));
       return launch(command, {"-c", assembly, "-o", object});
     }
 #endif

@@ -102,11 +102,12 @@ std::string launch_bounds_of(const Source& source, const DeviceFunction& kernel)
 
 // Everything else that stands before a kernel applies to its host function.
 std::string attributes_of_body(const Source& source, const DeviceFunction& kernel) {
+  std::string attributes = "noipa, optimize(\"ipa-ra\")";  // See sim/light_hooks.h.
   for (Position at = declaration_start(source, kernel.specifier); at < kernel.shape.name.begin;
        ++at) {
-    if (source.is(at, "flatten") && source.is(at - 1, "(")) return "noipa, flatten";
+    if (source.is(at, "flatten") && source.is(at - 1, "(")) return attributes + ", flatten";
   }
-  return "noipa";
+  return attributes;
 }
 
 void rewrite_kernel(Source& source, const Outline& outline, const DeviceFunction& kernel) {

@@ -176,22 +176,24 @@ void count_bulk(std::size_t bytes) {
 
 #define STREAMS_CALLER __builtin_return_address(0)
 
-#define STREAMS_ACCESS_HOOKS(bytes)                                                       \
-  void __tsan_read##bytes(void* address) { before_read<bytes>(address, STREAMS_CALLER); } \
-  void __tsan_write##bytes(void* address) {                                               \
-    current_sites->note<Mode::Write, bytes>(address, STREAMS_CALLER);                     \
-  }                                                                                       \
-  void streams_sim_read##bytes(void* address, Site* site) {                               \
-    before_unusual_read<bytes>(address, STREAMS_CALLER, *site);                           \
-  }                                                                                       \
-  void streams_sim_write##bytes(void* address, Site* site) {                              \
-    SiteTable::leave_run<Mode::Write, bytes>(address, STREAMS_CALLER, *site);             \
-  }                                                                                       \
-  void __tsan_volatile_read##bytes(void* address) {                                       \
-    before_look<bytes>(address, true, STREAMS_CALLER);                                    \
-  }                                                                                       \
-  void __tsan_volatile_write##bytes(void* address) {                                      \
-    before_signal<Mode::Store, bytes>(address, STREAMS_CALLER);                           \
+#define STREAMS_ACCESS_HOOKS(bytes)                                                        \
+  void __tsan_read##bytes(void* address) { before_read<bytes>(address, STREAMS_CALLER); }  \
+  void __tsan_write##bytes(void* address) {                                                \
+    current_sites->note<Mode::Write, bytes>(address, STREAMS_CALLER);                      \
+  }                                                                                        \
+  void streams_sim_read##bytes(void* address, Site* site, const void* caller) {            \
+    before_unusual_read<bytes>(address, caller,                                            \
+                               current_sites->unless_sampling(*site, Mode::Read, caller)); \
+  }                                                                                        \
+  void streams_sim_write##bytes(void* address, Site* site, const void* caller) {           \
+    SiteTable::leave_run<Mode::Write, bytes>(                                              \
+        address, caller, current_sites->unless_sampling(*site, Mode::Write, caller));      \
+  }                                                                                        \
+  void __tsan_volatile_read##bytes(void* address) {                                        \
+    before_look<bytes>(address, true, STREAMS_CALLER);                                     \
+  }                                                                                        \
+  void __tsan_volatile_write##bytes(void* address) {                                       \
+    before_signal<Mode::Store, bytes>(address, STREAMS_CALLER);                            \
   }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.

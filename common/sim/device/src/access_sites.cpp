@@ -67,6 +67,7 @@ void SiteTable::note_at(Site& site, const Touch& touch) {
     if (open_count_ == open_.size()) close_all();
     open_[open_count_++] = &site;
   }
+  has_unsampled_sites_ = has_unsampled_sites_ || !is_sampling;
   site = {touch.caller,
           touch.address + touch.bytes,
           region.end - touch.bytes,
@@ -81,7 +82,7 @@ void SiteTable::note_at(Site& site, const Touch& touch) {
   if (grid_observer == nullptr) stack_of(site) = region.stack;
   if (site.space >= Space::Watched) return;
   site.run_begin = region.begin;
-  site.next = region.end;
+  site.next = region.end - (region.end % touch.alignment);
   site.accesses = 1;
 }
 
@@ -93,6 +94,7 @@ void SiteTable::report(Site& site) {
 
 void SiteTable::close_all() {
   const Muted muted(*this);
+  has_unsampled_sites_ = false;
   while (open_count_ > 0) {
     Site& site = *open_[--open_count_];
     report(site);

@@ -61,6 +61,8 @@ struct alignas(64) Site {
 
   [[nodiscard]] Run run() const {
     const std::uintptr_t length = next - run_begin;
+    if (step == 4)
+      return {run_begin, bytes, step, length / 4};  // The usual case, with no division.
     if (length <= 2 * step) return {run_begin, bytes, step, length == step ? 1U : 2U};
     return {run_begin, bytes, step, length / step};
   }
@@ -72,7 +74,7 @@ static_assert(sizeof(Site) == 64 && offsetof(Site, next) == 8 && offsetof(Site, 
               offsetof(Site, accesses) == 48);
 
 /// Set while the calling thread's observer wants to hear of each access.
-extern STREAMS_SIM_THREAD_LOCAL bool is_sampling __asm__("streams_sim_is_sampling");
+extern STREAMS_SIM_THREAD_LOCAL bool is_sampling;
 
 /// Knows the memory map, and keeps the results: one for the host, and one for each running grid.
 class Observer {
@@ -146,6 +148,16 @@ class SiteTable {
     return sites_[static_cast<std::size_t>(mode)][slot];
   }
 
+  /// A kernel's own sites do not ask whether it is sampling, so they stay closed while it is.
+  Site& unless_sampling(Site& own, Mode mode, const void* caller) {
+    return is_sampling ? site_of(mode, caller) : own;
+  }
+  /// Sets is_sampling.
+  void set_sampling(bool is_on) {
+    is_sampling = is_on;
+    if (is_on && has_unsampled_sites_) close_all();
+  }
+
   /// The same for any size. `touch.bytes` is from 1 to 2^32 - 1.
   Site& note(const Touch& touch) {
     Site& site = site_of(touch.mode, touch.caller);
@@ -180,6 +192,7 @@ class SiteTable {
   std::array<std::array<Stack, slots>, mode_count> stacks_{};  ///< Apart, to keep a Site small.
   std::array<Site*, mode_count * slots> open_{};
   std::size_t open_count_ = 0;
+  bool has_unsampled_sites_ = false;  ///< Open ones, from while is_sampling was not set.
 };
 
 /// Mutes a table for as long as it lives.
@@ -203,7 +216,8 @@ extern SiteTable host_sites;
 extern STREAMS_SIM_THREAD_LOCAL SiteTable* current_sites;
 
 template <Mode How, std::size_t Bytes>
-[[gnu::noinline]] void SiteTable::leave_run(const void* pointer, const void* caller, Site& site) {
+[[gnu::noinline, gnu::flatten]] void SiteTable::leave_run(const void* pointer, const void* caller,
+                                                          Site& site) {
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   current_sites->note_at(site, {address, Bytes, How, caller, alignment_of(Bytes)});
 }

@@ -128,7 +128,7 @@ void Grid::work() {
   thread.index.z = thread_index.z = next_z_;
   thread.has_parked = false;
   thread.clock.restart();
-  is_sampling = memory_.sampler.turn_to(thread.rank);
+  memory_.sites.set_sampling(memory_.sampler.turn_to(thread.rank));
   // The sampler has to hear of each of its threads.
   row_end = is_sampling ? 0 : std::min(block_extent.x, x + lanes - lane());
 }

@@ -108,7 +108,7 @@ void Grid::resume(const SuspendedBlock& block, std::chrono::nanoseconds time) {
   entry_ = &thread_->context;
   is_plain_block_ = false;
   memory_.sampler.begin_block();
-  is_sampling = memory_.sampler.turn_to(thread_->rank);
+  memory_.sites.set_sampling(memory_.sampler.turn_to(thread_->rank));
 }
 
 void Grid::run_cooperatively() {

@@ -48,7 +48,7 @@ Turn Grid::resume_next() {
   if (runnable_.empty()) find_runnable();
   Context& from = thread_->context;
   Context& to = take_runnable();
-  is_sampling = memory_.sampler.turn_to(thread_->rank);
+  memory_.sites.set_sampling(memory_.sampler.turn_to(thread_->rank));
   check_clock();
   return turn_between(from, to);
 }

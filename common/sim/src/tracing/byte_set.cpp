@@ -10,12 +10,10 @@
 namespace streams::sim {
 namespace {
 
-constexpr std::size_t recent_pages = 1024;
+constexpr std::size_t recent_pages = 2048;
 
-// Multiplying spreads the pages of a stride that is a power of two.
-std::size_t place_of(std::uintptr_t page) {
-  return (page * 0x9e3779b97f4a7c15U >> 32U) % recent_pages;
-}
+// Neighbouring pages never share a place, and those of a stride that is a power of two seldom do.
+std::size_t place_of(std::uintptr_t page) { return (page ^ (page / recent_pages)) % recent_pages; }
 
 std::uintptr_t end_of(const Window& run) { return run.begin + run.bytes; }
 
@@ -172,7 +170,11 @@ std::vector<Window> ByteSet::take() {
   }
   spread_strided();
   if (!pages_.empty()) {
-    for (const auto& [number, bits] : pages_) list_bits(number, bits);
+    // In order, since sorting what they hold would take far longer.
+    std::vector<std::pair<std::uintptr_t, const Page*>> sorted;
+    for (const auto& [number, bits] : pages_) sorted.emplace_back(number, &bits);
+    std::sort(sorted.begin(), sorted.end());
+    for (const auto& [number, bits] : sorted) list_bits(number, *bits);
     pages_.clear();
     recent_.clear();
   }
@@ -182,9 +184,11 @@ std::vector<Window> ByteSet::take() {
 
 void merge(std::vector<Window>& runs) {
   const auto is_before = [](const Window& a, const Window& b) { return a.begin < b.begin; };
-  if (!std::is_sorted(runs.begin(), runs.end(), is_before)) {
-    std::stable_sort(runs.begin(), runs.end(), is_before);
-  }
+  // Mostly a few are followed by many that are in order.
+  const auto is_after = [](const Window& a, const Window& b) { return a.begin > b.begin; };
+  const auto in_order = std::is_sorted_until(runs.rbegin(), runs.rend(), is_after).base();
+  std::stable_sort(runs.begin(), in_order, is_before);
+  std::inplace_merge(runs.begin(), in_order, runs.end(), is_before);
   std::size_t kept = 0;
   for (const Window run : runs) {
     if (kept > 0 && run.begin <= end_of(runs[kept - 1])) {
@@ -200,6 +204,7 @@ void merge(std::vector<Window>& runs) {
 std::vector<trace::Access> describe(const std::vector<Window>& runs, Mode mode, trace::Tick tick) {
   trace::Access kind = kind_of(mode, tick);
   std::vector<trace::Access> accesses;
+  accesses.reserve(runs.size());
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const Window& run = runs[i];
     // Two runs of one length are usually two buffers; three evenly spaced ones are a pattern.

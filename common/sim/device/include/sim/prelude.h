@@ -16,5 +16,6 @@
 #include <sim/device_math.h>
 #include <sim/device_threads.h>
 #include <sim/generated.h>
+#include <sim/light_hooks.h>
 
 #include <new>
