@@ -230,6 +230,32 @@ END
   expect 7 '1 x put' "$streamscope" sim main.cu "$PWD/libput.so"
 }
 
+# Host code and kernels both keep many values alive across accesses that leave their pattern.
+@test "registers_outlast_checks" {
+  cat >live.cu <<'END'
+#ifdef PRAGMA
+#pragma GCC optimize("O2")
+#endif
+#define SUMS(T, x) T x##0 = 0, x##1 = 1, x##2 = 2, x##3 = 3, x##4 = 4, x##5 = 5, x##6 = 6, x##7 = 7
+#define ADD(x) x##0 += x##1 += x##2 += x##3 += x##4 += x##5 += x##6 += x##7 += in[i * i % 4099]
+#define MIX SUMS(double, d); SUMS(unsigned, u); for (int i = 0; i < 999; ++i) { ADD(d); ADD(u); } *out = d0 / u0
+__global__ void on_device(const unsigned* in, double* out) { MIX; }
+void on_host(const unsigned* in, double* out) { MIX; }
+[[gnu::no_sanitize_thread]] void unchecked(const unsigned* in, double* out) { MIX; }
+int main() {
+  unsigned* in; double* out;
+  cudaMallocManaged(&in, 4099 * sizeof *in); cudaMallocManaged(&out, 3 * sizeof *out);
+  for (int i = 0; i < 4099; ++i) in[i] = i;
+  on_device<<<9, 64>>>(in, out); cudaDeviceSynchronize(); on_host(in, out + 1); unchecked(in, out + 2);
+  return out[0] == out[2] && out[1] == out[2] ? 7 : 1;
+}
+END
+  for flags in -O3 -Xcompiler=-O2,-flto -DPRAGMA; do
+    "$streamscope-simcc" "$flags" live.cu -o live
+    STREAMSCOPE_TRACE=$PWD/trace run -7 ./live
+  done
+}
+
 @test "program_for_a_gpu" {
   expect_one_line 2 'not built for the simulator.*toolchain.cmake' "$streamscope" sim "$(type -P true)"
 }

@@ -216,8 +216,7 @@ class Builder {
                   "-fno-builtin-memmove",
                   "-fno-builtin-memset",
                   "-fno-builtin-memcmp",
-                  "-fno-stack-protector",
-                  "-fno-ipa-stack-alignment"};  // It would go by sim/light_hooks.h.
+                  "-fno-stack-protector"};
     // The string functions that the runtime watches must stay calls.
     append(command, {"-fno-builtin-strcpy", "-fno-builtin-strcmp", "-fno-builtin-strncpy",
                      "-fno-builtin-strncmp", "-fno-builtin-strcat", "-fno-builtin-sprintf"});
@@ -225,6 +224,8 @@ class Builder {
     append(command, {"-fno-inline-functions-called-once", "--param=large-stack-frame=0",
                      "--param=large-stack-frame-growth=0"});
     append(command, common_flags(language));
+    // Only kernels may go by what sim/light_hooks.h defines, whatever flags the user gave.
+    append(command, {"-fno-ipa-ra", "-fno-ipa-stack-alignment", "-fno-lto"});
     // These two read comments and layout, which preprocessing has changed.
     append(command, {"-Wno-implicit-fallthrough", "-Wno-misleading-indentation"});
     if (language == Language::C) append(command, {"-x", "cpp-output"});  // g++ would read it as C++

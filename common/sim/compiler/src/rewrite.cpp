@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "messages.hpp"
 #include "passes.hpp"
 #include "support/text.hpp"
 #include "toolkit.hpp"
@@ -58,6 +59,29 @@ bool is_optimization_hint(const Source& source, Position at) {
   return text == "__noinline__" && !source.is_any(at - 1, {"(", ",", "::", "["});
 }
 
+// With options of its own, other code than kernels could go by sim/light_hooks.h, or a kernel could
+// use wider registers. So then g++ is kept from learning what those hooks change.
+void keep_light_hooks_safe(Source& source) {
+  constexpr std::string_view own_option = R"("ipa-ra")";
+  std::vector<Position> uses;
+  bool has_other_options = false;
+  for (Position at = 0; at < source.size(); ++at) {
+    const std::string_view text = source[at].text;
+    if (source[at].kind == TokenKind::Pragma) {
+      has_other_options = has_other_options || mentions(text, {"optimize", "target"});
+    } else if (source.is(at + 1, "(") &&
+               source.is_any(at, {"optimize", "__optimize__", "target", "__target__"})) {
+      const bool is_own = source[at].in_system_header && source.is(at + 2, own_option);
+      if (is_own) uses.push_back(at + 2);
+      const bool is_option =
+          source[at + 2].kind == TokenKind::Literal || source[at + 2].kind == TokenKind::Number;
+      has_other_options = has_other_options || (is_option && !is_own);
+    }
+  }
+  if (!has_other_options) return;
+  for (const Position use : uses) source.replace(use, R"("no-ipa-ra")");
+}
+
 }  // namespace
 
 Outline read_outline(Source& source) {
@@ -86,6 +110,7 @@ std::string rewrite(std::string_view preprocessed) {
   rewrite_variables(source, outline);
   rewrite_launches(source, outline);
   rewrite_device_calls(source, outline);
+  keep_light_hooks_safe(source);
   return source.edited();
 }
 

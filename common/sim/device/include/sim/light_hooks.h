@@ -8,7 +8,7 @@
 #pragma once
 
 /// @cond CUDA
-#if defined(__x86_64__) && !defined(__AVX__)
+#if defined(__x86_64__) && !defined(__AVX__) && !defined(__code_model_large__)
 #define STREAMS_SIM_LIGHT_HOOK(name)                                                               \
   extern "C" [[gnu::no_sanitize_thread, gnu::used, gnu::no_reorder, gnu::optimize("ipa-ra")]] void \
   __builtin___tsan_##name(void*) noexcept {                                                        \
