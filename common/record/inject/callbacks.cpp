@@ -102,6 +102,7 @@ class ThreadCalls {
     entry.status = status;
     entry.per_thread = function.per_thread;
     if (has_effect && decoder.decode != nullptr) decoder.decode(data.functionParams, call_);
+    if (has_effect && call_observer != nullptr) call_observer(call_);
     if (runtime_depth_ == 0) write();
   }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cupti_versions.hpp"
+#include "decoders.hpp"
 
 namespace streams::record {
 
@@ -11,5 +12,8 @@ namespace streams::record {
 
 /// Turns on the callbacks for the runtime, and for the driver calls that a trace needs.
 [[nodiscard]] CUptiResult enable_callbacks(CUpti_SubscriberHandle subscriber);
+
+/// If set, is shown each driver call that had an effect, before that returns. For the watched run.
+inline void (*call_observer)(const DecodedCall& call) = nullptr;
 
 }  // namespace streams::record

@@ -12,6 +12,7 @@
 #include "device_work.hpp"
 #include "gaps.hpp"
 #include "python_sites.hpp"
+#include "sights.hpp"
 #include "support/quantities.hpp"
 
 namespace streams::record {
@@ -206,6 +207,7 @@ trace::Trace to_trace(Journal journal) {
   add_ranges(journal, trace);
   add_overheads(journal, trace);
   add_migrations(journal, trace);
+  add_sights(journal, trace);
   trace::normalize(trace);
   return trace;
 }

@@ -51,6 +51,7 @@ bool add_entry(Journal& journal, EntryType type, std::string_view bytes) {
          collect<MigrationEntry>(type, bytes, journal.migrations) ||
          collect<OverheadEntry>(type, bytes, journal.overheads) ||
          collect<HostFunctionRunEntry>(type, bytes, journal.host_function_runs) ||
+         collect<SightEntry>(type, bytes, journal.sights) ||
          collect<DeviceEntry>(type, bytes, journal.devices) ||
          collect<NoticeEntry>(type, bytes, journal.notices) ||
          take<ProcessEntry>(type, bytes, process) || take<NameEntry>(type, bytes, name) ||

@@ -9,6 +9,7 @@
 
 #include "record/convert.hpp"
 #include "record/source_lines.hpp"
+#include "sights.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
@@ -22,18 +23,45 @@ std::optional<std::string> why_not_loadable(const std::string& library) {
   return dlerror();
 }
 
-std::string usable_recorder() {
+std::filesystem::path usable_watcher() {
+  auto watcher = support::install_root() / "lib/streamscope/watch" / STREAMS_RECORDER_FILE;
+  if (!std::filesystem::exists(watcher)) {
+    throw support::Unavailable(
+        "this streamscope cannot watch for races on a GPU: on x86-64, install the toolkit's "
+        "Sanitizer API (cuda-sanitizer-api), then run `make clean` and build again");
+  }
+  if (const auto reason = why_not_loadable(watcher)) {
+    throw support::Unavailable("the Sanitizer API cannot be loaded (" + *reason +
+                               "); add the toolkit's compute-sanitizer folder to LD_LIBRARY_PATH");
+  }
+  return watcher;
+}
+
+/// The watcher stands in for some of the C library's functions. `LD_PRELOAD` cannot hold a path
+/// with a space, so it gets a link in `folder`.
+void preload(const std::string& library, const std::filesystem::path& folder,
+             support::Process& program) {
+  const auto link = std::filesystem::absolute(folder / STREAMS_RECORDER_FILE);
+  std::filesystem::create_symlink(library, link);
+  const char* const others = std::getenv("LD_PRELOAD");
+  program.environment["LD_PRELOAD"] =
+      (others != nullptr ? others + std::string(":") : "") + link.string();
+}
+
+std::string usable_recorder(const Options& options) {
   if (const auto reason = why_not_loadable("libcuda.so.1")) {
     throw support::Unavailable("no NVIDIA driver was found (" + *reason +
                                "); without a GPU, use `streamscope sim FILE.cu`");
   }
-  const auto recorder = support::install_root() / "lib/streamscope" / STREAMS_RECORDER_FILE;
+  auto recorder = support::install_root() / "lib/streamscope" / STREAMS_RECORDER_FILE;
   if (!std::filesystem::exists(recorder)) {
     throw support::Unavailable(
         "this streamscope was built without its recorder: install CUDA 12.4 or later with CUPTI, "
         "then run `make clean` and build again");
   }
-  if (const auto reason = why_not_loadable(recorder)) {
+  if (options.watch) {
+    recorder = usable_watcher();
+  } else if (const auto reason = why_not_loadable(recorder)) {
     throw support::Unavailable("CUPTI cannot be loaded (" + *reason +
                                "); add its folder, usually the toolkit's extras/CUPTI/lib64, to "
                                "LD_LIBRARY_PATH");
@@ -70,6 +98,7 @@ void gather(const std::filesystem::path& folder, Recording& recording) {
   for (const auto& file : std::filesystem::directory_iterator(folder)) {
     const std::string bytes = support::read_file(file.path());
     Journal journal = parse_journal(bytes);
+    require_watchable(journal);
     if (auto failure = failure_of(journal)) {
       recording.failures.push_back(std::move(*failure));
     } else if (!journal.calls.empty()) {
@@ -92,12 +121,14 @@ void gather(const std::filesystem::path& folder, Recording& recording) {
 }  // namespace
 
 Recording record_program(support::Process program, const Options& options) {
-  const std::string recorder = usable_recorder();
+  const std::string recorder = usable_recorder(options);
   const support::TemporaryFolder journals;
   program.environment["CUDA_INJECTION64_PATH"] = recorder;
   program.environment["NVTX_INJECTION64_PATH"] = recorder;
   program.environment[folder_variable] = std::filesystem::absolute(journals.path());
   if (options.passive) program.environment[passive_variable] = "1";
+  std::optional<support::TemporaryFolder> links;
+  if (options.watch) preload(recorder, links.emplace().path(), program);
 
   Recording recording{support::run(program), {}, {}};
   gather(journals.path(), recording);

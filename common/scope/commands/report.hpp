@@ -43,9 +43,12 @@ inline void print_result(const std::string& text) {
 
 /// Prints the explanation that `run` and `sim` end with. It goes to stderr, since stdout is the
 /// program's.
-inline void report(const trace::Trace& trace) {
-  const std::string text = to_text(trace, analyze::explain(trace), text_style(STDERR_FILENO));
+inline void report(const trace::Trace& trace, const analyze::Report& found) {
+  const std::string text = to_text(trace, found, text_style(STDERR_FILENO));
   std::fputs(("\nstreamscope:\n" + text).c_str(), stderr);
 }
+
+/// Explains a trace, and prints that.
+inline void report(const trace::Trace& trace) { report(trace, analyze::explain(trace)); }
 
 }  // namespace streams::scope

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string_view>
 
+#include "record/session.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "trace/writer.hpp"
@@ -35,6 +36,24 @@ inline void keep_trace(const std::string& path, const std::optional<trace::Trace
   if (path.empty()) return;
   if (trace) return trace::write_trace(path, *trace);
   trace::write_trace(path, {origin, {{trace::GapKind::Interrupted, "no CUDA call was traced"}}});
+}
+
+/// Runs `command` on the GPU, keeps its trace at `path` as keep_trace() does, and says what went
+/// wrong.
+inline record::Recording record_and_tell(const std::vector<std::string>& command,
+                                         const record::Options& options, const std::string& path) {
+  support::Process program{command};
+  program.outlive_interrupt = true;
+  record::Recording recording = record::record_program(program, options);
+  keep_trace(path, recording.trace, {});
+  tell_of_signal(recording.result, recording.trace.has_value());
+  for (const std::string& failure : recording.failures) tell(failure);
+  if (!recording.trace && recording.failures.empty()) {
+    tell(command.front() +
+         " made no CUDA call on a GPU, so there is nothing to explain (for a program that is "
+         "built for the simulator, use `streamscope sim PROGRAM`)");
+  }
+  return recording;
 }
 
 }  // namespace streams::scope

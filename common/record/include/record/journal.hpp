@@ -62,6 +62,7 @@ enum class EntryType : std::uint32_t {
   Range,
   PythonStack,
   Block,
+  Sight,
 };
 
 /// Precedes each entry. The struct that `type` names comes next, then a tail of any length, then
@@ -351,6 +352,30 @@ struct RangeEntry {
   std::uint32_t thread = 0;
   bool opens = false;
   bool stacked = false;  ///< Pushed and popped on one thread, not started and ended.
+};
+
+/// What a SightEntry tells. The comments name its fields and its tail.
+enum class Sight : std::uint32_t {
+  Begun,         ///< The process is watched, so its work has no times.
+  Refused,       ///< It cannot be watched, for the reason in the tail.
+  Missed,        ///< Some accesses were not seen, as the tail says.
+  Limit,         ///< The tail names something that is never checked.
+  Kernel,        ///< Tail: each trace::Access of the launch `work`.
+  PartOfKernel,  ///< The same, for a kernel that may have touched more.
+  Host,          ///< Tail: a trace::Access of `thread`, or of the host function `work`.
+  Flag,          ///< Tail: the trace::Access with which the host waited for a value to change.
+};
+
+/// What only a watched run sees.
+struct SightEntry {
+  static constexpr EntryType type = EntryType::Sight;
+  Sight sight{};
+  /// A kernel's ActivityEntry::channel, in which a watched run numbers its launches; or the
+  /// correlation of a host function.
+  std::uint32_t work = 0;
+  std::uint32_t thread = 0;
+  StackId stack{};
+  Timestamp time = 0;
 };
 
 }  // namespace streams::record

@@ -46,6 +46,7 @@ struct Journal {
   std::vector<Tailed<DeviceEntry>> devices;
   std::vector<HostFunctionRunEntry> host_function_runs;
   std::vector<Tailed<RangeEntry>> ranges;
+  std::vector<Tailed<SightEntry>> sights;  ///< None unless the run was watched.
 
   /// The text of a name; empty if there is none.
   [[nodiscard]] std::string_view text(NameId id) const;

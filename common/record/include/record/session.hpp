@@ -15,6 +15,8 @@ namespace streams::record {
 struct Options {
   /// Keep to what CUPTI documents: no kernel arguments, graph nodes or host functions' times.
   bool passive = false;
+  /// See which bytes the kernels and the host touch, in place of when the work ran.
+  bool watch = false;
 };
 
 /// What became of a program.
@@ -28,7 +30,8 @@ struct Recording {
 
 /// Runs `program` to its end and gathers its trace.
 /// @throws support::Unavailable before the program starts, if there is no driver, no CUPTI or no
-/// recorder library, or if another tool is being injected.
+/// recorder library, or if another tool is being injected; and after it, if the GPU cannot be
+/// watched.
 [[nodiscard]] Recording record_program(support::Process program, const Options& options = {});
 
 }  // namespace streams::record

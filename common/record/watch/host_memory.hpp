@@ -1,0 +1,40 @@
+/// @file
+/// The blocks of pinned and managed memory, which both the host and kernels can touch.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "notes.hpp"
+
+namespace streams::record::watch {
+
+/// One such block.
+struct HostBlock {
+  Stretch stretch;
+  trace::MemoryKind kind{};
+};
+
+/// @param is_registered The program's own memory, whose first and last page hold other things.
+void add_host_block(HostBlock block, bool is_registered);
+
+/// The block that starts here, if any does, is about to be freed.
+void forget_host_block(Handle address);
+
+/// Whether there is any.
+[[nodiscard]] bool has_host_blocks();
+
+/// The block that holds an address.
+[[nodiscard]] std::optional<HostBlock> host_block_at(Handle address);
+
+/// The blocks that a kernel with these arguments is taken to reach.
+[[nodiscard]] std::vector<Stretch> blocks_in_reach(std::string_view arguments);
+
+/// From now on any kernel is taken to reach the blocks that these arguments point into.
+void keep_in_reach(std::string_view arguments);
+
+/// Notes it if a kernel has touched a block that was not guarded for it.
+void check_guarded(const std::vector<trace::Access>& accesses, const std::vector<Stretch>& guarded);
+
+}  // namespace streams::record::watch

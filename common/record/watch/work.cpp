@@ -1,0 +1,209 @@
+/// @file
+/// Writes a record of no length for each piece of work, and finds the host's memory that it uses.
+#include "work.hpp"
+
+#include <atomic>
+#include <cstring>
+
+#include "activities.hpp"
+#include "cuda_calls.hpp"
+#include "filled_buffers.hpp"
+#include "host_memory.hpp"
+#include "kernels.hpp"
+#include "record/journal_reader.hpp"
+#include "unfinished.hpp"
+
+namespace streams::record {
+namespace watch {
+namespace {
+
+using trace::MemoryKind;
+using trace::OperationKind;
+
+/// What the driver call that a thread is in has issued so far.
+struct Issued {
+  CUcontext context = nullptr;
+  bool launches = false;
+  bool registers = false;  ///< Pins memory that the program already has.
+  LaunchGroup group;
+  std::vector<ActivityEntry> records;
+  std::vector<Use> uses;
+};
+
+/// Never destroyed: programs call CUDA from their own static destructors.
+Issued& issued() {
+  static thread_local auto* const own = new Issued;
+  return *own;
+}
+
+std::atomic<int> open_captures{0};
+
+bool begins(std::string_view text, std::string_view prefix) {
+  return text.substr(0, prefix.size()) == prefix;
+}
+
+CUstream stream_of(const CallEntry& call) {
+  if (call.stream != 0) return reinterpret_cast<CUstream>(call.stream);
+  return call.per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+}
+
+bool is_captured(const CallEntry& call) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  if (open_captures > 0 && stream_of(call) != CU_STREAM_LEGACY && call.verb != Verb::DestroyStream)
+    STREAMS_TRY(cuStreamIsCapturing, stream_of(call), &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+MemoryKind kind_of(const Operand& operand) {
+  if (operand.space == Space::Array) return MemoryKind::Device;
+  if (const auto block = host_block_at(operand.address)) return block->kind;
+  if (operand.space != Space::Unknown)
+    return operand.space == Space::Host ? MemoryKind::Pageable : MemoryKind::Device;
+  unsigned type = 0;
+  STREAMS_TRY(cuPointerGetAttribute, &type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, operand.address);
+  return type == CU_MEMORYTYPE_DEVICE ? MemoryKind::Device : MemoryKind::Pageable;
+}
+
+/// Adds a copy or a memset.
+ActivityEntry& add_transfer(OperationKind kind, const std::vector<Operand>& operands) {
+  ActivityEntry& record = issued().records.emplace_back();
+  record.kind = kind;
+  for (const Operand& operand : operands) {
+    if (operand.bytes == 0 || operand.rows == 0) continue;
+    const MemoryKind memory = kind_of(operand);
+    (operand.written ? record.transfer.to : record.transfer.from) = memory;
+    if (operand.written) record.transfer.bytes += operand.bytes * operand.rows;
+    const Handle end = operand.address + ((operand.rows - 1) * operand.pitch) + operand.bytes;
+    if (memory == MemoryKind::Pinned || memory == MemoryKind::Managed)
+      issued().uses.push_back({{operand.address, end}, operand.written});
+  }
+  return record;
+}
+
+/// A host that waits for a kernel's flag must be seen to look at it before it is set. Once is
+/// enough to know the flag, so only a process's first launches are held up for that.
+std::uintptr_t flags_for_launch() {
+  constexpr int most_lingering = 64;
+  static std::atomic<int> lingering{0};
+  if (getenv("W_NOLINGER")) return 0;  // PROBE
+  return has_host_blocks() && lingering++ < most_lingering ? lingers_flag : 0;
+}
+
+ActivityEntry& add_kernel(const Sanitizer_LaunchData& launch, Sanitizer_StreamHandle stream) {
+  ActivityEntry& record = issued().records.emplace_back();
+  record.name = launch.functionName == nullptr ? NameId{} : intern(launch.functionName);
+  record.shape.grid = {launch.gridDim_x, launch.gridDim_y, launch.gridDim_z};
+  record.shape.block = {launch.blockDim_x, launch.blockDim_y, launch.blockDim_z};
+  record.channel = watch_launch(launch, stream, flags_for_launch(), issued().group);
+  return record;
+}
+
+std::vector<Operand> operands_of(const Sanitizer_MemcpyData& copy) {
+  const auto direction = copy.direction;
+  const auto space = [](bool on_host) { return on_host ? Space::Host : Space::Device; };
+  const bool within_host = direction == SANITIZER_MEMCPY_DIRECTION_HOST_TO_HOST;
+  const auto rows = static_cast<std::uint32_t>(std::max<std::uint64_t>(copy.height, 1) *
+                                               std::max<std::uint64_t>(copy.depth, 1));
+  const std::uint64_t bytes = rows > 1 ? copy.width : copy.size;
+  return {{copy.srcAddress, bytes,
+           space(within_host || direction == SANITIZER_MEMCPY_DIRECTION_HOST_TO_DEVICE), false,
+           rows, copy.srcPitch},
+          {copy.dstAddress, bytes,
+           space(within_host || direction == SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_HOST), true, rows,
+           copy.dstPitch}};
+}
+
+Operand operand_of(const Sanitizer_MemsetData& fill) {
+  const auto rows = static_cast<std::uint32_t>(std::max<std::uint64_t>(fill.height, 1));
+  return {fill.address, fill.width * std::max(fill.elementSize, 1U), Space::Device, true, rows,
+          fill.pitch};
+}
+
+/// Kernels may touch any byte of the host's blocks that they can reach.
+void guard_for_kernels(std::string_view arguments) {
+  Issued& work = issued();
+  work.group.guarded = blocks_in_reach(arguments);
+  for (const Stretch& block : work.group.guarded) work.uses.push_back({block, true});
+}
+
+void add_work(const DecodedCall& call) {
+  const CallEntry& entry = call.entry;
+  Issued& work = issued();
+  if (entry.verb == Verb::Copy || entry.verb == Verb::Memset) {
+    add_transfer(entry.verb == Verb::Copy ? OperationKind::Copy : OperationKind::Memset,
+                 elements_of<Operand>(call.tail));
+  } else if (entry.verb == Verb::Launch || !work.group.numbers.empty()) {
+    guard_for_kernels(call.tail);
+    follow(work.context, std::move(work.group), stream_of(entry));
+  }
+  for (ActivityEntry& record : work.records) {
+    record.start = record.end = entry.begin;
+    record.correlation = entry.correlation;
+    record.device = entry.device;
+    append(record);
+  }
+  follow_order(entry, work.records.empty() ? trace::Transfer{} : work.records.front().transfer,
+               std::move(work.uses));
+}
+
+}  // namespace
+
+void on_driver_entry(std::string_view function, const Sanitizer_CallbackData& data) {
+  issued() = {data.context, begins(function, "cuLaunch") || begins(function, "cuGraphLaunch"),
+              begins(function, "cuMemHostRegister")};
+  if (begins(function, "cuCtxDestroy")) {
+    close_contexts(*static_cast<const CUcontext*>(data.functionParams), {});
+  } else if (begins(function, "cuDevicePrimaryCtxReset")) {
+    close_contexts(nullptr, *static_cast<const CUdevice*>(data.functionParams));
+  } else if (begins(function, "cuMemFreeHost") || begins(function, "cuMemHostUnregister") ||
+             begins(function, "cuMemFree_")) {
+    forget_host_block(*static_cast<const Handle*>(data.functionParams));
+  } else if (issued().launches || begins(function, "cuMemAlloc") || begins(function, "cuStream")) {
+    prepare_context(data.context);
+  }
+  // A captured function is stored, to run many times.
+  if (begins(function, "cuLaunchHostFunc") && open_captures == 0)
+    watch_for_filling(
+        *static_cast<cuLaunchHostFunc_params*>(const_cast<void*>(data.functionParams)));
+}
+
+void on_launch(const Sanitizer_LaunchData& launch) {
+  if (issued().launches) add_kernel(launch, launch.hStream);
+}
+
+void on_node_launch(const Sanitizer_GraphNodeLaunchData& node) {
+  PROBE("node %p type %d exec %p launch id %u upload %u", node.node, node.nodeType, node.graphExec,
+        node.launchId, node.isGraphUpload);
+  if (node.isGraphUpload != 0) return;
+  const Handle id = handle_of(node.node);
+  if (node.nodeType == CU_GRAPH_NODE_TYPE_KERNEL) {
+    add_kernel(node.launchData, node.launchData.hApiStream).node = id;
+  } else if (node.nodeType == CU_GRAPH_NODE_TYPE_MEMCPY) {
+    add_transfer(OperationKind::Copy, operands_of(node.memcpyData)).node = id;
+  } else if (node.nodeType == CU_GRAPH_NODE_TYPE_MEMSET) {
+    add_transfer(OperationKind::Memset, {operand_of(node.memsetData)}).node = id;
+  }
+}
+
+void on_call(const DecodedCall& call) {
+  const CallEntry& entry = call.entry;
+  if (entry.verb == Verb::BeginCapture) ++open_captures;
+  if (entry.verb == Verb::EndCapture) --open_captures;
+  if (entry.status != CUDA_SUCCESS) return;
+  if (entry.verb == Verb::Allocate && entry.memory != MemoryKind::Device)
+    add_host_block({{entry.object, entry.object + entry.bytes}, entry.memory}, issued().registers);
+  if (!takes_a_stream(entry.verb) || !is_captured(entry)) return add_work(call);
+  if (entry.verb == Verb::Launch) keep_in_reach(call.tail);
+}
+
+}  // namespace watch
+
+CUptiResult enable_activities() { return CUPTI_SUCCESS; }
+
+void watch_migrations() {}
+
+void flush_activities(Flush flush) {
+  if (flush == Flush::Everything) watch::flush_kernels();
+}
+
+}  // namespace streams::record
