@@ -18,3 +18,16 @@ file(CREATE_LINK libcuda.so.1 "${folder}/libsanitizer-public.so" SYMBOLIC)
 
 streams_add_tool(watch_scenarios SOURCES scenarios.cpp LIBRARIES mock_watched_cuda)
 target_compile_options(watch_scenarios PRIVATE -O1 -g1)
+
+foreach(architecture 75 90)
+  list(APPEND cubins volatile_${architecture}.cubin)
+  add_custom_command(OUTPUT volatile_${architecture}.cubin DEPENDS volatile.cu VERBATIM
+                     COMMAND "${STREAMS_WATCHER_NVCC}" -cubin -arch=sm_${architecture}
+                             -o volatile_${architecture}.cubin "${CMAKE_CURRENT_SOURCE_DIR}/volatile.cu")
+endforeach()
+
+streams_add_unit_test(watch_test SOURCES watch_test.cpp parts_test.cpp "${watch}/accesses.cpp"
+                      "${watch}/volatile_code.cpp" ${cubins} LIBRARIES streams::record)
+target_include_directories(watch_test PRIVATE "${watch}")
+target_compile_definitions(watch_test PRIVATE CUBINS="${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(watch_test streamscope watch_scenarios)

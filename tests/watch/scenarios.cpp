@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csetjmp>
 #include <csignal>
 #include <cstdio>
@@ -91,6 +92,24 @@ void atomics(bool fixed) {
   const CUdeviceptr data = on_device(4);
   touch(stream(), data, TouchKind::Update, 0);
   touch(stream(), data, fixed ? TouchKind::Update : TouchKind::Write, 0);
+}
+
+/// The second thread starts its work late, and in the twin it also waits for an atomic flag.
+void two_threads(bool fixed) {
+  const CUdeviceptr data = on_device(4);
+  std::atomic<int> stage{0};
+  std::thread first([&] {
+    CUstream own = stream();
+    cuMemsetD32Async(data, 1, 1, own);
+    stage = 1;
+    cuStreamSynchronize(own);
+    stage = 2;
+  });
+  CUstream own = stream();
+  while (stage < (fixed ? 2 : 1)) std::this_thread::yield();
+  usleep(1000);
+  cuMemsetD32Async(data, 2, 1, own);
+  first.join();
 }
 
 void early_read(bool fixed) { use(*downloaded(4, fixed)); }
@@ -248,6 +267,7 @@ int main(int argc, char** argv) {
                                                         {"flag", flag},
                                                         {"host_function", host_function},
                                                         {"filled_source", filled_source},
+                                                        {"two_threads", two_threads},
                                                         {"system_calls", system_calls},
                                                         {"own_handlers", own_handlers},
                                                         {"blocked_signals", blocked_signals},

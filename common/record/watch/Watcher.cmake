@@ -31,6 +31,7 @@ file(CONFIGURE OUTPUT watch/callback_names.inc CONTENT "${names}")
 
 set(watcher_folder "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/watch")
 file(MAKE_DIRECTORY "${watcher_folder}")
+set(STREAMS_WATCHER_NVCC "${nvcc}" CACHE INTERNAL "The compiler of the watcher's device code")
 set(patches_flags --compile-as-tools-patch)
 set(device_code "")
 foreach(name patches sweep)

@@ -64,8 +64,8 @@ void on_api(CUpti_CallbackDomain domain, CUpti_CallbackId id, const Sanitizer_Ca
   if ((*wanted_of(domain))[id]) {
     if (getenv("W_CALLS"))
       PROBE("%s %s ctx %p", enters ? ">" : "<", call.functionName, call.context);
-    if (enters && domain == CUPTI_CB_DOMAIN_DRIVER_API && driver_names[id] != nullptr)
-      on_driver_entry(driver_names[id], call);
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && driver_names[id] != nullptr)
+      enters ? on_driver_entry(driver_names[id], call) : on_driver_exit(driver_names[id]);
     if (!enters) check_for_refusal(call);
     data.functionName = call.functionName;
     data.functionParams = call.functionParams;

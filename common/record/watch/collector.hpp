@@ -26,9 +26,6 @@ struct LaunchGroup {
   CUevent end = nullptr;
 };
 
-/// The runs of one launch as few accesses as hold them; if that is too many, as wider guesses.
-[[nodiscard]] std::vector<trace::Access> accesses_of(std::vector<Run> runs);
-
 /// Must be made and closed outside the driver, or as a call enters it, with its context current.
 class Collector {
  public:

@@ -3,7 +3,8 @@
 #include "work.hpp"
 
 #include <atomic>
-#include <cstring>
+#include <chrono>
+#include <thread>
 
 #include "activities.hpp"
 #include "cuda_calls.hpp"
@@ -165,6 +166,16 @@ void on_driver_entry(std::string_view function, const Sanitizer_CallbackData& da
   if (begins(function, "cuLaunchHostFunc") && open_captures == 0)
     watch_for_filling(
         *static_cast<cuLaunchHostFunc_params*>(const_cast<void*>(data.functionParams)));
+}
+
+void on_driver_exit(std::string_view function) {
+  constexpr int most_held = 32;
+  constexpr std::chrono::milliseconds hold{25};
+  static std::atomic<int> threads{0};
+  static std::atomic<int> held{0};
+  [[maybe_unused]] static thread_local const int counted = ++threads;
+  if (threads > 1 && function.find("Synchronize") != std::string_view::npos && held++ < most_held)
+    std::this_thread::sleep_for(hold);
 }
 
 void on_launch(const Sanitizer_LaunchData& launch) {

@@ -13,7 +13,11 @@ namespace streams::record::watch {
 /// The thread enters the driver's `function`, which the recorder decodes.
 void on_driver_entry(std::string_view function, const Sanitizer_CallbackData& data);
 
-/// Within that, a kernel is about to be launched.
+/// It is about to leave that function. Locks and joins are not seen, so threads count as ordered as
+/// they ran. To show which of them really wait for this one, a process's first syncs return late.
+void on_driver_exit(std::string_view function);
+
+/// Between the two, a kernel is about to be launched.
 void on_launch(const Sanitizer_LaunchData& launch);
 
 /// Or one of a graph's nodes is.
