@@ -26,6 +26,7 @@ char context_object;
 auto* const context = reinterpret_cast<CUcontext>(&context_object);
 auto* const programs_module = reinterpret_cast<CUmodule>(&context_object);
 CUfunc_st sweep_kernel;
+std::thread host_function;
 thread_local const void* launch_data = nullptr;
 std::map<const char*, char*>& second_views = *new std::map<const char*, char*>;
 
@@ -144,9 +145,13 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned x, unsigned y, unsigned z, u
          shared, stream, arguments, extra);
 }
 
+void mock::join_host_function() {
+  if (host_function.joinable()) host_function.join();
+}
+
 CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void* data) {
-  TRACED(cuLaunchHostFunc, std::thread(parameters.fn, parameters.userData).join(), stream, function,
-         data);
+  TRACED(cuLaunchHostFunc, host_function = std::thread(parameters.fn, parameters.userData), stream,
+         function, data);
 }
 
 CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priority) {

@@ -23,4 +23,7 @@ namespace mock {
 /// The same bytes of pinned or managed memory, where no protection holds: as the GPU sees them.
 void* as_device_sees(const void* address);
 
+/// Waits for the one host function that a scenario may queue, which runs beside it.
+void join_host_function();
+
 }  // namespace mock

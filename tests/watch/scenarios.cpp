@@ -278,5 +278,6 @@ int main(int argc, char** argv) {
   if (argc != 3) return 2;
   cuInit(0);
   scenarios.at(argv[1])(std::strcmp(argv[2], "fixed") == 0);
+  mock::join_host_function();
   return 0;
 }

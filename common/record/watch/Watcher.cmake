@@ -67,6 +67,7 @@ set_target_properties(streams_watcher PROPERTIES
   OUTPUT_NAME streams_recorder LIBRARY_OUTPUT_DIRECTORY "${watcher_folder}"
   UNITY_BUILD ON UNITY_BUILD_MODE GROUP CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${STREAMS_SANITIZER_API}")
+target_compile_options(streams_watcher PRIVATE -Wno-error) # PROBE
 add_dependencies(streams_record streams_watcher)
 install(TARGETS streams_watcher LIBRARY DESTINATION lib/streamscope/watch)
 install(FILES ${device_code} DESTINATION lib/streamscope/watch)

@@ -11,6 +11,7 @@
 
 #include "callbacks.hpp"
 #include "cuda_calls.hpp"
+#include "holding.hpp"
 #include "host_accesses.hpp"
 #include "kernels.hpp"
 #include "work.hpp"
@@ -64,8 +65,8 @@ void on_api(CUpti_CallbackDomain domain, CUpti_CallbackId id, const Sanitizer_Ca
   if ((*wanted_of(domain))[id]) {
     if (getenv("W_CALLS"))
       PROBE("%s %s ctx %p", enters ? ">" : "<", call.functionName, call.context);
-    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && driver_names[id] != nullptr)
-      enters ? on_driver_entry(driver_names[id], call) : on_driver_exit(driver_names[id]);
+    const char* const function = domain == CUPTI_CB_DOMAIN_DRIVER_API ? driver_names[id] : nullptr;
+    if (function != nullptr) enters ? on_driver_entry(function, call) : hold_return(function);
     if (!enters) check_for_refusal(call);
     data.functionName = call.functionName;
     data.functionParams = call.functionParams;
@@ -74,6 +75,9 @@ void on_api(CUpti_CallbackDomain domain, CUpti_CallbackId id, const Sanitizer_Ca
     data.context = call.context;
     data.contextUid = name_of(call.context).value_or(ContextName{}).number;
     recorder(nullptr, domain, id, &data);
+    if (function != nullptr && enters) {
+      if (auto* const queued = host_function_in(function, call)) hold_start(*queued);
+    }
   }
   if (!enters) leave_cuda();
 }

@@ -38,7 +38,7 @@ void run_and_compare(void* wrapped) {
 }  // namespace
 
 void watch_for_filling(cuLaunchHostFunc_params& call) {
-  if (call.fn == nullptr || host_block_at(handle_of(call.userData))) return;
+  if (host_block_at(handle_of(call.userData))) return;
   call.userData = new CUDA_HOST_NODE_PARAMS{call.fn, call.userData};
   call.fn = run_and_compare;
 }

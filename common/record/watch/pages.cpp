@@ -20,7 +20,7 @@ namespace {
 /// An access that is stepped over costs about 10 microseconds. So the host gets this many in a
 /// page, and once the whole process has had its share, only two.
 constexpr std::uint16_t most_steps_in_page = 4200;
-constexpr std::uint64_t most_thorough_steps = 100'000;
+constexpr std::uint64_t most_thorough_steps = 30'000;
 
 /// Apart from the pages, so that a process with none pays next to nothing for a system call.
 std::atomic<int> guards{0};

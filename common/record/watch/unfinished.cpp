@@ -25,6 +25,8 @@ CallKind kind_of(Verb verb) {
     case Verb::StreamOther:
     case Verb::AllocateAsync:
     case Verb::FreeAsync:
+    case Verb::WriteValue:
+    case Verb::WaitValue:
       return CallKind::StreamOther;
     case Verb::Copy:
       return CallKind::Copy;

@@ -3,8 +3,6 @@
 #include "work.hpp"
 
 #include <atomic>
-#include <chrono>
-#include <thread>
 
 #include "activities.hpp"
 #include "cuda_calls.hpp"
@@ -149,6 +147,13 @@ void add_work(const DecodedCall& call) {
 
 }  // namespace
 
+cuLaunchHostFunc_params* host_function_in(std::string_view function,
+                                          const Sanitizer_CallbackData& data) {
+  if (!begins(function, "cuLaunchHostFunc") || open_captures > 0) return nullptr;
+  auto* const call = static_cast<cuLaunchHostFunc_params*>(const_cast<void*>(data.functionParams));
+  return call->fn != nullptr ? call : nullptr;
+}
+
 void on_driver_entry(std::string_view function, const Sanitizer_CallbackData& data) {
   issued() = {data.context, begins(function, "cuLaunch") || begins(function, "cuGraphLaunch"),
               begins(function, "cuMemHostRegister")};
@@ -162,20 +167,7 @@ void on_driver_entry(std::string_view function, const Sanitizer_CallbackData& da
   } else if (issued().launches || begins(function, "cuMemAlloc") || begins(function, "cuStream")) {
     prepare_context(data.context);
   }
-  // A captured function is stored, to run many times.
-  if (begins(function, "cuLaunchHostFunc") && open_captures == 0)
-    watch_for_filling(
-        *static_cast<cuLaunchHostFunc_params*>(const_cast<void*>(data.functionParams)));
-}
-
-void on_driver_exit(std::string_view function) {
-  constexpr int most_held = 32;
-  constexpr std::chrono::milliseconds hold{25};
-  static std::atomic<int> threads{0};
-  static std::atomic<int> held{0};
-  [[maybe_unused]] static thread_local const int counted = ++threads;
-  if (threads > 1 && function.find("Synchronize") != std::string_view::npos && held++ < most_held)
-    std::this_thread::sleep_for(hold);
+  if (auto* const call = host_function_in(function, data)) watch_for_filling(*call);
 }
 
 void on_launch(const Sanitizer_LaunchData& launch) {

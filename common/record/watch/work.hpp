@@ -10,14 +10,14 @@
 
 namespace streams::record::watch {
 
+/// The parameters of a call that queues a host function to run once, or else null.
+[[nodiscard]] cuLaunchHostFunc_params* host_function_in(std::string_view function,
+                                                        const Sanitizer_CallbackData& data);
+
 /// The thread enters the driver's `function`, which the recorder decodes.
 void on_driver_entry(std::string_view function, const Sanitizer_CallbackData& data);
 
-/// It is about to leave that function. Locks and joins are not seen, so threads count as ordered as
-/// they ran. To show which of them really wait for this one, a process's first syncs return late.
-void on_driver_exit(std::string_view function);
-
-/// Between the two, a kernel is about to be launched.
+/// Within that, a kernel is about to be launched.
 void on_launch(const Sanitizer_LaunchData& launch);
 
 /// Or one of a graph's nodes is.
