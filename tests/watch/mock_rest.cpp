@@ -12,6 +12,7 @@ SUCCEEDS(sanitizerGetFunctionPcAndSize)
 SUCCEEDS(sanitizerMemcpyHostToDeviceAsync)
 SUCCEEDS(sanitizerEnableAllDomains)  // PROBE
 SUCCEEDS(sanitizerSetCallbackData)   // PROBE
+SUCCEEDS(sanitizerUnpatchModule) // PROBE
 SUCCEEDS(cuGetErrorName)
 SUCCEEDS(cuKernelGetParamInfo)
 SUCCEEDS(cuGraphGetNodes)

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <climits>
 #include <cstdlib>
+#include <cstring>  // PROBE
 #include <memory>
 #include <set>
 
@@ -22,7 +23,7 @@ struct Context {
   ContextName name;
   std::once_flag preparation;
   std::atomic<Collector*> collector{nullptr};  ///< Never deleted: its thread may outlive it.
-  bool has_patches = false;
+  std::atomic<SanitizerResult> patches{SANITIZER_ERROR_NOT_READY};  ///< What loading them gave.
 };
 
 struct Module {
@@ -87,14 +88,13 @@ void patch(const Sanitizer_ResourceModuleData& loaded) {
   const std::shared_ptr<Context> context = find_context(loaded.context);
   if (context == nullptr) return;
   const std::lock_guard one_at_a_time(kernels.patching);
-  if (!context->has_patches) {
+  if (context->patches != SANITIZER_SUCCESS) {
     const SanitizerResult result = sanitizerAddPatchesFromFile(
         getenv("W_PATCHES") ? getenv("W_PATCHES") : beside_watcher("patches.fatbin").c_str(),
         loaded.context);
     PROBE("add patches %d", result);
-    if (result != SANITIZER_SUCCESS)
-      return note_refusal("sanitizerAddPatchesFromFile gave error " + std::to_string(result));
-    context->has_patches = true;
+    context->patches = result;
+    if (result != SANITIZER_SUCCESS) return;
   }
   for (const auto& [instruction, function] : patches) {
     if (instruction == SANITIZER_INSTRUCTION_CUDA_BARRIER && getenv("W_NOBARRIER"))
@@ -167,6 +167,8 @@ void on_resource(Sanitizer_CallbackId id, const void* data) {
   } else if (id == SANITIZER_CBID_RESOURCE_CONTEXT_CREATION_FINISHED) {
     const auto& made = *static_cast<const Sanitizer_ResourceContextData*>(data);
     if (find_context(made.context) == nullptr) add_context(made);
+  } else if (id == SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+    close_contexts(static_cast<const Sanitizer_ResourceContextData*>(data)->context, {});
   } else if (id == SANITIZER_CBID_RESOURCE_MODULE_LOADED) {
     patch(*static_cast<const Sanitizer_ResourceModuleData*>(data));
   } else if (id == SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
@@ -200,7 +202,17 @@ bool has_prepared_a_context() { return immortal<Kernels>().has_prepared; }
 std::uint32_t watch_launch(const Sanitizer_LaunchData& launch, Sanitizer_StreamHandle stream,
                            std::uintptr_t flags, LaunchGroup& group) {
   const std::uint32_t number = ++immortal<Kernels>().launches;
-  Collector* const collector = collector_of(launch.context);
+  if (const char* n = getenv("W_UNPATCH")) {  // PROBE{
+    static std::set<CUmodule> off;
+    const OwnCalls own;
+    const unsigned from = atoi(n), to = atoi(strchr(n, ',') + 1);
+    if (number >= from && number < to && off.insert(launch.module).second) fprintf(stderr, "unpatch %d\n", sanitizerUnpatchModule(launch.module));
+    if (number >= to && off.erase(launch.module)) patch({launch.context, launch.module});
+  }  // PROBE}
+  const std::shared_ptr<Context> context = find_context(launch.context);
+  if (context != nullptr && context->patches != SANITIZER_SUCCESS)
+    note_refusal("sanitizerAddPatchesFromFile gave error " + std::to_string(context->patches));
+  Collector* const collector = context != nullptr ? context->collector.load() : nullptr;
   const std::optional<std::uintptr_t> code_flags =
       collector != nullptr ? prepare_code(launch, stream, *collector) : std::nullopt;
   const Ticket ticket = code_flags && !getenv("W_NOTICKET") ? collector->take_ticket() : 0;

@@ -46,6 +46,6 @@ inline void note_missed(const std::string& what) { note_once(Sight::Missed, what
 inline void note_limit(const std::string& what) { note_once(Sight::Limit, what); }
 
 /// Notes that this process cannot be watched.
-inline void note_refusal(const std::string& why) { append(SightEntry{Sight::Refused}, why); }
+inline void note_refusal(const std::string& why) { note_once(Sight::Refused, why); }
 
 }  // namespace streams::record::watch
