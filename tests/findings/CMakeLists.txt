@@ -17,8 +17,14 @@ endif()
 
 # finding_pair(case finding severity [ON_GPU severity] [SAYS text...] [ENVIRONMENT NAME=value])
 # ON_GPU is for what a GPU trace can only suspect (note) or cannot show (unseen).
+# On a GPU each mistake is also watched, and must then get what it gets on the simulator.
 function(finding_pair case finding severity)
   cmake_parse_arguments(PARSE_ARGV 3 arg "" "ON_GPU;ENVIRONMENT" "SAYS")
+  if(STREAMS_BACKEND STREQUAL "gpu" AND program STREQUAL "finding_mistakes")
+    streams_add_test(findings.watched.${finding}.${case} DEVICE LABELS findings
+                     COMMAND check_pair --watched "$<TARGET_FILE:${program}>" ${case} ${finding}
+                             ${severity} ${arg_SAYS})
+  endif()
   if(arg_ON_GPU AND STREAMS_BACKEND STREQUAL "gpu")
     set(severity ${arg_ON_GPU})
   endif()

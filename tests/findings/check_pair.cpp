@@ -1,7 +1,7 @@
 /// @file
 /// Checks one faulty program and its fixed twin, each explained from start to end.
 ///
-///     check_pair PROGRAM CASE FINDING SEVERITY [TEXT...]
+///     check_pair [--watched] PROGRAM CASE FINDING SEVERITY [TEXT...]
 ///
 /// The faulty one must get FINDING at SEVERITY, with each TEXT in its message or fix; SEVERITY
 /// `unseen` means that this kind of trace cannot show it. The fixed one must get no warning and no
@@ -19,8 +19,8 @@ struct Run {
   trace::Trace trace;
   analyze::Report report;
 
-  Run(const std::string& program, const std::string& name, const std::string& version)
-      : trace(traced_run({program, name, version})), report(analyze::explain(trace)) {
+  Run(const std::string& program, const std::string& name, const std::string& version, bool watched)
+      : trace(traced_run({program, name, version}, watched)), report(analyze::explain(trace)) {
     std::printf("--- %s\n%s\n", version.c_str(), to_text(trace, report).c_str());
   }
 };
@@ -30,12 +30,14 @@ bool require(bool holds, const std::string& what) {
   return holds;
 }
 
-bool check_pair(const std::vector<std::string>& arguments) {
+bool check_pair(std::vector<std::string> arguments) {
+  const bool watched = !arguments.empty() && arguments[0] == "--watched";
+  if (watched) arguments.erase(arguments.begin());
   const auto id = arguments.size() < 4 ? std::nullopt : analyze::parse_finding_id(arguments[2]);
   if (!id) throw support::UsageError("usage: check_pair PROGRAM CASE FINDING SEVERITY [TEXT...]");
   const std::string& severity = arguments[3];
-  const Run faulty(arguments[0], arguments[1], "faulty");
-  const Run fixed(arguments[0], arguments[1], "fixed");
+  const Run faulty(arguments[0], arguments[1], "faulty", watched);
+  const Run fixed(arguments[0], arguments[1], "fixed", watched);
   bool good = require(faulty.report.complete && fixed.report.complete, "both traces are complete");
   good = require(!fixed.report.has(analyze::Severity::Warning), "the fixed twin is clean") && good;
   if (severity == "unseen") return good;

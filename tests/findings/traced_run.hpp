@@ -14,21 +14,25 @@
 namespace streams::tests {
 
 /// Runs `command` on the simulator or, if the tests were built for a GPU, under `streamscope run`.
+/// @param watched On a GPU, under `streamscope check` instead.
 /// @throws support::Unavailable if the program says so, and support::Error if it fails.
-inline trace::Trace traced_run(const std::vector<std::string>& command) {
+inline trace::Trace traced_run(const std::vector<std::string>& command, bool watched = false) {
   constexpr int unavailable_status = 77;
   const support::TemporaryFolder folder;
   const std::string path = (folder.path() / "trace.json").string();
   support::Process process{command, support::Output::capture_merged};
   if (STREAMS_TESTS_RECORD) {
     const std::string streamscope = (support::install_root() / "bin/streamscope").string();
-    process.arguments.insert(process.arguments.begin(), {streamscope, "run", "-o", path, "--"});
+    process.arguments.insert(process.arguments.begin(),
+                             {streamscope, watched ? "check" : "run", "-o", path, "--"});
   } else {
     process.environment["STREAMSCOPE_TRACE"] = path;
   }
   const support::ProcessResult result = support::run(process);
   if (result.status == unavailable_status) throw support::Unavailable(result.output);
-  if (!result.succeeded()) {
+  const bool found_an_error = watched && result.status == 1 &&
+                              result.output.find("the program failed") == std::string::npos;
+  if (!result.succeeded() && !found_an_error) {
     throw support::Error("the program ended with status " + std::to_string(result.status) + ":\n" +
                          result.output);
   }

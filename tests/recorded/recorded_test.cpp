@@ -137,6 +137,16 @@ TEST(RecordedFindings, TheLastChunkDoesNotReachToTheEndOfItsAllocation) {
   EXPECT_NEAR(cost_in_ms(stream_waits("device sync"), FindingId::HostSync), 2.07, 0.1);
 }
 
+TEST(RecordedFindings, AdviceSaysThatItRestsOnArgumentsUntilTheBytesAreKnown) {
+  trace::Trace trace = recorded("stream_waits");
+  const auto fix = [&] {
+    return analyze::explain(trace, find_window(trace, "device sync")).findings.at(0).fix;
+  };
+  EXPECT_THAT(fix(), HasSubstr("run --races"));
+  for (trace::Operation& operation : trace.operations) operation.accesses.push_back({8, 4});
+  EXPECT_THAT(fix(), ::testing::Not(HasSubstr("run --races")));
+}
+
 TEST(RecordedFindings, AnEarlyWaitIsAnErrorIfItsTwoSidesRanAtOnce) {
   const Report report = stream_waits("wait before record");
   const analyze::Finding* finding = report.find(FindingId::WaitBeforeRecord);

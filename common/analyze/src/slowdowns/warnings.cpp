@@ -195,6 +195,23 @@ std::string further_needs(const Analysis& analysis, const Trials& trials, const 
   return text;
 }
 
+/// A timed run shows only a kernel's arguments, unless a watched run has lent it the bytes.
+bool rests_on_arguments(const Analysis& analysis, const Plan& plan) {
+  const auto reorders = [](const Plan::value_type& edit) {
+    const Cause& cause = *causes.at(edit.first);
+    return cause.needs_data || cause.id == FindingId::HostSync ||
+           cause.id == FindingId::ImplicitSync;
+  };
+  bool has_kernels = false;
+  for (const trace::Operation& operation : analysis.trace.operations) {
+    if (operation.kind != OperationKind::Kernel) continue;
+    if (!operation.accesses.empty()) return false;
+    has_kernels = true;
+  }
+  return has_kernels && analysis.knows_data && !analysis.trace.origin.simulated &&
+         std::any_of(plan.begin(), plan.end(), reorders);
+}
+
 Finding warning_for(const Analysis& analysis, Trials& trials, const Remedy& remedy) {
   Finding finding{causes.at(remedy.leader)->id, Severity::Warning,
                   to_time(trials.saving(remedy.plan))};
@@ -211,6 +228,11 @@ Finding warning_for(const Analysis& analysis, Trials& trials, const Remedy& reme
                                advice.message, advice.fix);
   }
   finding.fix += further_needs(analysis, trials, remedy.plan);
+  if (rests_on_arguments(analysis, remedy.plan)) {
+    finding.fix +=
+        " This is safe only if the kernels share no data beyond their arguments, which are all "
+        "that this trace shows; `streamscope run --races` checks that.";
+  }
   if (remedy.plan.size() > 1) {
     const Nanos alone = trials.saving({first});
     finding.message += alone < nanos(least_cost)
