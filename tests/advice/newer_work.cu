@@ -7,8 +7,8 @@
 
 namespace cases {
 
-/// What a kernel does, a letter for each step: it Pauses, Computes, Triggers, Syncs, Reads `in` and
-/// Writes `out`.
+/// What a kernel does, a letter for each step: it Pauses, Computes, Triggers, Syncs (`s` in PTX),
+/// Reads `in` and Writes `out`.
 struct Steps {
   char letters[8]{};  // NOLINT(modernize-avoid-c-arrays): a kernel's argument
 };
@@ -19,6 +19,7 @@ __global__ void take_steps(Steps steps, lab::WorkTime pause, const int* in, int*
   for (const char step : steps.letters) {
     if (step == 'P') lab::spin_for(pause);
     if (step == 'T') cudaTriggerProgrammaticLaunchCompletion();
+    if (step == 's') asm volatile("griddepcontrol.wait;" ::: "memory");
     if (step == 'S') cudaGridDependencySynchronize();
     if (step == 'R' && i == (gridDim.x * blockDim.x) - 1) value += *in;
     if (step == 'W' && i == (gridDim.x * blockDim.x) - 1) *out = value;

@@ -41,6 +41,7 @@ TEST(NewerWork, ReplaysToTheNanosecond) {
 TEST(NewerWork, ADependentKernelRacesUntilItsSync) {
   const auto is_early = ElementsAre(HasSubstr("cudaGridDependencySynchronize"));
   EXPECT_THAT(doubts_of({"chain", "TPW", "PSRW"}), IsEmpty());
+  EXPECT_THAT(doubts_of({"chain", "TPW", "sRW"}), IsEmpty());
   EXPECT_THAT(doubts_of({"chain", "TPW", "RSW"}), is_early);
   EXPECT_THAT(doubts_of({"chain", "PW", "RW"}), is_early);
   EXPECT_THAT(doubts_of({"chain", "graph", "TPW", "PSRW"}), IsEmpty());
@@ -56,6 +57,24 @@ TEST(NewerWork, AWaitForAValueOrdersWhatCameBeforeItsWrite) {
   EXPECT_THAT(doubts_of({"hand_over", "write"}), IsEmpty());
   EXPECT_THAT(doubts_of({"hand_over", "memset"}), IsEmpty());
   EXPECT_THAT(doubts_of({"hand_over", "too_soon"}), ElementsAre(HasSubstr("Nothing orders them")));
+}
+
+TEST(NewerWork, AWaitForAValueFollowsItsWriteInTheCriticalPathAndInAReplay) {
+  const trace::Trace trace = run_newer({"hand_over", "write"});
+  const Report report = explain(trace);
+  const Wait& last = report.waits.back();
+  EXPECT_EQ(last.cause, WaitCause::Value);
+  EXPECT_EQ(label(trace.operations.at(last.blocker.value())), "write of a value");
+
+  const Analysis analysis(trace, std::nullopt);
+  const Script script = scripts_of(analysis).at(0);
+  WorkList list = script.read(script.calls);
+  const Time before = replay(list).end;
+  const auto producer = std::find_if(list.steps.rbegin(), list.steps.rend(), [](const Step& step) {
+    return step.call.kind == CallKind::Launch;
+  });
+  producer->tasks.at(0).blocks.at(0).cost.wait += Time(1'000'000);
+  EXPECT_EQ(replay(list).end - before, Time(1'000'000));
 }
 
 }  // namespace

@@ -20,9 +20,10 @@ Summary summarize(const Analysis& analysis) {
     const Time first_start = analysis.trace.operations[analysis.operations.front()].time.start;
     const Usage& usage = analysis.hardware.usage[i];
     summary.span = std::max(summary.span, operation.time.end - first_start);
+    used[index(*operation.stream)] = true;
+    if (operation.kind == OperationKind::ValueWait) continue;
     summary.work += operation.time.duration();
     busy.add(operation.time);
-    used[index(*operation.stream)] = true;
     loads[usage.resource] += usage.work * usage.share;
     bound = std::max({bound, usage.work, loads[usage.resource]});
   }

@@ -205,7 +205,7 @@ Report explain(const trace::Trace& trace, const std::optional<trace::Window>& wi
 }
 
 std::string_view describe(WaitCause cause) {
-  constexpr std::array<std::string_view, 12> phrases{"its call",
+  constexpr std::array<std::string_view, 13> phrases{"its call",
                                                      "the host, which was blocked",
                                                      "earlier work in its stream",
                                                      "the default stream",
@@ -216,7 +216,8 @@ std::string_view describe(WaitCause cause) {
                                                      "the copy engine",
                                                      "room on the device",
                                                      "another host function",
-                                                     "its kernel to load"};
+                                                     "its kernel to load",
+                                                     "a value"};
   return phrases.at(index(cause));
 }
 

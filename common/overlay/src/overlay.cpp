@@ -25,6 +25,8 @@ std::string_view reason_of(WaitCause cause) {
       return "the default stream orders them";
     case WaitCause::EventWait:
       return "its stream waits for an event";
+    case WaitCause::Value:
+      return "its stream waits for the value that it writes";
     case WaitCause::Graph:
       return "its graph orders them";
     case WaitCause::PeerCopy:

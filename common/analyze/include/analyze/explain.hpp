@@ -28,6 +28,7 @@ enum class WaitCause : std::uint8_t {
   DeviceFull,          ///< Kernels that filled the device.
   HostFunctionThread,  ///< Another stream's host function.
   ModuleLoad,          ///< The device draining so that its kernel could be loaded.
+  Value,               ///< The work that wrote a value which its stream waited for.
 };
 
 /// A phrase that completes "waited for ...".

@@ -108,12 +108,15 @@ void add_device_full(const Analysis& analysis, Report& report) {
   if (queueing.total < analysis.threshold()) return;
   const WorkGraph& graph = analysis.graph;
   const NodeIndex blocker = analysis.observed.nodes[queueing.worst].blocker;
-  const double blocker_waves = analysis.hardware.waves(*graph.nodes[blocker].operation);
+  const trace::Operation& filler = *graph.nodes[blocker].operation;
+  const trace::Partition partition = partition_of(analysis.trace, filler);
+  const double blocker_waves =
+      analysis.hardware.waves(filler) / analysis.hardware.part_of(partition);
   Finding finding = queueing_note(analysis, FindingId::DeviceFull, queueing);
-  finding.message +=
-      blocker_waves < 1.5
-          ? " The running kernels fill the device."
-          : fmt::format(" That grid is {:.0f} times what the device holds.", blocker_waves);
+  const char* const room = partition.number != 0 ? "their green context" : "the device";
+  finding.message += blocker_waves < 1.5 ? fmt::format(" The running kernels fill {}.", room)
+                                         : fmt::format(" That grid is {:.0f} times what {} holds.",
+                                                       blocker_waves, room);
   finding.fix = "The streams are fine, and more cannot help: only less work or faster kernels can.";
   finding.lesson = "07_concurrent_kernels";
   if (is_small_behind_large(analysis, queueing)) {

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "model/wave_cost.hpp"
+#include "timing/value_waits.hpp"
 
 namespace streams::analyze {
 namespace {
@@ -188,11 +189,23 @@ class Observer {
       timing.cause = passed_on ? earlier.cause : cause_of(link.reason);
       timing.blocker = operation_behind(link.from);
     }
+    look_behind_value_wait(timing);
     if (work.operation != nullptr) follow_other_threads(node, latest, timing);
     join_queue(node, latest, timing);
     timing.end = work.operation != nullptr ? work.operation->time.end : timing.ready;
     if (work.operation != nullptr) note_start(node, timing);
     observed_.nodes.push_back(timing);
+  }
+
+  /// A wait for a value only passes on the write that ended it.
+  void look_behind_value_wait(NodeTiming& timing) const {
+    const auto found = observed_.value_writers.find(timing.blocker);
+    if (found == observed_.value_writers.end() || timing.cause != WaitCause::StreamOrder) return;
+    const auto [wait, writer] = *found;
+    if (graph_.nodes[writer].operation->time.end <= graph_.nodes[wait].operation->time.start)
+      return;
+    timing.cause = WaitCause::Value;
+    timing.blocker = writer;
   }
 
   void follow_other_threads(NodeIndex node, Time latest, NodeTiming& timing) const {
@@ -281,7 +294,8 @@ class Observer {
 
 }  // namespace
 
-Observed::Observed(const WorkGraph& graph, Hardware& hardware) {
+Observed::Observed(const WorkGraph& graph, Hardware& hardware)
+    : value_writers(find_value_writers(graph)) {
   support::reserve_large(calls, graph.trace.calls.size());
   support::reserve_large(nodes, graph.nodes.size());
   usual_call = median_call(graph, hardware.profile.call);

@@ -2,6 +2,7 @@
 /// Reads from the timestamps what each piece of work, and each call, really waited for.
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "analyze/explain.hpp"
@@ -42,6 +43,7 @@ struct Observed {
   std::vector<NodeTiming> nodes;
   /// By node: another stream's node, just ahead in its hardware queue. Empty if none has one.
   std::vector<NodeIndex> queued_behind;
+  std::unordered_map<NodeIndex, NodeIndex> value_writers;  ///< See find_value_writers().
   Time usual_call{};  ///< Of one that issues work and does not wait.
   Time engine_gap{};  ///< The usual one between two copies on one engine.
 };

@@ -27,6 +27,7 @@ class Player final : model::Driver {
       threads_.try_emplace(list.steps[i].call.thread, Thread{i});
     }
     works_.resize(count);
+    find_writers();
     result_.calls.resize(states_.size());
   }
 
@@ -37,6 +38,8 @@ class Player final : model::Driver {
       result_.tasks.push_back({work.start, work.end});
       if (!work.job.is_marker()) result_.end = std::max(result_.end, work.end);
     }
+    // An edit that puts a write behind the wait for it gains nothing.
+    if (!value_waits_.empty()) result_.end += std::chrono::hours(1);
     result_.end -= list_.saved_afterwards;
     return std::move(result_);
   }
@@ -62,6 +65,16 @@ class Player final : model::Driver {
     StepIndex step = no_step;
     const Task* task = nullptr;
   };
+
+  void find_writers() {
+    for (const auto& [wait, writer] : list_.analysis->observed.value_writers) writers_[writer];
+    for (StepIndex i = 0; i < states_.size() && !writers_.empty(); ++i) {
+      for (std::uint32_t k = 0; k < list_.steps[i].tasks.size(); ++k) {
+        const auto found = writers_.find(list_.steps[i].tasks[k].node);
+        if (found != writers_.end()) found->second = &work_at({i, Stage::Finished, k});
+      }
+    }
+  }
 
   Played& work_at(const Point& point) {
     const std::size_t last = list_.steps[point.step].tasks.size() - 1;
@@ -213,10 +226,19 @@ class Player final : model::Driver {
   }
 
   void run_function(model::Work& work) override {
-    machine_.has_returned(work, agenda_.now() + static_cast<Played&>(work).task->length);
+    const Task& task = *static_cast<Played&>(work).task;
+    const auto& all = list_.analysis->observed.value_writers;
+    const auto found = all.find(task.node);
+    const model::Work* const writer = found != all.end() ? writers_.at(found->second) : nullptr;
+    if (writer == nullptr || writer->finished)
+      return machine_.has_returned(work, agenda_.now() + task.length);
+    value_waits_.emplace(writer, &work);
   }
 
-  void on_end(model::Work& work) override { notify(static_cast<Played&>(work).step); }
+  void on_end(model::Work& work) override {
+    while (const auto wait = value_waits_.extract(&work)) run_function(*wait.mapped());
+    notify(static_cast<Played&>(work).step);
+  }
 
   const WorkList& list_;
   WorkList* to_fit_;
@@ -227,6 +249,8 @@ class Player final : model::Driver {
   std::vector<Played> works_;
   std::map<trace::ThreadId, Thread> threads_;
   std::unordered_map<trace::StreamId, model::Stream> streams_;
+  std::unordered_map<NodeIndex, const model::Work*> writers_;    ///< Null if outside the list.
+  std::multimap<const model::Work*, model::Work*> value_waits_;  ///< By their unfinished writers.
   std::uint64_t entries_ = 0;
   std::uint64_t turns_ = 0;
   Replay result_;

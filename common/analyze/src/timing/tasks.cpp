@@ -115,6 +115,15 @@ void describe_transfer(const Analysis& analysis, Task& task) {
   job.amount = static_cast<std::uint64_t>(std::llround(moving * (speed / 1e9)));
 }
 
+void describe_value(const Analysis& analysis, Task& task) {
+  auto [start, end] = analysis.graph.nodes[task.node].operation->time;
+  const auto writer = analysis.observed.value_writers.find(task.node);
+  if (writer != analysis.observed.value_writers.end())
+    start = std::max(start, analysis.graph.nodes[writer->second].operation->time.end);
+  task.job.kind = model::Kind::ValueWait;
+  task.length = end - start;
+}
+
 bool takes_timestamp(const trace::Trace& trace, const Node& marker) {
   trace::Optional<trace::EventId> event;
   if (marker.call->kind == CallKind::EventRecord) event = marker.call->event;
@@ -156,8 +165,7 @@ void read_tasks(WorkList& list) {
         task.job.kind = model::Kind::HostFunction;
         task.length = work.operation->time.duration();
       } else if (work.call->kind == CallKind::StreamOther) {
-        task.job.kind = model::Kind::ValueWait;
-        task.length = work.operation->time.duration();
+        describe_value(analysis, task);
       } else {
         describe_transfer(analysis, task);
       }

@@ -28,8 +28,8 @@ struct Blocks {
 struct Task {
   NodeIndex node = no_node;  ///< Where it came from.
   model::Job job;
-  std::vector<Blocks> blocks;        ///< Of a kernel.
-  Time length{};                     ///< Of a host function.
+  std::vector<Blocks> blocks;  ///< Of a kernel.
+  Time length{};               ///< Of a host function, or of a wait for a value after its write.
   std::vector<std::uint32_t> after;  ///< The earlier tasks of its call that it waits for.
   bool programmatic = false;  ///< It may start at the trigger of the one task that it waits for.
 };

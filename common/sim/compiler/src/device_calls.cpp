@@ -30,6 +30,12 @@ constexpr std::array<Translation, 6> special_registers{{
     {"warpid", "::streams_sim::rank_in_block() / 32"},
 }};
 
+constexpr std::array<Translation, 3> plain_instructions{{
+    {"trap", "::__trap()"},
+    {"griddepcontrol.wait", "::cudaGridDependencySynchronize()"},
+    {"griddepcontrol.launch_dependents", "::cudaTriggerProgrammaticLaunchCompletion()"},
+}};
+
 // Where a call of the global or standard function at `name` begins, if that is what it is.
 std::optional<Position> library_call_start(const Source& source, Position name) {
   if (!source.is(name + 1, "(")) return std::nullopt;
@@ -101,13 +107,15 @@ void translate_ptx(Source& source, Position keyword, Space space) {
   while (!source.ends_group(output) && !source.is(output, "(")) output = source.after(output);
 
   const auto value = value_moved_by(ptx);
+  const auto* const call = std::find_if(plain_instructions.begin(), plain_instructions.end(),
+                                        [&](const Translation& each) { return each.from == ptx; });
   if (value && source.is(output, "(")) {
     source.erase({keyword, output});
     source.erase({source.after(output), source.after(open)});
     source.replace(source.partner(open), " = " + std::string(*value));
-  } else if (ptx == "trap") {
+  } else if (call != plain_instructions.end()) {
     source.erase({keyword, source.after(open)});
-    source.replace(keyword, "::__trap()");
+    source.replace(keyword, std::string(call->to));
   } else if (!ptx.empty() && is_device_only(space)) {
     source.fail(keyword,
                 "the simulator does not support inline PTX, except reading "

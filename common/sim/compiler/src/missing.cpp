@@ -87,7 +87,7 @@ constexpr Family name_families[] = {
      "cudaMemGetDefaultMemPool cudaMemSetMemPool cudaMemLocation"},
     {"clusters, and launches on several devices at once",
      "cudaLaunchCooperative cudaLaunchKernelEx cudaLaunchConfig cudaLaunchAttribute cudaLaunchMem "
-     "cudaCluster cudaCG cudaGridDependency cudaTriggerProgrammatic this_cluster "
+     "cudaCluster cudaCG this_cluster "
      "cluster_group "
      "__cluster"},
     {"launches from device code",
@@ -99,13 +99,11 @@ constexpr Family name_families[] = {
     {"loading code at run time",
      "cudaLibrary cudaJit cudaKernel_t cudaKernelSetAttribute cudaGetKernel cudaFunction_t "
      "cudaGetFuncBySymbol cudaPreferBinary cudaPreferPtx"},
-    {"the driver API",
+    {"the driver API, but for green contexts and waits for values, from cuda.h",
      "cuInit cuDevice cuDriver cuCtx cuGreenCtx cuDevResource cuDevSm cuModule cuLibrary cuLink "
      "cuLaunch cuFunc cuMem cuStream cuEvent cuGraph cuPointer cuOccupancy cuGetError cuGetProc "
      "cuTensorMap CUresult CUdev CUcontext CUgreenCtx CUmodule CUfunction CUlink CUjit CUstream "
-     "CUevent CUgraph CUmem CUtensorMap CUuuid CU_ CUDA_SUCCESS CUDA_ERROR_ cudaDriverEntry "
-     "cudaGetDriverEntry cudaGetExportTable cudaEnableDefault cudaEnableLegacy "
-     "cudaEnablePerThread"},
+     "CUevent CUgraph CUmem CUtensorMap CUuuid CU_ CUDA_SUCCESS CUDA_ERROR_ cudaGetExportTable"},
     {"of cuBLAS, only axpy, scal, dot, nrm2, gemv and gemm, from cublas_v2.h", "cublas CUBLAS_"},
     {"NVIDIA's libraries",
      "cufft curand cusparse cusolver cudnn nccl nvrtc nvml cudaDataType cudaEmulation"},
