@@ -174,12 +174,13 @@ std::vector<fs::path> Toolchain::libraries() const {
 }
 
 void Toolchain::build_answers(const fs::path& folder, const std::string& program) const {
-  support::write_file(folder / "driver.cu", support::read_text(assignment_.folder() / "driver.cu"));
+  // A weak symbol needs no definition, so the driver need not be compiled again.
+  support::ProcessResult result = support::run(
+      {{"objcopy", "--wildcard", "--weaken-symbol=_Z*5solve*", objects_.at(1), folder / "driver.o"},
+       support::Output::capture_merged});
   std::vector<std::string> arguments = assignment_.rubric.flags;
-  // The driver declares that name as a weak symbol, which needs no definition.
-  arguments.insert(arguments.end(),
-                   {"-Dsolve=reference_solve", objects_.front(), "driver.cu", "-o", program});
-  const support::ProcessResult result = compile(folder, arguments);
+  arguments.insert(arguments.end(), {objects_.front(), "driver.o", "-o", program});
+  if (result.succeeded()) result = compile(folder, arguments);
   if (result.succeeded()) return;
   const std::string cause = first_error(result, compiler_limits(backend_));
   if (cause.find("cuBLAS was not built") != std::string::npos) throw support::Unavailable(cause);
