@@ -2,7 +2,8 @@
 
 # streams_add_cuda_program(name SOURCES file... [FLAGS nvcc-flag...] [LIBRARIES library...])
 # A flag and its value are one word (--default-stream=per-thread) or two; -I is relative to the
-# repository's root.
+# repository's root. -arch=sm_NN names the oldest GPU to compile for. Where the library of -lcublas
+# or -lcuda is missing, LAB_MISSING_LIBRARY is defined in its place.
 function(streams_add_cuda_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FLAGS;LIBRARIES")
   add_executable(${name})
@@ -15,6 +16,10 @@ function(streams_add_cuda_program name)
       set(folder "${CMAKE_MATCH_1}")
       cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
       target_include_directories(${name} PRIVATE "${folder}")
+    elseif(flag MATCHES "^-l(cublas|cuda)$")
+      _streams_link_nvidia_library(${name} ${CMAKE_MATCH_1})
+    elseif(flag MATCHES "^-arch=sm_([0-9]+)$" AND STREAMS_BACKEND STREQUAL "gpu")
+      _streams_drop_older_architectures(${name} ${CMAKE_MATCH_1})
     elseif(NOT flag MATCHES "^-(O[0-3]|std=.*|arch=native|l(gomp|pthread))$") # the build settles these
       list(APPEND flags "${flag}")
     endif()
@@ -25,6 +30,35 @@ function(streams_add_cuda_program name)
   else()
     _streams_compile_for_simulator(${name} "${arg_SOURCES}" "${flags}")
   endif()
+endfunction()
+
+function(_streams_link_nvidia_library name library)
+  if(STREAMS_BACKEND STREQUAL "sim" AND library STREQUAL "cuda")
+    # The simulator is its own driver.
+  elseif(STREAMS_BACKEND STREQUAL "sim" AND (STREAMS_EIGEN_INCLUDE OR EXISTS "${STREAMS_DEPS_DIR}/eigen"))
+    target_link_libraries(${name} PRIVATE streams::cublas)
+  elseif(library STREQUAL "cublas" AND TARGET CUDA::cublas)
+    target_link_libraries(${name} PRIVATE CUDA::cublas)
+  elseif(library STREQUAL "cuda" AND TARGET CUDA::cuda_driver)
+    # Lazily, so that the program still starts with a driver that lacks its newest calls.
+    target_link_libraries(${name} PRIVATE CUDA::cuda_driver)
+    target_link_options(${name} PRIVATE LINKER:-z,lazy)
+  else()
+    target_compile_definitions(${name} PRIVATE LAB_MISSING_LIBRARY)
+  endif()
+endfunction()
+
+function(_streams_drop_older_architectures name oldest)
+  set(kept "")
+  foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
+    if(architecture MATCHES "^([0-9]+)" AND CMAKE_MATCH_1 GREATER_EQUAL oldest)
+      list(APPEND kept ${architecture})
+    endif()
+  endforeach()
+  if(NOT kept)
+    set(kept ${oldest})
+  endif()
+  set_target_properties(${name} PROPERTIES CUDA_ARCHITECTURES "${kept}")
 endfunction()
 
 function(_streams_compile_with_nvcc name sources flags)

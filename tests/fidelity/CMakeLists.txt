@@ -10,9 +10,10 @@ streams_add_tool(fidelity SOURCES comparison.cpp main.cpp shipped_profile.cpp
                  LIBRARIES streams::cli streams::fmt streams::json streams::profile streams::support)
 target_compile_options(fidelity PRIVATE -O0)
 
-# Lesson 20 needs two GPUs, and the results come from one.
-set(lessons ${STREAMS_LESSON_PROGRAMS})
-list(FILTER lessons EXCLUDE REGEX "^20_")
+# The lessons that have results from a GPU.
+set(stored "${PROJECT_SOURCE_DIR}/docs/results/gpu")
+file(GLOB lessons CONFIGURE_DEPENDS RELATIVE "${stored}" "${stored}/*/results.json")
+list(TRANSFORM lessons REPLACE "/results.json$" "")
 set(places "${PROJECT_SOURCE_DIR}/docs/results/gpu" "${PROJECT_BINARY_DIR}" "${PROJECT_SOURCE_DIR}/docs/fidelity.md")
 
 streams_add_test(fidelity COMMAND fidelity check ${places} -- ${lessons} LABELS fidelity)

@@ -98,6 +98,7 @@ std::string output_of(const Try& item, const fs::path& lesson) {
     for (const std::string& word : support::split(found.str(1), ' ')) run.arguments.push_back(word);
   }
   const std::string table = support::run(run).output;
+  if (table.find(": skipped: ") != std::string::npos) throw support::Unavailable(table);
   const support::ProcessResult drawn =
       support::run({{support::install_root() / "libexec/streams-course", "timelines",
                      run.arguments[0], json, scratch.path() / "trace.json", "--parts", parts},
@@ -155,6 +156,9 @@ int main(int argc, char** argv) {
     std::printf("Try %zu\n", number);
     try {
       wrong += check(tries[number - 1], lesson, argc > 2) ? 0 : 1;
+    } catch (const streams::support::Unavailable& reason) {
+      std::puts(reason.what());
+      return wrong == 0 ? 77 : 1;
     } catch (const std::exception& error) {
       std::puts(error.what());
       ++wrong;

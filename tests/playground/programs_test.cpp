@@ -18,11 +18,12 @@ Verdict attempt(const std::string& challenge, const std::string& text) {
 }
 
 TEST(Programs, EachLessonHasOneThatShowsItsFinding) {
-  // By lesson. The last two start clean.
+  // By lesson. Those of 20 and 21 start clean.
   const std::vector<std::string> expected = support::split(
       "same-stream default-stream default-stream pageable-copy host-race same-stream device-full "
       "shared-queue launch-bound shared-queue host-sync host-function device-full implicit-sync "
-      "host-sync race same-stream implicit-sync launch-bound  ",
+      "host-sync race same-stream implicit-sync launch-bound   host-sync small-copies "
+      "launch-bound host-sync same-stream device-full race",
       ' ');
   const auto programs = lesson_programs();
   ASSERT_GE(programs.size(), expected.size());

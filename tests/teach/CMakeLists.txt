@@ -5,7 +5,7 @@ if(STREAMS_BACKEND STREQUAL "sim" AND STREAMS_TOOLS)
     streams_add_node_test(lesson.${lesson}.questions answers.test.mjs LABELS questions
                           ENVIRONMENT STREAMS_LESSON=${lesson})
     set_tests_properties(lesson.${lesson}.questions PROPERTIES
-                         SKIP_REGULAR_EXPRESSION "the page has no questions")
+                         SKIP_REGULAR_EXPRESSION "the page has no questions;without the headers of CUDA")
   endforeach()
   streams_add_bats_cases(teach wrong-answers.bats LABELS questions)
 endif()

@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
@@ -58,12 +58,15 @@ function timeline(width) {
   return rows;
 }
 
-const questions = questionsOf(readPage(path.resolve(repository, "lessons", process.env.STREAMS_LESSON ?? "", "README.md")));
+const lesson = process.env.STREAMS_LESSON ?? "";
+const questions = questionsOf(readPage(path.resolve(repository, "lessons", lesson, "README.md")));
+const headers = ["setting.cuh", `settings/${lesson}.cuh`].filter((name) => existsSync(path.join(here, name)));
 
 test("there are three questions, which compile", { skip: !questions.length && "the page has no questions" }, () => {
   assert.deepEqual(questions.map(({ number }) => number), [1, 2, 3]);
   const cases = questions.map(({ number, code }) => `if (argv[1][0] == '${number}') ask([] {\n${textOf(code)}});\n`);
-  writeFileSync(source, `#include "setting.cuh"\nint main(int, char** argv) {\n${cases.join("")}}\n`);
+  const includes = headers.map((name) => `#include "${name}"\n`);
+  writeFileSync(source, `${includes.join("")}int main(int, char** argv) {\n${cases.join("")}}\n`);
   run("streamscope-simcc", [source, "-o", program, "-I", here, "-I", path.join(repository, "common/lab/include"), "-Xcompiler", "-fopenmp"]);
 });
 

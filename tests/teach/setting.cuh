@@ -16,7 +16,7 @@
 using namespace std::chrono_literals;
 
 constexpr std::size_t n = 1'000'000;  // 1 ms on the link of setting.profile.
-constexpr unsigned full = 4;          // Its two multiprocessors hold two such blocks each.
+constexpr unsigned full = 8;          // Its four multiprocessors hold two such blocks each.
 
 cudaStream_t s1, s2, s3;
 cudaEvent_t e, start, stop;

@@ -4,7 +4,7 @@ name = questions
 source = assumed
 description = Two small cards, on whose links a million bytes take 1 ms
 
-device.multiprocessors = 2
+device.multiprocessors = 4
 link.upload = 1 GB/s
 link.download = 1 GB/s
 link.duplex = 1 GB/s

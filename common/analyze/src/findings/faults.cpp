@@ -44,7 +44,7 @@ void word_freed(const WorkGraph& graph, const Fault& fault, Finding& finding) {
   const NodeIndex node = graph.node_of(fault);
   finding.fix = stale_pointer_fix(node != no_node ? &graph.nodes[node] : nullptr);
   finding.lesson = node != no_node && graph.nodes[node].graph_node != nullptr
-                       ? "19_graphs"
+                       ? "24_changing_graphs"
                        : "18_stream_ordered_alloc";
 }
 

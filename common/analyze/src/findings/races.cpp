@@ -131,6 +131,7 @@ void word_race_in_pytorch(const WorkGraph& graph, const Conflict& conflict, Find
         "If the freed tensor was made in another stream, call record_stream on it with {}. Or make "
         "{} wait for {} with wait_stream before it writes.",
         from, to, from);
+    finding.lesson = "28_caching_allocator";
     return;
   }
   finding.fix = fmt::format("Make {} wait for {} with wait_stream, between the two.", to, from);
@@ -197,7 +198,7 @@ void word_stale_pointer(const WorkGraph& graph, const Race& race, Finding& findi
   finding.fix = stale_pointer_fix(&user);
   finding.lesson =
       user.is(OperationKind::HostFunction) ? "12_callbacks" : "18_stream_ordered_alloc";
-  if (user.graph_node != nullptr) finding.lesson = "19_graphs";
+  if (user.graph_node != nullptr) finding.lesson = "24_changing_graphs";
 }
 
 /// `consequence` ends the sentence that says that the work is in no launch of the graph.

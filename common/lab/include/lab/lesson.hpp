@@ -132,9 +132,12 @@ struct More {
   std::optional<Size> size;                     ///< What `--size` means.
 };
 
-/// Ends the lesson with status 77 unless `condition` is true; `reason` says what is lacking.
+/// Ends the lesson with status 77; `reason` says what is lacking.
+[[noreturn]] inline void skip(const std::string& reason) { throw Stop(Status::skipped, reason); }
+
+/// The same, unless `condition` is true.
 inline void skip_unless(bool condition, const std::string& reason) {
-  if (!condition) throw Stop(Status::skipped, reason);
+  if (!condition) skip(reason);
 }
 
 }  // namespace lab

@@ -73,7 +73,7 @@ Advice advise(const Example& it) {
                       it.call(), it.suspect.count, it.delay()),
           "Capture and instantiate once, before the loop, and launch that graph again. If its "
           "arguments change, keep them in device memory, or use cudaGraphExecUpdate.",
-          "19_graphs"};
+          "24_changing_graphs"};
 }
 
 }  // namespace

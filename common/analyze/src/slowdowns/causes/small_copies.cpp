@@ -94,7 +94,7 @@ Advice advise(const Example& it) {
           "Make one copy of each contiguous run. Use cudaMemcpy2DAsync for evenly spaced pieces, "
           "and gather scattered ones in one pinned buffer.",
           "Join the tensors with torch.stack or torch.cat, and copy the result."),
-      "21_to_the_limit"};
+      "23_small_copies"};
 }
 
 }  // namespace

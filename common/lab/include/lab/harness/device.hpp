@@ -25,11 +25,6 @@
 
 namespace lab::detail {
 
-/// "12.8" for 12080.
-inline std::string version_text(int version) {
-  return std::to_string(version / 1000) + '.' + std::to_string(version % 1000 / 10);
-}
-
 /// Why no device can be used, and what to do about it.
 inline std::string no_device_reason(cudaError_t error, const Device& device) {
   const std::string simulator = ", or use the simulator: make run BACKEND=sim";

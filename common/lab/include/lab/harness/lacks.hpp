@@ -37,6 +37,22 @@ inline double upload_speed() {
   return best;
 }
 
+/// "12.8" for 12080.
+inline std::string version_text(int version) {
+  return std::to_string(version / 1000) + '.' + std::to_string(version % 1000 / 10);
+}
+
+/// Says so if the toolkit or the driver is older than the version that brought `features`.
+inline std::optional<std::string> lack_of_version(int version, const std::string& features) {
+  int driver = 0;
+  CUDA_CHECK(cudaDriverGetVersion(&driver));
+  const int oldest = std::min(driver, CUDART_VERSION);
+  if (oldest >= version) return std::nullopt;
+  return features + " need CUDA " + version_text(version) + ", and this " +
+         (oldest == driver ? "driver" : "toolkit") + " has " + version_text(oldest) +
+         "; the simulator has them: make run BACKEND=sim";
+}
+
 /// What the machine lacks for `need`, in words; nothing if it has it.
 inline std::optional<std::string> lack_of(Need need) {
   const auto unless = [](bool has, const std::string& lack) {
@@ -72,6 +88,14 @@ inline std::optional<std::string> lack_of(Need need) {
     case Need::priorities:
       return unless(attribute(cudaDevAttrStreamPrioritiesSupported) != 0,
                     "this device has only one stream priority");
+    case Need::conditional_nodes:
+      return lack_of_version(12040, "conditional nodes");
+    case Need::dependent_launch:
+      return unless(attribute(cudaDevAttrComputeCapabilityMajor) >= 9,
+                    "dependent launch needs compute capability 9.0, as the simulator's reference "
+                    "profile has: make run LESSON=26 BACKEND=sim");
+    case Need::green_contexts:
+      return lack_of_version(12050, "streams in green contexts");
     case Need::two_gpus:
       break;
   }
