@@ -53,6 +53,7 @@ tidy() {
     [[ $folder == common/sim/* ]] || flags+=("-I$folder")
   done
   if [[ $1 == *.cu ]]; then
+    flags+=(-idirafter "$(sed -n 's/^STREAMS_SANITIZER_API:PATH=//p' "$build/CMakeCache.txt")/include")
     flags+=(-x cuda --cuda-host-only -fopenmp -nocudalib "--cuda-path=$cuda" -Wno-unknown-cuda-version
       -isystem "$cuda/include/cccl" -idirafter "$(dirname "$(g++ -print-file-name=include/omp.h)")")
   fi

@@ -96,8 +96,6 @@ void* mock::as_device_sees(const void* address) {
   const function##_params parameters{__VA_ARGS__}; \
   return traced(SANITIZER_CBID_DRIVER_API_##function, #function, &parameters, [&] { statement; })
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, readability-named-parameter)
-
 CUresult cuInit(unsigned) {
   void* const library = dlopen(std::getenv("CUDA_INJECTION64_PATH"), RTLD_NOW);
   reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))();
@@ -210,5 +208,3 @@ SanitizerResult sanitizerSetLaunchCallbackData(Sanitizer_LaunchHandle, CUfunctio
   launch_data = data;
   return SANITIZER_SUCCESS;
 }
-
-// NOLINTEND(readability-inconsistent-declaration-parameter-name, readability-named-parameter)

@@ -4,7 +4,6 @@
 #define SUCCEEDS(function) \
   extern "C" int function() { return 0; }
 
-// NOLINTBEGIN(readability-identifier-naming)
 SUCCEEDS(sanitizerEnableDomain)
 SUCCEEDS(sanitizerEnableCallback)
 SUCCEEDS(sanitizerPatchInstructions)
@@ -12,7 +11,7 @@ SUCCEEDS(sanitizerGetFunctionPcAndSize)
 SUCCEEDS(sanitizerMemcpyHostToDeviceAsync)
 SUCCEEDS(sanitizerEnableAllDomains)  // PROBE
 SUCCEEDS(sanitizerSetCallbackData)   // PROBE
-SUCCEEDS(sanitizerUnpatchModule) // PROBE
+SUCCEEDS(sanitizerUnpatchModule)     // PROBE
 SUCCEEDS(cuGetErrorName)
 SUCCEEDS(cuKernelGetParamInfo)
 SUCCEEDS(cuGraphGetNodes)
@@ -22,4 +21,3 @@ SUCCEEDS(cuGraphKernelNodeGetParams_v2)
 SUCCEEDS(cuGraphMemcpyNodeGetParams)
 SUCCEEDS(cuGraphMemsetNodeGetParams)
 SUCCEEDS(cuGraphChildGraphNodeGetGraph)
-// NOLINTEND(readability-identifier-naming)

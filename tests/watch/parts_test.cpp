@@ -55,7 +55,7 @@ Bytes words_of(const std::vector<trace::Access>& accesses) {
 constexpr std::uint64_t base = 0x7f0000003f00;
 
 TEST(TouchTable, GivesBackExactlyWhatWasMarked) {
-  std::mt19937 random(17);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(17);
   for (int round = 0; round < 60; ++round) {
     Bytes words;
     const std::uint64_t width = 1 + (random() % 40);
@@ -77,7 +77,7 @@ TEST(TouchTable, FoldsPagesIntoOneAccess) {
 }
 
 TEST(TouchTable, CoversAScatterWithAGuess) {
-  std::mt19937 random(18);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(18);
   Bytes words;
   while (words.size() < 3000) words.insert(base + 256 + (4 * (random() % 12'000)));
   const std::vector<trace::Access> accesses = swept(words);

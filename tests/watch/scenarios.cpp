@@ -149,14 +149,14 @@ void managed(bool fixed) {
 }
 
 void flag(bool fixed) {
-  volatile int* const shared = pinned(8);
+  volatile int* const shared = pinned(12);
   touch(stream(), address_of(shared), TouchKind::Write, 0, 2);
   auto* const devices = static_cast<volatile int*>(mock::as_device_sees(const_cast<int*>(shared)));
   std::thread device([&] {
-    usleep(100'000);
+    usleep(50'000);
     devices[1] = 1;
   });
-  while (fixed && shared[1] == 0) continue;
+  while (fixed && shared[1] == 0 && shared[2] == 0) continue;
   use(shared[0]);
   device.join();
 }

@@ -139,8 +139,6 @@ void start_watching() {
 
 namespace watch = streams::record::watch;
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFunc callback,
                            void* /*user*/) {
   watch::recorder = callback;
@@ -198,5 +196,3 @@ CUptiResult cuptiGetResultString(CUptiResult /*result*/, const char** /*text*/) 
 }
 
 CUptiResult cuptiGetLastError() { return CUPTI_SUCCESS; }
-
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

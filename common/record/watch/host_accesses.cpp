@@ -26,6 +26,15 @@ using trace::AccessMode;
 constexpr greg_t trap_flag = 0x100;
 constexpr greg_t write_fault_bit = 2;
 
+/// A read that may turn out to be the first of a polling loop.
+struct Look {
+  Handle address = 0;
+  Handle code = 0;
+  std::uint32_t function = 0;
+  std::uint64_t round = 0;  ///< See guard_round().
+  std::uint32_t value = 0;
+};
+
 struct ThreadState {
   int depth_in_cuda = 0;
   std::array<Handle, 8> opened_for_cuda{};
@@ -35,12 +44,9 @@ struct ThreadState {
   /// The last access, until the thread calls CUDA: one that goes on from it is added to its entry.
   Access* run = nullptr;
   Handle code = 0;
-  Handle address = 0;
-  bool wrote = false;
   std::uint32_t function = 0;
-  /// While it reads one address again and again, to see whether it is waiting for a flag.
-  std::uint64_t first_value = 0;
-  bool is_repeating = false;
+  std::array<Look, 8> looks{};  ///< The latest first.
+  Look* repeated = nullptr;     ///< By the instruction under way.
 };
 
 thread_local ThreadState this_thread;
@@ -128,9 +134,10 @@ bool continues_run(const Access& access, Handle code) {
   Access* const run = this_thread.run;
   if (run == nullptr || running_host_function() != this_thread.function ||
       code != this_thread.code || access.mode != run->mode || access.bytes != run->bytes ||
-      access.address <= run->address) {
+      access.address < run->address) {
     return false;
   }
+  if (access.address == run->address) return true;
   const std::uint64_t stride = run->count > 1 ? run->stride : access.address - run->address;
   if (access.address != run->address + (run->count * stride)) return false;
   run->stride = stride;
@@ -138,7 +145,7 @@ bool continues_run(const Access& access, Handle code) {
   return true;
 }
 
-std::uint64_t word_at(Handle address) {
+std::uint32_t word_at(Handle address) {
   return *reinterpret_cast<const volatile std::uint32_t*>(address / 4 * 4);
 }
 
@@ -150,7 +157,26 @@ void note_step(Handle address, Handle code, bool writes) {
   const Access access{address, width, writes ? AccessMode::Write : AccessMode::Read};
   if (!continues_run(access, code)) this_thread.run = write_sight(Sight::Host, access, code);
   this_thread.code = code;
-  if (!writes) this_thread.first_value = word_at(address);
+  this_thread.function = running_host_function();
+  auto& looks = this_thread.looks;
+  for (Look& look : looks) {
+    if (look.address == address) look = {};
+  }
+  if (writes) return;
+  std::copy_backward(looks.begin(), looks.end() - 1, looks.end());
+  looks.front() = {address, code, this_thread.function, guard_round(), word_at(address)};
+}
+
+/// The earlier read that this one repeats, with no work issued or awaited since. The compiler may
+/// have made the first round of a loop from other instructions.
+Look* earlier_look(Handle address, Handle code) {
+  for (Look& look : this_thread.looks) {
+    if (look.address == address && (look.code == code || &look == this_thread.looks.data()) &&
+        look.round == guard_round() && look.function == running_host_function()) {
+      return &look;
+    }
+  }
+  return nullptr;
 }
 
 /// The driver copies small buffers itself. Its last few pages stay open until its call returns.
@@ -169,9 +195,8 @@ bool on_fault(const siginfo_t& signal, ucontext_t& context) {
   const auto code = static_cast<Handle>(registers[REG_RIP]);
   const bool writes = (registers[REG_ERR] & write_fault_bit) != 0;
   const bool is_cudas = thread.depth_in_cuda > 0;
-  const bool is_repeat = address == thread.address && writes == thread.wrote &&
-                         running_host_function() == thread.function;
-  const FaultIs kind = take_fault(address, is_repeat || is_cudas);
+  Look* const look = writes ? nullptr : earlier_look(address, code);
+  const FaultIs kind = take_fault(address, look != nullptr || is_cudas);
   if (kind == FaultIs::Foreign || kind == FaultIs::Outdated) return kind == FaultIs::Outdated;
   if (kind == FaultIs::LastSeen) {
     const Access page{address / page_bytes * page_bytes, page_bytes,
@@ -185,11 +210,8 @@ bool on_fault(const siginfo_t& signal, ucontext_t& context) {
   }
   if (thread.steps < thread.stepping.size()) thread.stepping[thread.steps++] = address;
   registers[REG_EFL] |= trap_flag;
-  thread.is_repeating = is_repeat && !writes;
-  if (!is_repeat) note_step(address, code, writes);
-  thread.address = address;
-  thread.wrote = writes;
-  thread.function = running_host_function();
+  thread.repeated = look;
+  if (look == nullptr) note_step(address, code, writes);
   return true;
 }
 
@@ -198,9 +220,9 @@ bool on_trap(const siginfo_t& signal, ucontext_t& context) {
   greg_t& flags = context.uc_mcontext.gregs[REG_EFL];
   if (signal.si_code != TRAP_TRACE || (flags & trap_flag) == 0) return false;
   flags &= ~trap_flag;
-  if (std::exchange(thread.is_repeating, false) && word_at(thread.address) != thread.first_value) {
-    thread.first_value = word_at(thread.address);
-    write_sight(Sight::Flag, {thread.address, 1}, 0);
+  if (Look* const look = std::exchange(thread.repeated, nullptr)) {
+    const std::uint32_t value = word_at(look->address);
+    if (std::exchange(look->value, value) != value) write_sight(Sight::Flag, {look->address, 1}, 0);
   }
   for (; thread.steps > 0; --thread.steps) {
     const Handle address = thread.stepping[thread.steps - 1];
@@ -221,13 +243,13 @@ void catch_host_accesses() {
 
 bool enter_cuda() {
   this_thread.run = nullptr;
-  this_thread.address = 0;
   return this_thread.depth_in_cuda++ == 0;
 }
 
 void leave_cuda() {
   // Watching starts inside the program's first call, so one exit comes without an entry.
-  if (this_thread.depth_in_cuda == 0 || --this_thread.depth_in_cuda > 0) return;
+  if (this_thread.depth_in_cuda > 0) --this_thread.depth_in_cuda;
+  if (this_thread.depth_in_cuda > 0) return;
   for (Handle& address : this_thread.opened_for_cuda) {
     if (address != 0) close_pages({address, address + 1});
     address = 0;

@@ -21,6 +21,12 @@ struct HostBlocks {
     const auto next = by_end.upper_bound(address);
     return next != by_end.end() && next->second.stretch.begin <= address ? &next->second : nullptr;
   }
+
+  void erase(Stretch stretch) {
+    remove_pages(stretch);
+    ends_in_reach.erase(stretch.end);
+    by_end.erase(stretch.end);
+  }
 };
 
 }  // namespace
@@ -29,13 +35,6 @@ void add_host_block(HostBlock block, bool is_registered) {
   if (block.stretch.begin == block.stretch.end) return;
   auto& blocks = immortal<HostBlocks>();
   const std::lock_guard lock(blocks.mutex);
-  // What still lies there went without a call of its own, as in `cudaDeviceReset`.
-  for (auto stale = blocks.by_end.upper_bound(block.stretch.begin);
-       stale != blocks.by_end.end() && stale->second.stretch.begin < block.stretch.end;) {
-    remove_pages(stale->second.stretch);
-    blocks.ends_in_reach.erase(stale->first);
-    stale = blocks.by_end.erase(stale);
-  }
   const bool is_managed = block.kind == trace::MemoryKind::Managed;
   blocks.by_end[block.stretch.end] = block;
   // Managed memory often holds pointers to more of it.
@@ -47,17 +46,16 @@ void forget_host_block(Handle address) {
   auto& blocks = immortal<HostBlocks>();
   const std::lock_guard lock(blocks.mutex);
   const HostBlock* const block = blocks.holding(address);
-  if (block == nullptr || block->stretch.begin != address) return;
-  const Stretch stretch = block->stretch;
-  remove_pages(stretch);
-  blocks.ends_in_reach.erase(stretch.end);
-  blocks.by_end.erase(stretch.end);
+  if (block != nullptr && block->stretch.begin == address) blocks.erase(block->stretch);
 }
 
-bool has_host_blocks() {
+void forget_host_blocks_of(const void* context) {
   auto& blocks = immortal<HostBlocks>();
   const std::lock_guard lock(blocks.mutex);
-  return !blocks.by_end.empty();
+  for (auto next = blocks.by_end.begin(); next != blocks.by_end.end();) {
+    const HostBlock block = (next++)->second;
+    if (block.context == context) blocks.erase(block.stretch);
+  }
 }
 
 std::optional<HostBlock> host_block_at(Handle address) {

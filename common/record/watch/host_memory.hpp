@@ -14,6 +14,7 @@ namespace streams::record::watch {
 struct HostBlock {
   Stretch stretch;
   trace::MemoryKind kind{};
+  const void* context = nullptr;
 };
 
 /// @param is_registered The program's own memory, whose first and last page hold other things.
@@ -22,8 +23,8 @@ void add_host_block(HostBlock block, bool is_registered);
 /// The block that starts here, if any does, is about to be freed.
 void forget_host_block(Handle address);
 
-/// Whether there is any.
-[[nodiscard]] bool has_host_blocks();
+/// A context is about to end, and its blocks with it.
+void forget_host_blocks_of(const void* context);
 
 /// The block that holds an address.
 [[nodiscard]] std::optional<HostBlock> host_block_at(Handle address);

@@ -14,6 +14,7 @@
 #include <set>
 
 #include "cuda_calls.hpp"
+#include "host_memory.hpp"
 #include "volatile_code.hpp"
 
 namespace streams::record::watch {
@@ -206,7 +207,8 @@ std::uint32_t watch_launch(const Sanitizer_LaunchData& launch, Sanitizer_StreamH
     static std::set<CUmodule> off;
     const OwnCalls own;
     const unsigned from = atoi(n), to = atoi(strchr(n, ',') + 1);
-    if (number >= from && number < to && off.insert(launch.module).second) fprintf(stderr, "unpatch %d\n", sanitizerUnpatchModule(launch.module));
+    if (number >= from && number < to && off.insert(launch.module).second)
+      fprintf(stderr, "unpatch %d\n", sanitizerUnpatchModule(launch.module));
     if (number >= to && off.erase(launch.module)) patch({launch.context, launch.module});
   }  // PROBE}
   const std::shared_ptr<Context> context = find_context(launch.context);
@@ -242,6 +244,7 @@ void close_contexts(CUcontext context, std::optional<CUdevice> device) {
   for (const auto& [handle, each] : all_contexts()) {
     if (device ? static_cast<CUdevice>(each->name.device) != *device : handle != context) continue;
     if (Collector* const collector = each->collector.exchange(nullptr)) collector->close();
+    forget_host_blocks_of(handle);
   }
 }
 

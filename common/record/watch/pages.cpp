@@ -23,7 +23,8 @@ constexpr std::uint16_t most_steps_in_page = 4200;
 constexpr std::uint64_t most_thorough_steps = 30'000;
 
 /// Apart from the pages, so that a process with none pays next to nothing for a system call.
-std::atomic<int> guards{0};
+std::atomic<bool> has_pages{false};
+std::atomic<std::uint64_t> rounds{0};
 
 enum class Protection : std::uint8_t { Open, ReadOnly, Closed };
 
@@ -155,6 +156,7 @@ void add_pages(Stretch block, bool is_managed, bool is_shared) {
   catch_host_accesses();
   auto& pages = immortal<Pages>();
   const Pages::Lock lock(pages);
+  has_pages = true;
   pages.add(block);
   pages.update(block, [&](Page& page, Handle at) {
     ++page.blocks;
@@ -172,7 +174,7 @@ void remove_pages(Stretch block) {
 void guard(const Use& use) {
   auto& pages = immortal<Pages>();
   const Pages::Lock lock(pages);
-  ++guards;
+  ++rounds;
   bool any_shared = false;
   pages.update(use.stretch, [&](Page& page, Handle) {
     ++(use.writes ? page.writers : page.readers);
@@ -189,7 +191,7 @@ void guard(const Use& use) {
 void release(const Use& use) {
   auto& pages = immortal<Pages>();
   const Pages::Lock lock(pages);
-  --guards;
+  ++rounds;
   pages.update(use.stretch, [&](Page& page, Handle) {
     std::uint32_t& count = use.writes ? page.writers : page.readers;
     if (count > 0) --count;
@@ -197,15 +199,16 @@ void release(const Use& use) {
 }
 
 bool open_pages(Stretch stretch) {
-  if (guards == 0) return false;
+  if (!has_pages) return false;
   auto& pages = immortal<Pages>();
   const Pages::Lock lock(pages);
-  bool any_guarded = false;
-  pages.update(stretch,
-               [&](Page& page, Handle) { any_guarded = any_guarded || page.is_guarded(); });
-  if (any_guarded) pages.update(stretch, [](Page& page, Handle) { ++page.openers; });
-  return any_guarded;
+  bool any_known = false;
+  pages.update(stretch, [&](Page& page, Handle) { any_known = any_known || page.blocks > 0; });
+  if (any_known) pages.update(stretch, [](Page& page, Handle) { ++page.openers; });
+  return any_known;
 }
+
+std::uint64_t guard_round() { return rounds; }
 
 void close_pages(Stretch stretch) {
   auto& pages = immortal<Pages>();

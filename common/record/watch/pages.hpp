@@ -30,7 +30,10 @@ void guard(const Use& use);
 /// Takes one guard() back.
 void release(const Use& use);
 
-/// Lets every access through until close_pages(). @return whether any of the pages is guarded; if
+/// Goes up with each guard() and release().
+[[nodiscard]] std::uint64_t guard_round();
+
+/// Lets every access through until close_pages(). @return whether any of the pages is a block's; if
 /// none is, there is nothing to close.
 bool open_pages(Stretch stretch);
 
@@ -45,7 +48,7 @@ enum class FaultIs : std::uint8_t {
   LastSeen,  ///< The host works on this page for long, so it stays open until it is guarded anew.
 };
 
-/// Deals with a fault. @param is_repeat Of the thread's last access, which is not counted again.
+/// Deals with a fault. @param is_repeat Of an earlier read, and so not counted.
 [[nodiscard]] FaultIs take_fault(Handle address, bool is_repeat);
 
 }  // namespace streams::record::watch

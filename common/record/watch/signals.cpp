@@ -112,8 +112,6 @@ NoSignals::~NoSignals() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
 
 }  // namespace streams::record::watch
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-
 STREAMS_STAND_IN int sigaction(int signal, const struct sigaction* action,
                                struct sigaction* previous) noexcept {
   return streams::record::watch::set_action(signal, action, previous);
@@ -136,5 +134,3 @@ STREAMS_STAND_IN int pthread_sigmask(int how, const sigset_t* mask, sigset_t* pr
 STREAMS_STAND_IN int sigprocmask(int how, const sigset_t* mask, sigset_t* previous) noexcept {
   return streams::record::watch::set_mask(STREAMS_REAL(sigprocmask), how, mask, previous);
 }
-
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -58,8 +58,7 @@ auto lend(const iovec* buffers, std::size_t count, Buffer use, Call call, std::s
 using streams::record::watch::Buffer;
 using streams::record::watch::lend;
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, bugprone-macro-parentheses)
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 
 /// Defines a stand-in whose `parameters` include `data`, of `bytes` bytes.
 #define STREAMS_LENDS(function, use, parameters, arguments)                                 \
@@ -153,5 +152,4 @@ STREAMS_STAND_IN ssize_t sendmsg(int file, const msghdr* message, int flags) {
               [&] { return STREAMS_REAL(sendmsg)(file, message, flags); });
 }
 
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
-// NOLINTEND(readability-inconsistent-declaration-parameter-name, bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -21,7 +21,7 @@ inline constexpr Ticket ticket_count = 1U << 16U;
 
 /// A patch's user data is the table's address plus the launch's ticket and these flags.
 inline constexpr std::uintptr_t table_alignment = 1U << 18U;
-/// The launch holds its first write to each page back, so that a host that polls is seen to.
+/// The launch holds its first accesses to a few pages back, so that a host that polls is seen to.
 inline constexpr std::uintptr_t lingers_flag = 1U << 16U;
 /// Its kernel has instructions that are in TouchTable::volatile_code.
 inline constexpr std::uintptr_t has_volatile_flag = 1U << 17U;
@@ -50,6 +50,7 @@ struct Slot {
 struct TouchTable {
   std::uint32_t slot_mask;
   std::uint32_t runs_taken;                 ///< By the sweep that is under way.
+  std::uint32_t lingered[ticket_count];     ///< In how many pages.
   std::uint8_t is_partial[ticket_count];    ///< The launch touched more than is marked.
   std::uint8_t volatile_code[code_places];  ///< By instruction, wrapping around.
   std::uint64_t keys[most_slots];           ///< Ticket, pair of kinds and page; 0 if free.
@@ -164,6 +165,7 @@ class Launch {
   /// A sweep may free a slot ahead of a key's own. The key then gets a second, which does no harm.
   [[nodiscard]] STREAMS_ANYWHERE Slot* slot_of(std::uint64_t address, std::uint64_t pair) const {
     constexpr std::uint32_t most_probes = 128;
+    constexpr std::uint32_t most_lingering = 4;
     const std::uint64_t key = (std::uint64_t{ticket()} << detail::ticket_shift) |
                               (pair << detail::pair_shift) | (address >> page_bits);
     const std::uint32_t first = hash_of(key);
@@ -172,7 +174,9 @@ class Launch {
       std::uint64_t& place = table().keys[at & mask];
       std::uint64_t holder = place;
       if (holder == 0) holder = detail::claim(place, key);
-      if (holder == 0 && (data_ & lingers_flag) != 0) detail::linger();
+      if (holder == 0 && (data_ & lingers_flag) != 0 &&
+          detail::take(table().lingered[ticket()], 1) < most_lingering)
+        detail::linger();
       if (holder == 0 || holder == key) return &table().slot(at & mask);
       if (table().is_partial[ticket()] != 0) break;
     }

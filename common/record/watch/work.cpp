@@ -8,6 +8,7 @@
 #include "cuda_calls.hpp"
 #include "filled_buffers.hpp"
 #include "host_memory.hpp"
+#include "kernel_arguments.hpp"
 #include "kernels.hpp"
 #include "record/journal_reader.hpp"
 #include "unfinished.hpp"
@@ -23,7 +24,8 @@ using trace::OperationKind;
 struct Issued {
   CUcontext context = nullptr;
   bool launches = false;
-  bool registers = false;  ///< Pins memory that the program already has.
+  bool registers = false;    ///< Pins memory that the program already has.
+  std::uintptr_t flags = 0;  ///< For its kernels' patches.
   LaunchGroup group;
   std::vector<ActivityEntry> records;
   std::vector<Use> uses;
@@ -81,11 +83,21 @@ ActivityEntry& add_transfer(OperationKind kind, const std::vector<Operand>& oper
 
 /// A host that waits for a kernel's flag must be seen to look at it before it is set. Once is
 /// enough to know the flag, so only a process's first launches are held up for that.
-std::uintptr_t flags_for_launch() {
+std::uintptr_t flags_for(std::string_view function, const void* parameters) {
   constexpr int most_lingering = 64;
   static std::atomic<int> lingering{0};
-  if (getenv("W_NOLINGER")) return 0;  // PROBE
-  return has_host_blocks() && lingering++ < most_lingering ? lingers_flag : 0;
+  if (lingering >= most_lingering) return 0;
+  std::string arguments;
+  if (begins(function, "cuLaunchKernelEx")) {
+    const auto& launch = *static_cast<const cuLaunchKernelEx_params*>(parameters);
+    static_cast<void>(copy_arguments(launch.f, launch.kernelParams, launch.extra, arguments));
+  } else if (begins(function, "cuLaunchKernel")) {
+    const auto& launch = *static_cast<const cuLaunchKernel_params*>(parameters);
+    static_cast<void>(copy_arguments(launch.f, launch.kernelParams, launch.extra, arguments));
+  }
+  if (blocks_in_reach(arguments).empty()) return 0;
+  ++lingering;
+  return lingers_flag;
 }
 
 ActivityEntry& add_kernel(const Sanitizer_LaunchData& launch, Sanitizer_StreamHandle stream) {
@@ -93,7 +105,7 @@ ActivityEntry& add_kernel(const Sanitizer_LaunchData& launch, Sanitizer_StreamHa
   record.name = launch.functionName == nullptr ? NameId{} : intern(launch.functionName);
   record.shape.grid = {launch.gridDim_x, launch.gridDim_y, launch.gridDim_z};
   record.shape.block = {launch.blockDim_x, launch.blockDim_y, launch.blockDim_z};
-  record.channel = watch_launch(launch, stream, flags_for_launch(), issued().group);
+  record.channel = watch_launch(launch, stream, issued().flags, issued().group);
   return record;
 }
 
@@ -167,6 +179,7 @@ void on_driver_entry(std::string_view function, const Sanitizer_CallbackData& da
   } else if (issued().launches || begins(function, "cuMemAlloc") || begins(function, "cuStream")) {
     prepare_context(data.context);
   }
+  if (issued().launches) issued().flags = flags_for(function, data.functionParams);
   if (auto* const call = host_function_in(function, data)) watch_for_filling(*call);
 }
 
@@ -194,7 +207,8 @@ void on_call(const DecodedCall& call) {
   if (entry.verb == Verb::EndCapture) --open_captures;
   if (entry.status != CUDA_SUCCESS) return;
   if (entry.verb == Verb::Allocate && entry.memory != MemoryKind::Device)
-    add_host_block({{entry.object, entry.object + entry.bytes}, entry.memory}, issued().registers);
+    add_host_block({{entry.object, entry.object + entry.bytes}, entry.memory, issued().context},
+                   issued().registers);
   if (!takes_a_stream(entry.verb) || !is_captured(entry)) return add_work(call);
   if (entry.verb == Verb::Launch) keep_in_reach(call.tail);
 }
