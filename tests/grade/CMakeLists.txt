@@ -98,6 +98,7 @@ endfunction()
 foreach(name IN ITEMS student class sandbox downloads submit handout paired_rounds capstone)
   add_scenario(${name})
 endforeach()
-foreach(name IN ITEMS handout_builds gradescope capstone_faults capstone_gradescope capstone_seeds)
+foreach(name IN ITEMS handout_builds gradescope capstone_faults capstone_gradescope capstone_seeds
+                      libraries)
   add_scenario(${name} slow)
 endforeach()
