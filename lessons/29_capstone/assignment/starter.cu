@@ -128,7 +128,7 @@ void load_model(const Service& service, const Word* weights) {
     CUDA_CHECK(cudaMemcpyAsync(service.weights + row * width, weights + row * width, tensor_bytes,
                                cudaMemcpyHostToDevice, service.trunk));
   }
-  CUDA_CHECK(cudaMemsetAsync(service.memory, 0, tensor_bytes, service.trunk));
+  CUDA_CHECK(cudaMemsetAsync(service.memory, 0, width, service.trunk));
 }
 
 void run_embedding(const Service& service, const Slot& slot) {
@@ -181,7 +181,7 @@ void run_towers(const Service& service) {
 void run_head(const Service& service, const Slot& slot) {
   Word* sum = nullptr;
   CUDA_CHECK(cudaMallocAsync(&sum, tensor_bytes, service.trunk));
-  CUDA_CHECK(cudaMemsetAsync(sum, 0, width, service.trunk));
+  CUDA_CHECK(cudaMemsetAsync(sum, 0, tensor_bytes, service.trunk));
   for (const Tower& tower : service.towers) {
     const Tensor& last = tower.tensors.back();
     CUDA_CHECK(cudaStreamWaitEvent(service.trunk, last.ready));

@@ -32,10 +32,9 @@ check_seed() {
   draw own "$1" 7
   echo "$1: $(<own.faults)"
   (($(wc -l <own.faults) == 6)) || fail "expected six faults"
-  # With a call added, it is not the starter's checksum that keeps the marks back.
-  sed 's/^  load_model(.*/&cudaGetLastError();/' own/starter.cu >touched.cu
-  grade_in "$1" 7 touched.cu
-  report_satisfies '.score == 5 and any(.checks[1:3][]; .verdict == "failed")'
+  # It scores 0 only if it has three errors or more: fewer count as progress.
+  grade_in "$1" 7 own/starter.cu
+  report_satisfies '.score == 0 and any(.checks[1:3][]; .verdict == "failed")'
   grade_in "$1" 7 own/reference.cu
   report_satisfies '.score == 100'
   unmarked "$2" >other.cu

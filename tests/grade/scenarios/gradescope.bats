@@ -10,7 +10,7 @@ results_satisfy() {
 
 @test "it grades, and keeps a submission from what is not its own" {
   dpkg --status ninja-build nlohmann-json3-dev libcli11-dev libfmt-dev libsimdjson-dev zlib1g-dev \
-    >/dev/null 2>&1 || skip "setup.sh would install packages on this machine"
+    libeigen3-dev >/dev/null 2>&1 || skip "setup.sh would install packages on this machine"
   ((EUID == 0)) || skip "Gradescope runs as root"
   chmod 755 "$BATS_RUN_TMPDIR" "$BATS_TEST_TMPDIR"/{..,.} . # Submissions run as nobody.
 

@@ -172,7 +172,12 @@ WRONG = [
         ("sync-each-batch", "blocking-download"),
     ),
     Fault("reply-too-soon", "host-race", {AWAIT + REPLY: REPLY + AWAIT}, ("blocking-download",)),
-    Fault("count-for-bytes", "unwritten-read", {"(sum, 0, tensor_bytes,": "(sum, 0, width,"}),
+    Fault(
+        "count-for-bytes",
+        "unwritten-read",
+        {"memory, 0, tensor_bytes,": "memory, 0, width,"},
+        ("upload-not-awaited", "outside-the-capture"),
+    ),
     Fault(
         "free-too-soon",
         "race",
@@ -230,7 +235,8 @@ def planted(source: str, faults: list[Fault]) -> str:
 def rewritten(path: Path, edition: str, function: str, body: str) -> str:
     """The file with the edition's mark, and with `body` in `function`."""
     text = path.read_text(encoding="utf-8")
-    for pattern, new in ("(/// Edition: )\\w+", edition), (f"({function}\\(.*{{\n)(?: .*\n|\n)*", body):
+    changes = {r"(/// Edition: )\w+": edition, rf"({function}\(.*{{\n)(?: .*\n|\n)*": body}
+    for pattern, new in changes.items():
         text, count = re.subn(pattern, "\\g<1>" + new, text)
         if count != 1:
             raise SystemExit(f"{path} must match this once: {pattern!r}")
@@ -251,8 +257,9 @@ def main() -> None:
     wrong, slow = tower_faults(model, dice)
     faults = draw_faults(wrong, slow, dice)
     reference = rewritten(HERE / "reference.cu", edition, "void run_towers", launches_of(model))
+    driver = rewritten(ASSIGNMENT / "driver.cu", edition, "Word towers", formulas_of(model))
     files = {
-        "driver.cu": rewritten(ASSIGNMENT / "driver.cu", edition, "Word towers", formulas_of(model)),
+        "driver.cu": driver,
         "reference.cu": reference,
         "starter.cu": planted(reference, faults),
     }
