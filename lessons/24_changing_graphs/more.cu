@@ -94,7 +94,7 @@ void experiments(lab::Lesson& lesson) {
   CUDA_CHECK(cudaGraphInstantiate(&by_node, recording, 0));
 
   const auto variant = [&](const char* name, cudaGraphExec_t graph, auto change) {
-    return lesson.variant(name, time_changes, job, graph, change).without_timeline();
+    return lesson.variant(name, time_changes, job, graph, change);
   };
   lesson.section("The host's time for the 8 changes");
   set_up(lesson, job);
@@ -103,7 +103,9 @@ void experiments(lab::Lesson& lesson) {
                            [&](const int* in) { set_one_node(job, recording, by_node, in); });
   const auto copied =
       variant("input copied in", fed, [&](const int* in) { copy_in(job, slot.data(), in); });
-  variant("never changed", frozen, [](const int* /*in*/) {}).role(lab::Role::expected_wrong);
+  variant("never changed", frozen, [](const int* /*in*/) {})
+      .role(lab::Role::expected_wrong)
+      .without_timeline();
   lesson.claim("setting one node beats updating all", lab::faster(one, all, 2));
   lesson.claim("so does copying the input in", lab::faster(copied, all, 2));
   lesson.guarantee("an update cannot add a kernel",
@@ -114,4 +116,4 @@ void experiments(lab::Lesson& lesson) {
   for (auto* graph : {frozen, whole, fed, by_node}) CUDA_CHECK(cudaGraphExecDestroy(graph));
 }
 
-const lab::More more(experiments);
+const lab::More more(experiments, lab::Size{"layers", 30, 1, 10'000}.claims_from(20));
