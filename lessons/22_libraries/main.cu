@@ -36,7 +36,7 @@ void with_par_nosync(const lab::Streams& streams, Work work, int* done) {
   for (int i = 0; i < jobs; ++i) {
     thrust::for_each(thrust::cuda::par_nosync.on(streams[i].get()), done + i, done + i + 1, work);
   }
-  CUDA_CHECK(cudaDeviceSynchronize());  // Only here is this one needed.
+  CUDA_CHECK(cudaDeviceSynchronize());  // The calls did not wait, so we must.
 }
 
 void teach(lab::Lesson& lesson) {

@@ -34,12 +34,12 @@ struct Cache {
   }
 };
 
-__global__ void load(int* batch, int* batches_read, lab::WorkTime time) {
+__global__ void load(int* batch, lab::WorkTime time, int* batches_read) {
   lab::spin_for(time);
   *batch = ++*batches_read;
 }
 
-__global__ void train(const int* batch, int* model, lab::WorkTime time) {
+__global__ void train(const int* batch, lab::WorkTime time, int* model) {
   lab::spin_for(time);
   *model = (*model * 10) + *batch;  // Its digits show which batches it has seen.
 }
@@ -47,13 +47,14 @@ __global__ void train(const int* batch, int* model, lab::WorkTime time) {
 // Each batch is allocated and loaded in the stream `loader`, and used in the stream `trainer`.
 void run(Cache& cache, cudaStream_t loader, cudaStream_t trainer, bool record_stream,
          lab::Milliseconds time, int* model) {
+  int* batches_read = model + 1;
   const lab::Event loaded(cudaEventDisableTiming);
   for (int i = 0; i < batches; ++i) {
     Buffer& batch = cache.allocate();
-    load<<<1, 1, 0, loader>>>(batch.memory.data(), model + 1, time * 0.9);
+    load<<<1, 1, 0, loader>>>(batch.memory.data(), time * 0.9, batches_read);
     CUDA_CHECK(cudaEventRecord(loaded.get(), loader));
     CUDA_CHECK(cudaStreamWaitEvent(trainer, loaded.get()));
-    train<<<1, 1, 0, trainer>>>(batch.memory.data(), model, time);
+    train<<<1, 1, 0, trainer>>>(batch.memory.data(), time, model);
     if (record_stream) batch.other_stream = trainer;
     Cache::release(batch);  // In Python, this happens when the tensor's last name goes.
   }

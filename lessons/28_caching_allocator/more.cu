@@ -7,19 +7,20 @@
 // Keeps each batch for one more round, and makes the loader wait for its use before releasing it.
 void handed_back(Cache& cache, cudaStream_t loader, cudaStream_t trainer, lab::Milliseconds time,
                  int* model) {
+  int* batches_read = model + 1;
   const lab::Event loaded(cudaEventDisableTiming);
   const lab::Event trained(cudaEventDisableTiming);
   Buffer* previous = nullptr;
   for (int i = 0; i < batches; ++i) {
     Buffer& batch = cache.allocate();
-    load<<<1, 1, 0, loader>>>(batch.memory.data(), model + 1, time * 0.9);
+    load<<<1, 1, 0, loader>>>(batch.memory.data(), time * 0.9, batches_read);
     CUDA_CHECK(cudaEventRecord(loaded.get(), loader));
     if (previous) {
       CUDA_CHECK(cudaStreamWaitEvent(loader, trained.get()));  // Holds back the next load.
       Cache::release(*previous);
     }
     CUDA_CHECK(cudaStreamWaitEvent(trainer, loaded.get()));
-    train<<<1, 1, 0, trainer>>>(batch.memory.data(), model, time);
+    train<<<1, 1, 0, trainer>>>(batch.memory.data(), time, model);
     CUDA_CHECK(cudaEventRecord(trained.get(), trainer));
     previous = &batch;
   }
