@@ -172,6 +172,7 @@ std::vector<Window> ByteSet::take() {
   if (!pages_.empty()) {
     // In order, since sorting what they hold would take far longer.
     std::vector<std::pair<std::uintptr_t, const Page*>> sorted;
+    sorted.reserve(pages_.size());
     for (const auto& [number, bits] : pages_) sorted.emplace_back(number, &bits);
     std::sort(sorted.begin(), sorted.end());
     for (const auto& [number, bits] : sorted) list_bits(number, *bits);
