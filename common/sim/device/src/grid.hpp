@@ -113,17 +113,20 @@ class Grid {
   friend class GridCall;
 
   /// One for each stack. It stands for the threads that run there, one after another.
+  /// All that a turn needs shares one cache line, from the clock's operations to the registers.
   struct alignas(64) Thread {
-    std::uint32_t rank = 0;
-    uint3 index{};
-    bool has_parked = false;
-    Context context;  ///< While it is not running.
     ThreadClock clock;
+    std::uint16_t rank = 0;
+    bool has_parked = false;
+    uint3 index{};
     std::uint32_t mask = 0;
     std::uint32_t present = 0;
     long long value = 0;
+    Context context;  ///< While it is not running.
     Window frames;  ///< The part of its stack that is in use at the grid's barrier.
   };
+
+  static_assert(offsetof(Thread, clock.operations) == 64 && offsetof(Thread, context) == 104);
 
   /// Threads that are parked, first in, first out.
   class Queue {

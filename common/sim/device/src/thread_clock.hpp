@@ -26,7 +26,6 @@ struct WaitSigns {
 
 /// Times are from the start of the thread's block.
 struct ThreadClock {
-  std::uint64_t operations = 0;  ///< Each also moves the clock's reading on by a cycle.
   std::chrono::nanoseconds waited{};
   std::chrono::nanoseconds last_read{};  ///< `waited`, when a clock was last read.
   std::chrono::nanoseconds skip_to{};    ///< The least that `waited` is when one is next read.
@@ -37,6 +36,7 @@ struct ThreadClock {
   std::uint8_t polls = 0;
   /// Hashes of the latest volatile and atomic loads, each of its address and its value.
   std::array<std::uint32_t, 4> polled{};
+  std::uint64_t operations = 0;  ///< Each also moves the clock's reading on by a cycle.
 
   void restart() { *this = {}; }
 };
