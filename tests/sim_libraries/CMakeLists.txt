@@ -97,6 +97,11 @@ endif()
 if(cublas AND TARGET streamscope)
   toolkit_program(calls LIBRARIES ${cublas})
   streams_add_tool(library_sequences SOURCES sequences.cpp LIBRARIES streams::trace_reader)
-  streams_add_test(libraries.calls DEVICE
+  set(labels "")
+  if(STREAMS_BACKEND STREQUAL "gpu") # nvcc takes over a minute, so there the test builds it.
+    set_target_properties(library_calls PROPERTIES EXCLUDE_FROM_ALL ON)
+    set(labels slow)
+  endif()
+  streams_add_test(libraries.calls DEVICE LABELS ${labels}
                    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-calls.sh" "${PROJECT_BINARY_DIR}" ${STREAMS_BACKEND})
 endif()

@@ -7,6 +7,7 @@ trace=$(mktemp)
 trap 'rm -f "$trace"' EXIT
 
 if [[ $2 == gpu ]]; then
+  cmake --build "$1" --target library_calls
   "$1/bin/streamscope" run -o "$trace" -- "$1/test-bin/library_calls"
 else
   "$1/bin/streamscope" sim -o "$trace" "$1/test-bin/library_calls"

@@ -12,7 +12,10 @@
 
 namespace streams::sim::executor {
 
-constexpr std::chrono::nanoseconds grid_barrier_time{1000};
+/// An H100 takes 1.1 µs for up to 132 blocks, 1.7 for 528, and 2.4 for 1,056.
+constexpr std::chrono::nanoseconds grid_barrier_time(std::uint64_t blocks) {
+  return std::chrono::nanoseconds(1000 + (blocks * 4 / 3));
+}
 
 /// Copies of some memory.
 class Snapshot {
@@ -134,7 +137,7 @@ void Grid::run_cooperatively() {
     memory_.sampler.rewind();
     for (SuspendedBlock& block : std::exchange(suspended, {})) {
       if (result_.fault) return;
-      resume(SuspendedBlock(std::move(block)), latest + grid_barrier_time);
+      resume(SuspendedBlock(std::move(block)), latest + grid_barrier_time(end_block_));
       run_to_grid_barrier(suspended);
     }
   }
