@@ -30,16 +30,16 @@ hint: grader ## show an assignment's next hint: LESSON=06
 progress: grader ## show your scores so far
 	@$(GRADER) progress
 
-handout: grader ## write the students' copy, with no solutions: [LESSON=02,06] [HINTS=2] [OUT=folder]
+handout: grader ## write the students' copy, with no solutions: [LESSON=02,06] [HINTS=2] [OUT=folder] [SEED=secret ROSTER=export.csv]
 	@$(GRADER) handout --jobs $(JOBS) $(EDITIONS) $(if $(value HINTS),--hints $(call text,HINTS)) --out $(call text,OUT) $(call text,LESSON)
 
-grade-all: class-grader ## grade a class: DIR=folder-or-zip [ROSTER=export.csv] [LESSON=06] [OUT=folder]
+grade-all: class-grader ## grade a class: DIR=folder-or-zip [ROSTER=export.csv] [LESSON=06] [OUT=folder] [SEED=secret]
 	@$(GRADER) grade-all --backend $(CLASS_BACKEND) --jobs $(JOBS) $(CLASS)
 
 grade-slurm: class-grader ## the same as a Slurm job array: [TASKS=8] [SBATCH_FLAGS=...]
 	@common/grade/slurm/submit.sh $(GRADER) $(CLASS_BACKEND) $(call text,TASKS) $(SBATCH_FLAGS) -- $(CLASS)
 
-gradescope: grader ## write Gradescope autograders: [LESSON=06] [OUT=folder]
+gradescope: grader ## write Gradescope autograders: [LESSON=06] [OUT=folder] [SEED=secret ROSTER=export.csv]
 	@$(GRADER) gradescope --jobs $(JOBS) $(EDITIONS) --out $(call text,OUT) $(call text,LESSON)
 
 bench-grade: whole-course class-grader ## time a made-up class of 200, as Canvas and as Moodle deliver it
