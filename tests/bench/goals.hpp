@@ -65,7 +65,7 @@ void stage_on_the_host(pipeline::detail::CopyCrew& crew, const Job<T>& job,
   for (std::size_t at = 0, all = job.count * sizeof(T); at < all; at += piece) {
     const std::size_t bytes = std::min(piece, all - at);
     const auto here = [at](T* array) { return reinterpret_cast<std::byte*>(array) + at; };
-    for (T* input : {job.host.a, job.host.b}) {
+    for (T* input : std::array{job.host.a, job.host.b}) {
       if (input != nullptr) crew.submit(batch, next_slot(), here(input), bytes, inputs);
     }
     crew.submit(batch, here(job.host.c), next_slot(), bytes, pipeline::detail::Leave::in_memory);

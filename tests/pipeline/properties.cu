@@ -331,8 +331,7 @@ void moving(Random& random) {
   }
 }
 
-// An array with an unpinned end is staged. A gap between pinned ends cannot be seen beforehand, and
-// CUDA may refuse the copy: the error must then name the cause.
+// An array with an unpinned end, or a gap between its pinned ends, is staged.
 void partly_pinned(Random& random) {
   constexpr std::size_t count = 96 * kibibyte;
   constexpr std::size_t third = count / 3;
@@ -347,13 +346,12 @@ void partly_pinned(Random& random) {
   REQUIRE(run_blend(pipe, count, x, y).staged);
   y.restore();
   pin(x.data() + (2 * third));
-  try {
-    run_blend(pipe, count, x, y);
-  } catch (const pipeline::CudaError& error) {
-    std::printf("  refused: %s\n", error.what());
-    REQUIRE(std::strstr(error.what(), "pinned in pieces") != nullptr);
+  pin(y.data());
+  for (int run = 0; run < 10; ++run) {  // Long enough to have tried zero-copy.
+    REQUIRE(run_blend(pipe, count, x, y).staged);
+    y.restore();
   }
-  for (unsigned* first : {x.data(), x.data() + (2 * third), y.data() + (2 * third)}) {
+  for (unsigned* first : {x.data(), x.data() + (2 * third), y.data(), y.data() + (2 * third)}) {
     CUDA_CHECK(cudaHostUnregister(first));
   }
   y.restore();

@@ -52,6 +52,7 @@ using CUgreenCtx = struct CUgreenCtx_st*;
 using CUdevResourceDesc = struct CUdevResourceDesc_st*;
 
 enum CUstream_flags { CU_STREAM_DEFAULT = 0, CU_STREAM_NON_BLOCKING = 1 };
+enum CUpointer_attribute { CU_POINTER_ATTRIBUTE_BUFFER_ID = 7 };
 enum CUgreenCtxCreate_flags { CU_GREEN_CTX_DEFAULT_STREAM = 1 };
 enum CUdevResourceType { CU_DEV_RESOURCE_TYPE_INVALID = 0, CU_DEV_RESOURCE_TYPE_SM = 1 };
 
@@ -110,6 +111,8 @@ CUresult cuGreenCtxGetDevResource(CUgreenCtx green, CUdevResource* resource,
                                   CUdevResourceType type);
 CUresult cuGreenCtxStreamCreate(CUstream* stream, CUgreenCtx green, unsigned flags, int priority);
 CUresult cuGreenCtxDestroy(CUgreenCtx green);
+
+CUresult cuPointerGetAttribute(void* value, CUpointer_attribute which, CUdeviceptr pointer);
 
 CUresult cuStreamDestroy(CUstream stream);
 CUresult cuStreamSynchronize(CUstream stream) STREAMS_SIM_ENTRY(cuStreamSynchronize);

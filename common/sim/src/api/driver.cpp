@@ -55,6 +55,7 @@ void* driver_function(std::string_view name, bool per_thread) {
   STREAMS_SIM_FIND(cuGreenCtxGetDevResource);
   STREAMS_SIM_FIND(cuGreenCtxStreamCreate);
   STREAMS_SIM_FIND(cuGreenCtxDestroy);
+  STREAMS_SIM_FIND(cuPointerGetAttribute);
   STREAMS_SIM_FIND(cuStreamDestroy);
   STREAMS_SIM_FIND_EITHER(cuStreamSynchronize);
   STREAMS_SIM_FIND_EITHER(cuStreamWaitValue32);
@@ -103,6 +104,14 @@ CUresult cuDeviceGet(CUdevice* device, int ordinal) {
 CUresult cuDeviceGetCount(int* count) {
   return driver_api(__func__,
                     [&](Call&) { output(count) = static_cast<int>(context().devices.size()); });
+}
+
+CUresult cuPointerGetAttribute(void* value, CUpointer_attribute which, CUdeviceptr pointer) {
+  return driver_api(__func__, [&](Call&) {
+    const Block* const block = memory().find(pointer);
+    require(which == CU_POINTER_ATTRIBUTE_BUFFER_ID && block != nullptr && block->live);
+    output(static_cast<unsigned long long*>(value)) = static_cast<unsigned long long>(block->id);
+  });
 }
 
 cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function,

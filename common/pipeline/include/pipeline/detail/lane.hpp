@@ -2,6 +2,7 @@
 /// One array of a job, as bytes: what memory it is in, and which of it travels with a chunk.
 #pragma once
 
+#include <cuda.h>
 #include <cuda_runtime.h>
 
 #include <algorithm>
@@ -124,7 +125,30 @@ inline void measure(Lane& lane, std::size_t index, std::size_t count) {
   limit(std::max(lane.before, lane.after), lane.element_bytes, " rows of halo", "halo");
 }
 
-/// Asks CUDA what kind of memory an array is in. Both ends count: part of it may be registered.
+/// Tells one allocation or registered range from another. Only the driver's API can, and its call
+/// is looked up so that programs need not link the driver.
+inline unsigned long long allocation_of(const std::byte* pinned) {
+  static const auto ask = [] {
+    void* call = nullptr;
+#if CUDART_VERSION >= 12050
+    const cudaError_t status = cudaGetDriverEntryPointByVersion("cuPointerGetAttribute", &call,
+                                                                12000, cudaEnableLegacyStream);
+#else
+    const cudaError_t status =
+        cudaGetDriverEntryPoint("cuPointerGetAttribute", &call, cudaEnableLegacyStream);
+#endif
+    check(status, "finding the driver's calls");
+    return reinterpret_cast<decltype(&cuPointerGetAttribute)>(call);
+  }();
+  unsigned long long id = 0;
+  const auto address = reinterpret_cast<std::uintptr_t>(pinned);
+  check(static_cast<cudaError_t>(ask(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, address)),
+        "looking up an array");
+  return id;
+}
+
+/// Asks CUDA what kind of memory an array is in. It counts as pinned only if it is in one piece:
+/// CUDA refuses a copy across an edge, and a kernel would fault in a gap.
 inline void locate(Lane& lane, std::size_t index) {
   if (lane.way == Direction::per_chunk) return;
   if (lane.host() == nullptr) refuse(index, "is a null pointer");
@@ -136,7 +160,8 @@ inline void locate(Lane& lane, std::size_t index) {
   lane.on_device = first.type == cudaMemoryTypeDevice;
   if (lane.way == Direction::resident) return;
   if (lane.on_device) refuse(index, "is in device memory; pass a host array, or use resident()");
-  lane.pageable = first.type != cudaMemoryTypeHost || last.type != cudaMemoryTypeHost;
+  lane.pageable = first.type != cudaMemoryTypeHost || last.type != cudaMemoryTypeHost ||
+                  allocation_of(lane.begin()) != allocation_of(lane.end() - 1);
   const bool aligned = reinterpret_cast<std::uintptr_t>(first.devicePointer) % chunk_alignment == 0;
   if (!lane.pageable && aligned && lane.is_plain()) {
     lane.mapped = static_cast<std::byte*>(first.devicePointer);

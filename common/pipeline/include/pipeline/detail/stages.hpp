@@ -53,9 +53,10 @@ class Stages {
     timed_ = timed;
     for (const Lane& lane : job.lanes) {
       if (lane.way != Direction::resident || lane.on_device) continue;
-      check_copy(cudaMemcpyAsync(ring_.head() + lane.slot_offset, lane.source, lane.whole_bytes,
-                                 cudaMemcpyHostToDevice, (one_stream_ ? compute_ : upload_).get()),
-                 "uploading a resident array");
+      // CUDA refuses a copy that runs over the edge of a pinned range, but does not say why.
+      check(cudaMemcpyAsync(ring_.head() + lane.slot_offset, lane.source, lane.whole_bytes,
+                            cudaMemcpyHostToDevice, (one_stream_ ? compute_ : upload_).get()),
+            "uploading a resident array (is it pinned in pieces?)");
     }
   }
 
@@ -159,21 +160,14 @@ class Stages {
     check(cudaStreamWaitEvent(next, event.get()), "waiting for a stage");
   }
 
-  /// CUDA refuses a copy that runs over the edge of a pinned range, but does not say why.
-  static void check_copy(cudaError_t code, const char* action) {
-    check(code, code == cudaErrorInvalidValue ? "copying a chunk (is an array pinned in pieces?)"
-                                              : action);
-  }
-
   static void copy_in(const Job& job, const Span& span, std::byte* slot, const std::byte* staging,
                       cudaStream_t stream) {
     for (const Lane& lane : job.lanes) {
       if (!lane.goes_up()) continue;
       const Part part = lane.part(span);
       const std::byte* from = lane.pageable ? staging + part.slot : lane.source + part.host;
-      check_copy(
-          cudaMemcpyAsync(slot + part.slot, from, part.bytes, cudaMemcpyHostToDevice, stream),
-          "uploading a chunk");
+      check(cudaMemcpyAsync(slot + part.slot, from, part.bytes, cudaMemcpyHostToDevice, stream),
+            "uploading a chunk");
     }
   }
 
@@ -183,8 +177,8 @@ class Stages {
       if (!lane.comes_down()) continue;
       const Part part = lane.part(span);
       std::byte* to = lane.pageable ? staging + part.slot : lane.destination + part.host;
-      check_copy(cudaMemcpyAsync(to, slot + part.slot, part.bytes, cudaMemcpyDeviceToHost, stream),
-                 "downloading a chunk");
+      check(cudaMemcpyAsync(to, slot + part.slot, part.bytes, cudaMemcpyDeviceToHost, stream),
+            "downloading a chunk");
     }
   }
 
