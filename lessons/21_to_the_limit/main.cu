@@ -67,7 +67,7 @@ void teach(lab::Lesson& lesson) {
   const auto tuned =
       lesson.variant("8 shrinking chunks", in_stages, host, gpu, size, streams, events, shrinking);
   lesson.claim("shrinking chunks beat equal ones",
-               lab::faster(tuned, even, 1.01).needs(lab::Need::two_copy_engines));
+               lab::faster(tuned, even, 1.01).needs(lab::Need::two_way_link));
 }
 
 int main(int argc, char** argv) {

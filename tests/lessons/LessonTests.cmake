@@ -48,6 +48,10 @@ function(lesson_mutant name old new)
                      COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target ${target})
     set_tests_properties(${test}.build PROPERTIES FIXTURES_SETUP ${target} RUN_SERIAL ON)
     set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED ${target})
+    # A claim that does not apply to this machine cannot catch its mutant here.
+    if(arg_MATCHES MATCHES "^FAILS ([^;]*)")
+      set_tests_properties(${test} PROPERTIES SKIP_REGULAR_EXPRESSION "not applicable ${CMAKE_MATCH_1}")
+    endif()
   endif()
 endfunction()
 

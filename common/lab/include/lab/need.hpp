@@ -11,6 +11,7 @@ enum class Need : std::uint8_t {
   four_cores,         ///< This process may use four CPU cores.
   eight_cores,        ///< Or eight.
   two_copy_engines,   ///< An upload and a download can run at once.
+  two_way_link,       ///< That, and they hardly slow each other.
   own_memory,         ///< The GPU has memory of its own; an integrated one shares the CPU's.
   fast_link,          ///< That, and a link which is clearly faster than one core can stage.
   paging,             ///< Managed memory moves on demand.

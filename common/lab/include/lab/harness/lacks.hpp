@@ -7,12 +7,15 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "lab/buffers.hpp"
 #include "lab/cores.hpp"
 #include "lab/cuda_check.hpp"
+#include "lab/handles.hpp"
 #include "lab/host_time.hpp"
 #include "lab/need.hpp"
+#include "lab/statistics.hpp"
 #include "lab/text.hpp"
 
 namespace lab::detail {
@@ -35,6 +38,28 @@ inline double upload_speed() {
     best = std::max(best, static_cast<double>(host.bytes()) / stopwatch.elapsed().count() / 1e6);
   }
   return best;
+}
+
+/// How many times as long an upload takes with a download beside it.
+inline double two_way_slowdown() {
+  constexpr std::size_t bytes = 16U << 20U;
+  const PinnedBuffer<char> host(2 * bytes);
+  const DeviceBuffer<char> device(2 * bytes);
+  const Streams streams = make_streams(2, cudaStreamNonBlocking);
+  const auto time = [&](bool both) {
+    const Stopwatch stopwatch;
+    CUDA_CHECK(cudaMemcpyAsync(device.data(), host.data(), bytes, cudaMemcpyHostToDevice,
+                               streams[0].get()));
+    if (both) {
+      CUDA_CHECK(cudaMemcpyAsync(host.data() + bytes, device.data() + bytes, bytes,
+                                 cudaMemcpyDeviceToHost, streams[1].get()));
+    }
+    for (const Stream& stream : streams) CUDA_CHECK(cudaStreamSynchronize(stream.get()));
+    return stopwatch.elapsed();
+  };
+  std::vector<double> ratios(7);
+  for (double& ratio : ratios) ratio = time(true) / time(false);
+  return Distribution(ratios).median();
 }
 
 /// "12.8" for 12080.
@@ -69,6 +94,14 @@ inline std::optional<std::string> lack_of(Need need) {
     case Need::two_copy_engines:
       return unless(attribute(cudaDevAttrAsyncEngineCount) >= 2,
                     "this GPU has one copy engine, so uploads and downloads take turns");
+    case Need::two_way_link: {
+      if (auto lack = lack_of(Need::two_copy_engines)) return lack;
+      static const double slowdown = two_way_slowdown();
+      constexpr double hides_most_of_a_download = 1.3;
+      return unless(slowdown <= hides_most_of_a_download,
+                    "on this link an upload takes " + fixed(slowdown) +
+                        "x as long beside a download, so there is little to gain by hiding one");
+    }
     case Need::own_memory:
       return unless(attribute(cudaDevAttrIntegrated) == 0,
                     "this GPU shares the CPU's memory, so nothing has to cross a link");
