@@ -16,7 +16,7 @@ overhead     180  recording costs at most 5% and 3 microseconds a launch
 bench        500  make bench: the pipeline meets its targets
 correctness  300  every lesson is right at awkward sizes
 ordering-a   500  the claims of lessons 01-09 hold ten times running
-ordering-b   500  the same for lessons 10-21
+ordering-b   500  the same for lessons 10-28
 mutants      500  every mutant is caught
 memcheck     400  compute-sanitizer finds nothing in any lesson
 grade-1      540  every reference scores at least 95, and no starter more than 5
