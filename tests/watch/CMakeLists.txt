@@ -31,6 +31,3 @@ streams_add_unit_test(watch_test SOURCES watch_test.cpp parts_test.cpp "${watch}
 target_include_directories(watch_test PRIVATE "${watch}")
 target_compile_definitions(watch_test PRIVATE CUBINS="${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(watch_test streamscope watch_scenarios)
-foreach(t watch_test watch_scenarios mock_watched_cuda) # PROBE
-  target_compile_options(${t} PRIVATE -Wno-error) # PROBE
-endforeach() # PROBE

@@ -26,6 +26,7 @@ char context_object;
 auto* const context = reinterpret_cast<CUcontext>(&context_object);
 auto* const programs_module = reinterpret_cast<CUmodule>(&context_object);
 CUfunc_st sweep_kernel;
+bool is_patched = false;
 std::thread host_function;
 thread_local const void* launch_data = nullptr;
 std::map<const char*, char*>& second_views = *new std::map<const char*, char*>;
@@ -79,6 +80,7 @@ void run(CUfunction kernel, CUstream stream, void** arguments) {
   }
   Sanitizer_LaunchData launch{context, stream, nullptr, programs_module, kernel, kernel->symbol};
   tell(SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN, &launch);
+  if (!is_patched) return;
   kernel->body(watch::Launch(const_cast<void*>(launch_data)),
                *static_cast<CUdeviceptr*>(arguments[0]));
 }
@@ -200,7 +202,13 @@ SanitizerResult sanitizerAddPatchesFromFile(const char* path, CUcontext) {
 }
 
 SanitizerResult sanitizerPatchModule(CUmodule) {
-  return fails_as("cannot-patch") ? SANITIZER_ERROR_UNKNOWN : SANITIZER_SUCCESS;
+  is_patched = !fails_as("cannot-patch");
+  return is_patched ? SANITIZER_SUCCESS : SANITIZER_ERROR_UNKNOWN;
+}
+
+SanitizerResult sanitizerUnpatchModule(CUmodule) {
+  is_patched = false;
+  return SANITIZER_SUCCESS;
 }
 
 SanitizerResult sanitizerSetLaunchCallbackData(Sanitizer_LaunchHandle, CUfunction,

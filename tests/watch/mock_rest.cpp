@@ -9,9 +9,7 @@ SUCCEEDS(sanitizerEnableCallback)
 SUCCEEDS(sanitizerPatchInstructions)
 SUCCEEDS(sanitizerGetFunctionPcAndSize)
 SUCCEEDS(sanitizerMemcpyHostToDeviceAsync)
-SUCCEEDS(sanitizerEnableAllDomains)  // PROBE
-SUCCEEDS(sanitizerSetCallbackData)   // PROBE
-SUCCEEDS(sanitizerUnpatchModule)     // PROBE
+SUCCEEDS(cuStreamQuery)
 SUCCEEDS(cuGetErrorName)
 SUCCEEDS(cuKernelGetParamInfo)
 SUCCEEDS(cuGraphGetNodes)

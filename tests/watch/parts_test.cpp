@@ -76,6 +76,15 @@ TEST(TouchTable, FoldsPagesIntoOneAccess) {
   }
 }
 
+TEST(TouchTable, JoinsTwoSlotsOfOnePage) {
+  const std::vector<trace::Access> accesses =
+      accesses_of({{4096, 4, 8, 10, 1, TouchKind::Write, false, 0, 5},
+                   {4100, 4, 8, 10, 1, TouchKind::Write, false, 0, 4},
+                   {4096, 4, 0, 1, 1, TouchKind::Read, false, 0, 4}});
+  ASSERT_EQ(accesses.size(), 1U);
+  EXPECT_EQ(accesses[0].bytes, 80U);
+}
+
 TEST(TouchTable, CoversAScatterWithAGuess) {
   std::mt19937 random(18);
   Bytes words;

@@ -254,6 +254,24 @@ void too_large(bool fixed) {
   touch(fixed ? nullptr : stream(), unwritten(4), TouchKind::Write, 0);
 }
 
+/// So many kernels in one stream that they are no longer watched.
+void long_streak(bool is_awaited) {
+  const CUdeviceptr data = on_device(4);
+  for (int i = 0; i < 1100; ++i) touch(nullptr, data, TouchKind::Write, 0);
+  if (is_awaited) cuStreamSynchronize(nullptr);
+}
+
+void race_after_streak(bool fixed) {
+  long_streak(true);
+  atomics(fixed);
+}
+
+void work_beside_streak(bool fixed) {
+  const CUdeviceptr other = on_device(4);
+  long_streak(fixed);
+  touch(stream(), other, TouchKind::Write, 0);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -268,6 +286,8 @@ int main(int argc, char** argv) {
                                                         {"host_function", host_function},
                                                         {"filled_source", filled_source},
                                                         {"two_threads", two_threads},
+                                                        {"race_after_streak", race_after_streak},
+                                                        {"work_beside_streak", work_beside_streak},
                                                         {"system_calls", system_calls},
                                                         {"own_handlers", own_handlers},
                                                         {"blocked_signals", blocked_signals},

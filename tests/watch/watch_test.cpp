@@ -97,6 +97,14 @@ TEST(Watching, NeedsNoBytesOfKernelsThatCannotRace) {
   EXPECT_THAT(result.output, HasSubstr("they cannot race"));
 }
 
+TEST(Watching, PausesDuringALongStreakInOneStream) {
+  expect_pair("race_after_streak", "race");
+  EXPECT_EQ(check("work_beside_streak", "faulty").status, 4);
+  const support::ProcessResult awaited = check("work_beside_streak", "fixed");
+  EXPECT_EQ(awaited.status, 0);
+  EXPECT_THAT(awaited.output, HasSubstr("were not all seen"));
+}
+
 TEST(Watching, SaysInOneLineThatACardIsRefused) {
   const support::ProcessResult result = check("interleaved", "fixed", "refuses");
   EXPECT_EQ(result.status, 77);

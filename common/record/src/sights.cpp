@@ -9,6 +9,7 @@
 #include "device_work.hpp"
 #include "gaps.hpp"
 #include "memory_faults.hpp"
+#include "run_alone.hpp"
 #include "support/error.hpp"
 #include "support/quantities.hpp"
 
@@ -39,12 +40,8 @@ void mark_new_tensors(std::vector<Access>& seen, const std::vector<Access>& gues
   }
 }
 
-/// A kernel can race only with another stream's work, or with the host in memory that both reach.
-bool could_race(const trace::Trace& trace, const std::vector<Access>& guesses) {
-  std::set<trace::StreamId> streams;
-  for (const trace::Operation& operation : trace.operations) {
-    streams.insert(*trace[*operation.call].stream);
-  }
+/// Whether one of the pointers is to memory that the host reaches too.
+bool reach_host(const trace::Trace& trace, const std::vector<Access>& guesses) {
   std::set<std::uint64_t> pointers;
   for (const Access& guess : guesses) pointers.insert(guess.address);
   const auto is_shared = [&](const trace::Allocation& block) {
@@ -52,15 +49,14 @@ bool could_race(const trace::Trace& trace, const std::vector<Access>& guesses) {
     return block.kind != trace::MemoryKind::Device && next != pointers.end() &&
            *next - block.address < block.bytes;
   };
-  return streams.size() > 1 || !trace.graphs.empty() ||
-         std::any_of(trace.allocations.begin(), trace.allocations.end(), is_shared);
+  return std::any_of(trace.allocations.begin(), trace.allocations.end(), is_shared);
 }
 
 /// @return whether every kernel was seen in full.
 bool add_kernel_accesses(const Journal& journal, trace::Trace& trace) {
   std::unordered_map<std::uint32_t, const Tailed<SightEntry>*> launches;
   for (const auto& entry : journal.sights) {
-    if (entry.sight == Sight::Kernel || entry.sight == Sight::PartOfKernel)
+    if (entry.work != 0 && (entry.sight == Sight::Kernel || entry.sight == Sight::PartOfKernel))
       launches[entry.work] = &entry;
   }
   std::map<std::pair<trace::GraphId, std::uint32_t>, std::vector<Access>> of_nodes;
@@ -68,7 +64,7 @@ bool add_kernel_accesses(const Journal& journal, trace::Trace& trace) {
     for (std::uint32_t i = 0; i < graph.nodes.size(); ++i)
       of_nodes[{graph.id, i}] = take_guesses(graph.nodes[i].accesses);
   }
-  std::size_t unseen = 0;
+  std::vector<const trace::Operation*> unseen;
   std::vector<Access> all_guesses;
   for (trace::Operation& operation : trace.operations) {
     const auto launch = launches.find(operation.channel.value_or(0));
@@ -82,7 +78,7 @@ bool add_kernel_accesses(const Journal& journal, trace::Trace& trace) {
     if (launch != launches.end()) accesses = elements_of<Access>(launch->second->tail);
     mark_new_tensors(accesses, guesses);
     if (launch != launches.end() && launch->second->sight == Sight::Kernel) continue;
-    ++unseen;
+    unseen.push_back(&operation);
     for (Access guess : guesses) {
       // Nothing is known of how far a plain pointer reaches.
       if (guess.manner == trace::Manner::Usual) guess.bytes = 1;
@@ -90,13 +86,14 @@ bool add_kernel_accesses(const Journal& journal, trace::Trace& trace) {
     }
     all_guesses.insert(all_guesses.end(), guesses.begin(), guesses.end());
   }
-  if (unseen == 0) return true;
-  const std::string detail = "the bytes of " + support::count_text(unseen, "kernel") +
+  if (unseen.empty()) return true;
+  const std::string detail = "the bytes of " + support::count_text(unseen.size(), "kernel") +
                              " were not all seen, so their arguments stand in";
-  if (could_race(trace, all_guesses)) {
+  if (reach_host(trace, all_guesses) || !run_alone(trace, unseen)) {
     add_gap(trace, trace::GapKind::UnknownAccesses, detail);
   } else {
-    trace.blind_spots.push_back({detail + "; with all work in one stream, they cannot race"});
+    trace.blind_spots.push_back({detail + "; no work can run beside them, so they cannot race, but "
+                                          "reads of unwritten memory are not checked"});
   }
   return false;
 }

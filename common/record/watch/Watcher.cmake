@@ -53,7 +53,6 @@ set_source_files_properties(${watch_sources} PROPERTIES UNITY_GROUP watch)
 set_source_files_properties(watch/system_calls.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 get_target_property(includes streams_recorder INCLUDE_DIRECTORIES)
 get_target_property(link_options streams_recorder LINK_OPTIONS)
-list(REMOVE_ITEM link_options LINKER:-z,defs)
 target_include_directories(streams_watcher PRIVATE inject ${includes}
                            "${CMAKE_CURRENT_BINARY_DIR}/watch")
 # Last, since it has headers of the same names as CUPTI's.
@@ -67,7 +66,6 @@ set_target_properties(streams_watcher PROPERTIES
   OUTPUT_NAME streams_recorder LIBRARY_OUTPUT_DIRECTORY "${watcher_folder}"
   UNITY_BUILD ON UNITY_BUILD_MODE GROUP CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${STREAMS_SANITIZER_API}")
-target_compile_options(streams_watcher PRIVATE -Wno-error) # PROBE
 add_dependencies(streams_record streams_watcher)
 install(TARGETS streams_watcher LIBRARY DESTINATION lib/streamscope/watch)
 install(FILES ${device_code} DESTINATION lib/streamscope/watch)

@@ -3,6 +3,8 @@
 #include "accesses.hpp"
 
 #include <algorithm>
+#include <array>
+#include <iterator>
 #include <tuple>
 
 namespace streams::record::watch {
@@ -34,10 +36,54 @@ void join_runs(std::vector<Run>& runs, Join join) {
   runs.resize(kept);
 }
 
+/// Puts the runs of a page that had several slots together, as if it had had one.
+void refold(std::vector<Run>::iterator first, std::vector<Run>::iterator last,
+            std::vector<Run>& out) {
+  Slot slot{};
+  for (auto run = first; run != last; ++run) {
+    if (run->is_scatter) out.push_back(*run);
+    for (std::uint64_t i = 0; !run->is_scatter && i < run->count * run->bytes; ++i) {
+      const std::uint64_t byte = run->address + (i / run->bytes * run->stride) + (i % run->bytes);
+      slot.words[(byte / 32) % page_words].of_kind[static_cast<unsigned>(run->kind) % 2] |=
+          1U << (byte % 32);
+    }
+  }
+  for (Marks& marks : slot.words) marks.of_kind[0] &= ~marks.of_kind[1];
+  const auto kind = static_cast<TouchKind>(static_cast<unsigned>(first->kind) / 2 * 2);
+  const Run page{first->address >> page_bits << page_bits, 0, 0, 1, first->ticket, kind};
+  for (const unsigned side : {0, 1}) {
+    std::array<Run, most_runs_in_page> folded{};
+    detail::fold(slot, side, page, folded.data());
+    std::copy_if(folded.begin(), folded.end(), std::back_inserter(out),
+                 [](const Run& run) { return run.ticket != 0; });
+  }
+}
+
+std::vector<Run> with_one_slot_a_page(std::vector<Run> runs) {
+  const auto by_page = [](const Run& a, const Run& b) {
+    return std::pair(a.address >> page_bits, static_cast<unsigned>(a.kind) / 2) <
+           std::pair(b.address >> page_bits, static_cast<unsigned>(b.kind) / 2);
+  };
+  std::sort(runs.begin(), runs.end(), by_page);
+  std::vector<Run> out;
+  for (auto first = runs.begin(); first != runs.end();) {
+    const auto last =
+        std::find_if(first, runs.end(), [&](const Run& run) { return by_page(*first, run); });
+    if (std::all_of(first, last, [&](const Run& run) { return run.slot == first->slot; })) {
+      out.insert(out.end(), first, last);
+    } else {
+      refold(first, last, out);
+    }
+    first = last;
+  }
+  return out;
+}
+
 }  // namespace
 
 std::vector<trace::Access> accesses_of(std::vector<Run> runs) {
   constexpr std::size_t most_accesses = 16384;
+  runs = with_one_slot_a_page(std::move(runs));
   std::sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) {
     return std::tie(a.kind, a.address) < std::tie(b.kind, b.address);
   });

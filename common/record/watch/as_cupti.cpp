@@ -11,6 +11,7 @@
 
 #include "callbacks.hpp"
 #include "cuda_calls.hpp"
+#include "graph_nodes.hpp"
 #include "holding.hpp"
 #include "host_accesses.hpp"
 #include "kernels.hpp"
@@ -53,7 +54,7 @@ std::uint32_t correlation_at(Sanitizer_ApiCallbackSite site) {
 /// A card that the Sanitizer API refuses fails the program's first call that needs it.
 void check_for_refusal(const Sanitizer_CallbackData& call) {
   const auto* const status = static_cast<const CUresult*>(call.functionReturnValue);
-  if (status != nullptr && *status == CUDA_ERROR_UNKNOWN && !has_prepared_a_context())
+  if (status != nullptr && *status == CUDA_ERROR_UNKNOWN && prepared_contexts() == 0)
     note_refusal(call.functionName + std::string(" gave error 999"));
 }
 
@@ -63,8 +64,6 @@ void on_api(CUpti_CallbackDomain domain, CUpti_CallbackId id, const Sanitizer_Ca
   CUpti_CallbackData data{enters ? CUPTI_API_ENTER : CUPTI_API_EXIT};
   data.correlationId = correlation_at(call.callbackSite);
   if ((*wanted_of(domain))[id]) {
-    if (getenv("W_CALLS"))
-      PROBE("%s %s ctx %p", enters ? ">" : "<", call.functionName, call.context);
     const char* const function = domain == CUPTI_CB_DOMAIN_DRIVER_API ? driver_names[id] : nullptr;
     if (function != nullptr) enters ? on_driver_entry(function, call) : hold_return(function);
     if (!enters) check_for_refusal(call);
@@ -94,10 +93,6 @@ void dispatch(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const vo
   } else if (domain == SANITIZER_CB_DOMAIN_GRAPHS &&
              id == SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN) {
     on_node_launch(*static_cast<const Sanitizer_GraphNodeLaunchData*>(data));
-  } else if (domain == SANITIZER_CB_DOMAIN_GRAPHS &&
-             id <= SANITIZER_CBID_GRAPHS_GRAPHEXEC_CREATED) {           // PROBE
-    const auto* g = static_cast<const Sanitizer_GraphExecData*>(data);  // PROBE
-    PROBE("graph exec cb %u graph %p exec %p", id, g->graph, g->graphExec);
   }
 }
 
@@ -130,7 +125,6 @@ void start_watching() {
         SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CB_DOMAIN_GRAPHS}) {
     require(sanitizerEnableDomain(1, subscription, domain), "sanitizerEnableDomain");
   }
-  if (getenv("W_ALL")) sanitizerEnableAllDomains(1, subscription);  // PROBE
   append(SightEntry{Sight::Begun});
 }
 
@@ -186,7 +180,7 @@ CUptiResult cuptiGetDeviceId(CUcontext context, uint32_t* device) {
 }
 
 CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t* id) {
-  PROBE("described node %p", node);
+  watch::note_described(node);
   *id = streams::record::handle_of(node);
   return CUPTI_SUCCESS;
 }

@@ -25,15 +25,22 @@ std::uint32_t slots_for(std::size_t device_bytes) {
   return slots;
 }
 
-void write_launch(std::uint32_t number, std::vector<Run> runs,
-                  const std::vector<Stretch>& guarded) {
-  const auto rest =
-      std::remove_if(runs.begin(), runs.end(), [](const Run& run) { return run.bytes == 0; });
-  const Sight sight = rest == runs.end() ? Sight::Kernel : Sight::PartOfKernel;
-  runs.erase(rest, runs.end());
-  const std::vector<trace::Access> accesses = accesses_of(std::move(runs));
-  check_guarded(accesses, guarded);
-  append(SightEntry{sight, number}, bytes_of(accesses));
+void write_group(const LaunchGroup& group, const std::vector<Run>& runs) {
+  std::map<std::uint32_t, std::vector<Run>> by_grid;
+  Sight sight = Sight::Kernel;
+  for (const Run& run : runs) {
+    if (run.bytes == 0 || group.numbers.count(run.grid) == 0) {
+      PROBE("stray grid %u address %lx bytes %lu", run.grid, run.address, run.bytes);
+      sight = Sight::PartOfKernel;
+    } else {
+      by_grid[run.grid].push_back(run);
+    }
+  }
+  for (const auto& [grid, number] : group.numbers) {
+    const std::vector<trace::Access> accesses = accesses_of(std::move(by_grid[grid]));
+    check_guarded(accesses, group.guarded);
+    append(SightEntry{sight, number}, bytes_of(accesses));
+  }
 }
 
 }  // namespace
@@ -98,7 +105,7 @@ void Collector::follow(LaunchGroup group, CUstream stream) {
   if (uncollected_++ == 0) changed_.notify_all();
 }
 
-void Collector::flush() {
+bool Collector::flush() {
   std::unique_lock lock(mutex_);
   const auto is_done = [&] { return uncollected_ == 0 || has_stopped_; };
   // For as long as it gets on: the program's work may never end.
@@ -106,6 +113,7 @@ void Collector::flush() {
     before = uncollected_;
     changed_.wait_for(lock, 1500ms, is_done);
   }
+  return uncollected_ == 0;
 }
 
 void Collector::close() {
@@ -183,20 +191,16 @@ void Collector::sweep_into(std::map<Ticket, std::vector<Run>>& runs) {
 void Collector::collect() {
   const std::vector<LaunchGroup> finished = take_finished();
   if (finished.empty()) return std::this_thread::sleep_for(200us);
-  for (const LaunchGroup& group : finished) {
-    for (const auto& [ticket, number] : group.numbers) harvest_->is_finished[ticket] = 1;
-  }
+  for (const LaunchGroup& group : finished) harvest_->is_finished[group.ticket] = 1;
   std::map<Ticket, std::vector<Run>> runs;
   sweep_into(runs);
   for (const LaunchGroup& group : finished) {
-    for (const auto& [ticket, number] : group.numbers) {
-      harvest_->is_finished[ticket] = 0;
-      write_launch(number, std::move(runs[ticket]), group.guarded);
-    }
+    harvest_->is_finished[group.ticket] = 0;
+    write_group(group, runs[group.ticket]);
   }
   const std::lock_guard lock(mutex_);
   for (const LaunchGroup& group : finished) {
-    for (const auto& [ticket, number] : group.numbers) free_tickets_.push_back(ticket);
+    free_tickets_.push_back(group.ticket);
     free_events_.push_back(group.end);
   }
   uncollected_ -= finished.size();

@@ -21,8 +21,9 @@ namespace streams::record::watch {
 
 /// Kernel launches that end together: one alone, or those of a graph.
 struct LaunchGroup {
-  std::map<Ticket, std::uint32_t> numbers;  ///< See SightEntry::work.
-  std::vector<Stretch> guarded;             ///< The host's memory that is guarded while they run.
+  Ticket ticket = 0;
+  std::map<std::uint32_t, std::uint32_t> numbers;  ///< By Run::grid; see SightEntry::work.
+  std::vector<Stretch> guarded;  ///< The host's memory that is guarded while they run.
   CUevent end = nullptr;
 };
 
@@ -48,7 +49,8 @@ class Collector {
   void follow(LaunchGroup group, CUstream stream);
 
   /// Collects what has finished, and gives the rest a moment to.
-  void flush();
+  /// @return whether all is collected.
+  bool flush();
 
   /// Stops for good, before the context ends.
   void close();

@@ -26,8 +26,8 @@ void on_resource(Sanitizer_CallbackId id, const void* data);
 /// Makes the context's Collector, unless it has one. Only as a call enters the driver.
 void prepare_context(CUcontext context);
 
-/// Whether some context has been prepared.
-[[nodiscard]] bool has_prepared_a_context();
+/// How many contexts have been prepared.
+[[nodiscard]] int prepared_contexts();
 
 /// Has a launch that is about to be made mark what it touches, if that can be done, and adds it to
 /// `group`. @return its number.
@@ -39,8 +39,8 @@ std::uint32_t watch_launch(const Sanitizer_LaunchData& launch, Sanitizer_StreamH
 /// See Collector::follow().
 void follow(CUcontext context, LaunchGroup group, CUstream stream);
 
-/// Flushes every context's Collector.
-void flush_kernels();
+/// Flushes every context's Collector. @return whether all is collected.
+bool flush_kernels();
 
 /// Closes a context's Collector, or those of all contexts on a device.
 void close_contexts(CUcontext context, std::optional<CUdevice> device);

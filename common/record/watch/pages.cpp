@@ -60,9 +60,8 @@ bool protect(Stretch pages, Protection protection, bool is_managed) {
   constexpr std::array<int, 3> allowed{PROT_READ | PROT_WRITE, PROT_READ, PROT_NONE};
   void* const start = reinterpret_cast<void*>(pages.begin);
   const std::size_t bytes = pages.end - pages.begin;
-  if (!is_managed || getenv("W_MPROTECT"))
-    return mprotect(start, bytes, allowed[static_cast<int>(protection)]) == 0;
-  if (managed_key() < 0 || getenv("W_NOKEY")) return protection == Protection::Open;
+  if (!is_managed) return mprotect(start, bytes, allowed[static_cast<int>(protection)]) == 0;
+  if (managed_key() < 0) return protection == Protection::Open;
   return pkey_mprotect(start, bytes, allowed[0],
                        protection == Protection::Open ? 0 : managed_key()) == 0;
 }

@@ -15,16 +15,20 @@
 
 namespace streams::record::watch {
 
-/// Names a launch from its start until it is swept. 0 is none.
+/// Names a launch, of a kernel or of a whole graph, from its start until it is swept. 0 is none.
 using Ticket = std::uint32_t;
 inline constexpr Ticket ticket_count = 1U << 16U;
 
 /// A patch's user data is the table's address plus the launch's ticket and these flags.
-inline constexpr std::uintptr_t table_alignment = 1U << 18U;
+inline constexpr std::uintptr_t table_alignment = 1U << 19U;
 /// The launch holds its first accesses to a few pages back, so that a host that polls is seen to.
 inline constexpr std::uintptr_t lingers_flag = 1U << 16U;
 /// Its kernel has instructions that are in TouchTable::volatile_code.
 inline constexpr std::uintptr_t has_volatile_flag = 1U << 17U;
+/// It is a graph's. Kernels that follow each other there get one user data between them, so they
+/// are told apart by their grid's number, modulo grid_count.
+inline constexpr std::uintptr_t in_graph_flag = 1U << 18U;
+inline constexpr std::uint32_t grid_count = 1U << 12U;
 
 inline constexpr unsigned page_bits = 14;
 inline constexpr std::uint32_t page_words = (1U << page_bits) / 32;
@@ -53,7 +57,7 @@ struct TouchTable {
   std::uint32_t lingered[ticket_count];     ///< In how many pages.
   std::uint8_t is_partial[ticket_count];    ///< The launch touched more than is marked.
   std::uint8_t volatile_code[code_places];  ///< By instruction, wrapping around.
-  std::uint64_t keys[most_slots];           ///< Ticket, pair of kinds and page; 0 if free.
+  std::uint64_t keys[most_slots];           ///< Ticket, pair of kinds, grid and page; 0 if free.
 
   STREAMS_ANYWHERE Slot& slot(std::uint32_t number) {
     return reinterpret_cast<Slot*>(this + 1)[number];
@@ -68,7 +72,9 @@ struct Run {
   std::uint32_t count;
   std::uint16_t ticket;
   TouchKind kind;
-  bool is_scatter;  ///< Only its first and last bytes, and some between, were touched.
+  bool is_scatter;     ///< Only its first and last bytes, and some between, were touched.
+  std::uint32_t grid;  ///< In a graph.
+  std::uint32_t slot;
 };
 
 /// A page with more runs of one kind than this is a scatter.
@@ -86,6 +92,7 @@ namespace detail {
 
 inline constexpr unsigned ticket_shift = 48;
 inline constexpr unsigned pair_shift = 46;
+inline constexpr unsigned grid_shift = 34;
 
 template <typename Word>
 STREAMS_ANYWHERE Word fresh(const Word& word) {
@@ -102,6 +109,11 @@ STREAMS_ANYWHERE std::uint32_t take(std::uint32_t& sum, std::uint32_t more) {
 }
 STREAMS_ANYWHERE void publish() { __threadfence(); }
 STREAMS_ANYWHERE unsigned lowest_bit(std::uint32_t bits) { return __ffs(bits) - 1; }
+STREAMS_ANYWHERE std::uint64_t grid_number() {
+  std::uint64_t number = 0;
+  asm("mov.u64 %0, %%gridid;" : "=l"(number));
+  return number;
+}
 STREAMS_ANYWHERE void linger() {
   constexpr long long cycles = 4'000'000;
   for (const long long start = clock64(); clock64() - start < cycles;) continue;
@@ -116,6 +128,7 @@ inline std::uint32_t take(std::uint32_t& sum, std::uint32_t more) {
 }
 inline void publish() { __sync_synchronize(); }
 inline unsigned lowest_bit(std::uint32_t bits) { return __builtin_ctz(bits); }
+inline std::uint64_t grid_number() { return 0; }
 inline void linger() {}
 #endif
 
@@ -162,12 +175,16 @@ class Launch {
     return *reinterpret_cast<TouchTable*>(data_ - (data_ % table_alignment));
   }
 
-  /// A sweep may free a slot ahead of a key's own. The key then gets a second, which does no harm.
+  /// A sweep may free a slot ahead of a key's own. The key then gets a second; see accesses_of().
   [[nodiscard]] STREAMS_ANYWHERE Slot* slot_of(std::uint64_t address, std::uint64_t pair) const {
     constexpr std::uint32_t most_probes = 128;
     constexpr std::uint32_t most_lingering = 4;
+    if ((address >> page_bits >> detail::grid_shift) != 0) return nullptr;
+    const std::uint64_t grid =
+        (data_ & in_graph_flag) != 0 ? detail::grid_number() % grid_count : 0;
     const std::uint64_t key = (std::uint64_t{ticket()} << detail::ticket_shift) |
-                              (pair << detail::pair_shift) | (address >> page_bits);
+                              (pair << detail::pair_shift) | (grid << detail::grid_shift) |
+                              (address >> page_bits);
     const std::uint32_t first = hash_of(key);
     const std::uint32_t mask = table().slot_mask;
     for (std::uint32_t at = first; at != first + most_probes; ++at) {
@@ -238,7 +255,8 @@ STREAMS_ANYWHERE std::uint32_t fold(const Slot& slot, unsigned side, Run page, R
   }
   if (runs <= most_runs_in_page) return runs;
   if (out == nullptr) return most_runs_in_page;
-  out[0] = {page.address + first, end - first, 0, 1, page.ticket, page.kind, true};
+  out[0] = {
+      page.address + first, end - first, 0, 1, page.ticket, page.kind, true, page.grid, page.slot};
   for (std::uint32_t i = 1; i < most_runs_in_page; ++i) out[i].ticket = 0;
   return most_runs_in_page;
 }
@@ -259,9 +277,10 @@ STREAMS_ANYWHERE void sweep(TouchTable& table, Harvest& harvest, std::uint32_t n
   const auto ticket = static_cast<std::uint16_t>(key >> detail::ticket_shift);
   if (key == 0 || harvest.is_finished[ticket] == 0) return;
   Slot& slot = table.slot(number);
-  const std::uint64_t address = (key % (std::uint64_t{1} << detail::pair_shift)) << page_bits;
+  const std::uint64_t address = (key % (std::uint64_t{1} << detail::grid_shift)) << page_bits;
   const auto kind = static_cast<TouchKind>(2 * ((key >> detail::pair_shift) % 4));
-  const Run page{address, 0, 0, 1, ticket, kind, false};
+  const auto grid = static_cast<std::uint32_t>((key >> detail::grid_shift) % grid_count);
+  const Run page{address, 0, 0, 1, ticket, kind, false, grid, number};
   const std::uint32_t reads = detail::fold(slot, 0, page, nullptr);
   const std::uint32_t writes = detail::fold(slot, 1, page, nullptr);
   const std::uint32_t place = detail::take(table.runs_taken, reads + writes);

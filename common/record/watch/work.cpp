@@ -7,9 +7,11 @@
 #include "activities.hpp"
 #include "cuda_calls.hpp"
 #include "filled_buffers.hpp"
+#include "graph_nodes.hpp"
 #include "host_memory.hpp"
 #include "kernel_arguments.hpp"
 #include "kernels.hpp"
+#include "pausing.hpp"
 #include "record/journal_reader.hpp"
 #include "unfinished.hpp"
 
@@ -28,6 +30,7 @@ struct Issued {
   std::uintptr_t flags = 0;  ///< For its kernels' patches.
   LaunchGroup group;
   std::vector<ActivityEntry> records;
+  std::vector<Handle> node_keys;  ///< See name_nodes().
   std::vector<Use> uses;
 };
 
@@ -43,9 +46,13 @@ bool begins(std::string_view text, std::string_view prefix) {
   return text.substr(0, prefix.size()) == prefix;
 }
 
+CUstream explicit_stream(CUstream stream, bool per_thread) {
+  if (stream != nullptr) return stream;
+  return per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+}
+
 CUstream stream_of(const CallEntry& call) {
-  if (call.stream != 0) return reinterpret_cast<CUstream>(call.stream);
-  return call.per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+  return explicit_stream(reinterpret_cast<CUstream>(call.stream), call.per_thread);
 }
 
 bool is_captured(const CallEntry& call) {
@@ -83,21 +90,43 @@ ActivityEntry& add_transfer(OperationKind kind, const std::vector<Operand>& oper
 
 /// A host that waits for a kernel's flag must be seen to look at it before it is set. Once is
 /// enough to know the flag, so only a process's first launches are held up for that.
-std::uintptr_t flags_for(std::string_view function, const void* parameters) {
+void linger_at_first() {
   constexpr int most_lingering = 64;
   static std::atomic<int> lingering{0};
-  if (lingering >= most_lingering) return 0;
+  if (lingering >= most_lingering) return;
+  ++lingering;
+  issued().flags |= lingers_flag;
+}
+
+template <typename Launch>
+void before_launch(std::string_view function, const Launch& launch, CUstream stream, void** extra) {
   std::string arguments;
+  static_cast<void>(copy_arguments(launch.f, launch.kernelParams, extra, arguments));
+  if (blocks_in_reach(arguments).empty())
+    return extend_streak(explicit_stream(stream, function.find("_ptsz") != std::string_view::npos));
+  end_streak(false);
+  linger_at_first();
+}
+
+void before_work(std::string_view function, const void* parameters) {
   if (begins(function, "cuLaunchKernelEx")) {
     const auto& launch = *static_cast<const cuLaunchKernelEx_params*>(parameters);
-    static_cast<void>(copy_arguments(launch.f, launch.kernelParams, launch.extra, arguments));
+    if (launch.config != nullptr)
+      before_launch(function, launch, launch.config->hStream, launch.extra);
   } else if (begins(function, "cuLaunchKernel")) {
     const auto& launch = *static_cast<const cuLaunchKernel_params*>(parameters);
-    static_cast<void>(copy_arguments(launch.f, launch.kernelParams, launch.extra, arguments));
+    before_launch(function, launch, launch.hStream, launch.extra);
+  } else if (begins(function, "cuLaunchCooperativeKernel") &&
+             !begins(function, "cuLaunchCooperativeKernelMulti")) {
+    const auto& launch = *static_cast<const cuLaunchCooperativeKernel_params*>(parameters);
+    before_launch(function, launch, launch.hStream, nullptr);
+  } else if (begins(function, "cuGraph") || begins(function, "cuStreamBeginCapture")) {
+    end_streak(true);
+    issued().flags = in_graph_flag;
+    if (issued().launches && !blocks_in_reach({}).empty()) linger_at_first();
+  } else if (begins(function, "cuStreamDestroy")) {
+    note_other_work(*static_cast<const CUstream*>(parameters), true);
   }
-  if (blocks_in_reach(arguments).empty()) return 0;
-  ++lingering;
-  return lingers_flag;
 }
 
 ActivityEntry& add_kernel(const Sanitizer_LaunchData& launch, Sanitizer_StreamHandle stream) {
@@ -141,9 +170,11 @@ void add_work(const DecodedCall& call) {
   const CallEntry& entry = call.entry;
   Issued& work = issued();
   if (entry.verb == Verb::Copy || entry.verb == Verb::Memset) {
+    note_other_work(stream_of(entry), false);
     add_transfer(entry.verb == Verb::Copy ? OperationKind::Copy : OperationKind::Memset,
                  elements_of<Operand>(call.tail));
-  } else if (entry.verb == Verb::Launch || !work.group.numbers.empty()) {
+  } else if (entry.verb == Verb::Launch || entry.verb == Verb::LaunchGraph) {
+    if (entry.verb == Verb::LaunchGraph) name_nodes(entry.object, work.records, work.node_keys);
     guard_for_kernels(call.tail);
     follow(work.context, std::move(work.group), stream_of(entry));
   }
@@ -179,7 +210,7 @@ void on_driver_entry(std::string_view function, const Sanitizer_CallbackData& da
   } else if (issued().launches || begins(function, "cuMemAlloc") || begins(function, "cuStream")) {
     prepare_context(data.context);
   }
-  if (issued().launches) issued().flags = flags_for(function, data.functionParams);
+  before_work(function, data.functionParams);
   if (auto* const call = host_function_in(function, data)) watch_for_filling(*call);
 }
 
@@ -188,16 +219,17 @@ void on_launch(const Sanitizer_LaunchData& launch) {
 }
 
 void on_node_launch(const Sanitizer_GraphNodeLaunchData& node) {
-  PROBE("node %p type %d exec %p launch id %u upload %u", node.node, node.nodeType, node.graphExec,
-        node.launchId, node.isGraphUpload);
   if (node.isGraphUpload != 0) return;
   const Handle id = handle_of(node.node);
   if (node.nodeType == CU_GRAPH_NODE_TYPE_KERNEL) {
     add_kernel(node.launchData, node.launchData.hApiStream).node = id;
+    issued().node_keys.push_back(node.launchData.gridId);
   } else if (node.nodeType == CU_GRAPH_NODE_TYPE_MEMCPY) {
     add_transfer(OperationKind::Copy, operands_of(node.memcpyData)).node = id;
+    issued().node_keys.push_back(node.memcpyData.dstAddress);
   } else if (node.nodeType == CU_GRAPH_NODE_TYPE_MEMSET) {
     add_transfer(OperationKind::Memset, {operand_of(node.memsetData)}).node = id;
+    issued().node_keys.push_back(node.memsetData.address);
   }
 }
 
@@ -206,6 +238,7 @@ void on_call(const DecodedCall& call) {
   if (entry.verb == Verb::BeginCapture) ++open_captures;
   if (entry.verb == Verb::EndCapture) --open_captures;
   if (entry.status != CUDA_SUCCESS) return;
+  follow_graph(entry);
   if (entry.verb == Verb::Allocate && entry.memory != MemoryKind::Device)
     add_host_block({{entry.object, entry.object + entry.bytes}, entry.memory, issued().context},
                    issued().registers);
