@@ -108,6 +108,8 @@ trace::Optional<trace::CallId> call_before(const Journal& journal, Timestamp tim
 }
 
 void add_host_accesses(const Journal& journal, trace::Trace& trace) {
+  std::set<trace::SiteId> sites;
+  for (const trace::Site& site : trace.sites) sites.insert(site.id);
   std::set<Handle> flags;
   for (const auto& entry : journal.sights) {
     if (entry.sight == Sight::Flag) flags.insert(elements_of<Access>(entry.tail).at(0).address);
@@ -129,7 +131,7 @@ void add_host_accesses(const Journal& journal, trace::Trace& trace) {
       action.thread = trace::ThreadId{entry.thread};
       action.after = call_before(journal, entry.time);
       action.time = time_of(entry.time);
-      if (journal.stacks.count(entry.stack) > 0)
+      if (sites.count(static_cast<trace::SiteId>(entry.stack)) > 0)
         action.site = static_cast<trace::SiteId>(entry.stack);
       action.accesses.push_back(access);
     }

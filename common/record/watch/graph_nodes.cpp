@@ -51,6 +51,11 @@ void describe(CUgraphNode node, std::vector<DescribedNode>& nodes) {
     CUDA_MEMSET_NODE_PARAMS fill{};
     STREAMS_TRY(cuGraphMemsetNodeGetParams, node, &fill);
     nodes.push_back({trace::OperationKind::Memset, fill.dst, handle_of(node)});
+  } else if (type == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
+    note_missed("the kernels in a graph's conditional nodes cannot be watched");
+  } else if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
+    // The order of its clones is not known. This stands for no work, and so spoils any pairing.
+    nodes.push_back({trace::OperationKind::HostFunction, 0, handle_of(node)});
   }
 }
 

@@ -15,6 +15,8 @@
 #include "call_stacks.hpp"
 #include "host_functions.hpp"
 #include "pages.hpp"
+#include "python_stacks.hpp"
+#include "pytorch.hpp"
 #include "signals.hpp"
 
 namespace streams::record::watch {
@@ -96,9 +98,11 @@ Access* write_sight(Sight sight, const Access& access, Handle code) {
     note_limit("not checked: what the host functions inside a graph read and write");
     return nullptr;
   }
+  static thread_local auto* const python = new PythonStacks;
+  StackId stack = python->current(running_operator().name);
+  if (stack == StackId{}) stack = name_stack(callers.slots);
   SightEntry* const entry =
-      append(SightEntry{sight, function, this_thread_id(), name_stack(callers.slots), now()},
-             bytes_of(&access, 1));
+      append(SightEntry{sight, function, this_thread_id(), stack, now()}, bytes_of(&access, 1));
   return entry == nullptr ? nullptr : reinterpret_cast<Access*>(entry + 1);
 }
 
