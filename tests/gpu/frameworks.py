@@ -67,26 +67,27 @@ def jobs_in(file: pathlib.Path) -> Iterator[Job]:
             yield Job(file, node.name, "twin", profiled)
 
 
-def perform(file: str, function: str, variant: str, turn: str, profile: str = "") -> None:
-    """Runs in the job's own process."""
-    names = runpy.run_path(file)
-    with open(turn) as lock:
-        fcntl.flock(lock, fcntl.LOCK_SH)
+def perform(file: str, function: str, variant: str, folder: str, profile: str = "") -> None:
+    """Runs in the job's own process. Starting up and shutting down would disturb another's timing."""
+    with open(folder + "/turn", "a") as turn, open(folder + "/unfinished", "a") as unfinished:
+        fcntl.flock(unfinished, fcntl.LOCK_SH)
+        fcntl.flock(turn, fcntl.LOCK_SH)
+        names = runpy.run_path(file)
         names.get("prepare", lambda: None)()
-        arguments = [] if variant == "plain" else [variant == "faulty"]
-        if not profile:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            names[function](*arguments)
-            return
-        import torch
+        if profile:
+            import torch
 
-        profiler = torch.profiler.profile(with_stack=True)
-        profiler.prepare_trace()
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        profiler.start_trace()
-        names[function](*arguments)
-        torch.cuda.synchronize()
-        fcntl.flock(lock, fcntl.LOCK_UN)
+            profiler = torch.profiler.profile(with_stack=True)
+            profiler.prepare_trace()
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        if profile:
+            profiler.start_trace()
+        names[function](*([] if variant == "plain" else [variant == "faulty"]))
+        if profile:
+            torch.cuda.synchronize()
+        fcntl.flock(turn, fcntl.LOCK_UN)
+        fcntl.flock(unfinished, fcntl.LOCK_EX)
+    if profile:
         profiler.stop_trace()
         profiler.export_chrome_trace(profile)
 
@@ -110,7 +111,7 @@ def complaint(job: Job, report: dict[str, Any]) -> str:
 
 def passes(streamscope: str, job: Job, folder: pathlib.Path) -> bool:
     trace = str(folder / f"{job.name()}.json")
-    command = [sys.executable, __file__, "--job", str(job.file), job.function, job.variant, str(folder / "turn")]
+    command = [sys.executable, __file__, "--job", str(job.file), job.function, job.variant, str(folder)]
     command = [*command, trace] if job.profiled else [streamscope, "run", "--quiet", "-o", trace, "--", *command]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode == 0:
@@ -139,7 +140,6 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as temporary, concurrent.futures.ThreadPoolExecutor(options.at_once) as pool:
         folder = options.keep or pathlib.Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / "turn").touch()
         verdicts: list[bool] = []
         for first in range(0, len(jobs), options.at_once):
             together = jobs[first:first + options.at_once]

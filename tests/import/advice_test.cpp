@@ -217,6 +217,40 @@ TEST(ImportedAdvice, NeitherMovesWorkNorDropsAStreamsWait) {
   EXPECT_THAT(report.unchecked, testing::Contains(HasSubstr("inferred from timing")));
 }
 
+TEST(ImportedAdvice, DoesNotBlameTheLaunchesForOneStall) {
+  int count = 0;
+  const Step step = [&](Job& job, bool /*faulty*/) {
+    if (++count == 8) job.call("cudaMalloc", job.now + 30'000);
+    job.layers(30, 100, 130);
+  };
+  const trace::Trace trace = run(step, true, true, 20).open();
+  EXPECT_FALSE(analyze::explain(trace).has(Severity::Warning))
+      << to_text(trace, analyze::explain(trace));
+}
+
+TEST(ImportedAdvice, PutsAWaitBeforeTheLargerCostThatItLeaves) {
+  const Step step = [](Job& job, bool /*faulty*/) {
+    job.compute_on_host(2000);
+    job.layers(10, 250, 330);
+    job.read_back("aten::item");
+  };
+  const Report report = analyze::explain(run(step, true, true).open());
+  ASSERT_GE(report.findings.size(), 2U);
+  EXPECT_EQ(report.findings[0].id, FindingId::HostSync);
+  EXPECT_GT(report.findings[1].cost, report.findings[0].cost);
+}
+
+TEST(SteadyState, ComesAfterACompilersTuning) {
+  Job job;
+  for (int candidate = 0; candidate < 10; ++candidate) {
+    job.call("cuModuleLoadData", job.now + 500);
+    job.layers(30, 5, 10, "candidate");
+  }
+  job.call("cuModuleLoadData", job.now + 500);
+  for (int i = 0; i < 12; ++i) job.layers(5, 5, 100);
+  EXPECT_EQ(analyze::explain(job.open()).steady_state.value().operations, 5U);
+}
+
 TEST(SteadyState, IsNotTheCopiesBeforeOneLongKernel) {
   Job job;
   for (int i = 0; i < 50; ++i) job.upload(100, true, true);

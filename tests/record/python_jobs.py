@@ -71,6 +71,8 @@ def lines() -> None:
     worker.start()
     worker.join()
     exec(compile("\n\ncuda.cuStreamSynchronize(None)", "größe.py", "exec"))
+    with operator("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", 7):
+        pass
     library["backward"]()  # mark: backward
     print(torch.reported_bytes())
 

@@ -46,6 +46,9 @@ TEST_F(Python, EachCallHasItsOperatorAndTheUsersLines) {
                                   "aten::matmul product first", "aten::matmul product second",
                                   "aten::add_ add", " backward", "MmBackward0 backward"));
   EXPECT_EQ(location(run.trace, run.calls(trace::CallKind::StreamSync).at(0).site), "größe.py:3");
+  const trace::Call batch = run.calls(trace::CallKind::Other).back();
+  EXPECT_EQ(batch.name.view(), "the next batch");
+  EXPECT_THAT(location(run.trace, batch.site), HasSubstr("python_jobs.py"));
   EXPECT_EQ(run.trace.ranges.at(0).name, "Optimizer.step");
   EXPECT_EQ(run.result.output, "4096\n") << "PyTorch still hears of every block";
 }

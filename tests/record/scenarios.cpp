@@ -241,6 +241,7 @@ void looping_graph() {
   CUgraphExec executable = nullptr;
   cuGraphInstantiate(&executable, graph, 0);
   cuGraphLaunch(executable, nullptr);
+  launch(idle, nullptr);
   output += 64;
   CUDA_KERNEL_NODE_PARAMS changed{&add};
   changed.kernelParams = kernel->argument_pointers.data();

@@ -174,6 +174,12 @@ void add_speed(Analysis& analysis, Report& report, Cases cases) {
   }
 }
 
+/// Much of a remainder can be the profiler's own doing, so it goes first only if it dwarfs the
+/// rest.
+std::pair<Severity, Time> rank_of(const Finding& finding) {
+  return {finding.severity, finding.is_remainder ? finding.cost / 4 : finding.cost};
+}
+
 }  // namespace
 
 Report explain(const trace::Trace& trace, const std::optional<trace::Window>& window, Cases cases) {
@@ -198,9 +204,7 @@ Report explain(const trace::Trace& trace, const std::optional<trace::Window>& wi
     if (finding.cases.empty()) add_parties(trace, finding);
   }
   std::stable_sort(report.findings.begin(), report.findings.end(),
-                   [](const Finding& a, const Finding& b) {
-                     return std::pair(a.severity, a.cost) > std::pair(b.severity, b.cost);
-                   });
+                   [](const Finding& a, const Finding& b) { return rank_of(a) > rank_of(b); });
   return report;
 }
 

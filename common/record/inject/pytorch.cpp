@@ -16,6 +16,7 @@
 #include "driver.hpp"
 #include "imports.hpp"
 #include "journal_writer.hpp"
+#include "python_stacks.hpp"
 
 namespace streams::record {
 namespace {
@@ -114,8 +115,26 @@ NoContext on_range_start(const RecordFunction* range) {
   return nullptr;
 }
 
+/// A DataLoader need not call CUDA. This call of no length gives its time the line of its loop.
+void note_new_batch() {
+  static thread_local PythonStacks stacks;
+  CallEntry entry;
+  entry.begin = entry.end = now();
+  entry.thread = this_thread_id();
+  entry.name = intern("the next batch");
+  entry.stack = stacks.current({});
+  append(entry);
+}
+
 void on_range_end(const RecordFunction* range, void* /*context*/) {
-  if (!is_forked) append(RangeEntry{now(), handle_of(range), this_thread_id(), false});
+  if (is_forked) return;
+  append(RangeEntry{now(), handle_of(range), this_thread_id(), false});
+  try {
+    if (std::string_view(name_of_function(range)).rfind("enumerate(DataLoader)", 0) == 0)
+      note_new_batch();
+  } catch (const std::exception&) {
+    count_lost_entry();
+  }
 }
 
 void on_block(void* address, std::int64_t bytes, std::size_t in_use, std::size_t reserved,

@@ -84,7 +84,10 @@ class CallReplay {
     return call;
   }
 
-  void finish() { work_.finish(); }
+  void finish() {
+    graphs_.finish();
+    work_.finish();
+  }
 
  private:
   trace::Call describe(const CallEntry& entry, trace::CallId id) {

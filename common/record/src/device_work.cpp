@@ -57,10 +57,23 @@ DeviceWork::DeviceWork(const Journal& journal, trace::Trace& trace, MemoryMap& m
 }
 
 Activities DeviceWork::claim(const CallEntry& call) {
+  if (call.correlation == 0) return {};
   auto records = unclaimed_.extract(call.correlation);
   if (!records && call.runtime_correlation != 0)
     records = unclaimed_.extract(call.runtime_correlation);
   return records ? std::move(records.mapped()) : Activities();
+}
+
+Activities DeviceWork::claim_of_graph(std::uint64_t number) {
+  Activities& all = unclaimed_[0];
+  const auto first = std::partition(all.begin(), all.end(), [&](const ActivityEntry* each) {
+    return each->node / most_graph_nodes != number;
+  });
+  Activities records(first, all.end());
+  all.erase(first, all.end());
+  std::sort(records.begin(), records.end(),
+            [](const ActivityEntry* a, const ActivityEntry* b) { return a->start < b->start; });
+  return records;
 }
 
 void DeviceWork::add(const trace::Call& call, trace::OperationKind kind,

@@ -15,6 +15,9 @@ namespace streams::record {
 /// Activity records.
 using Activities = std::vector<const ActivityEntry*>;
 
+/// CUPTI's node ids hold the graph's number above the node's own, and a clone keeps the latter.
+inline constexpr std::uint64_t most_graph_nodes = std::uint64_t{1} << 32U;
+
 /// Makes a trace's operations, and keeps count of the work whose other half is missing.
 class DeviceWork {
  public:
@@ -22,6 +25,10 @@ class DeviceWork {
 
   /// Takes the records of a call. Whatever no call claims becomes a gap.
   [[nodiscard]] Activities claim(const CallEntry& call);
+
+  /// Takes the records of an executable graph that name no call, by start time. Those of a
+  /// conditional node's bodies are such. @param number is that of the graph, as in its nodes' ids.
+  [[nodiscard]] Activities claim_of_graph(std::uint64_t number);
 
   /// Adds the operation of a launch, copy or memset, or notes that it has no times.
   void add(const trace::Call& call, trace::OperationKind kind, const Activities& records);

@@ -3,6 +3,7 @@
 #include "graph_table.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "gaps.hpp"
 #include "graph_rounds.hpp"
@@ -10,8 +11,6 @@
 namespace streams::record {
 namespace {
 
-/// CUPTI's node ids hold the graph's number above the node's own, and a clone keeps the latter.
-constexpr std::uint64_t position_mask = 0xffffffff;
 constexpr int deepest_cloning = 16;
 
 std::optional<trace::OperationKind> work_of(NodeKind kind) {
@@ -29,6 +28,25 @@ std::optional<trace::OperationKind> work_of(NodeKind kind) {
 
 std::string_view edges_of(const Tailed<GraphNodeEntry>& node) {
   return node.tail.substr(0, node.dependencies * sizeof(std::uint32_t));
+}
+
+/// Instantiating puts the nodes of child graphs and bodies after the graph's own, and CUPTI does
+/// not tell of that. Where deeper nodes go is not known.
+std::unordered_map<std::uint64_t, std::uint32_t> positions_of(
+    const std::vector<Tailed<GraphNodeEntry>>& nodes) {
+  const auto is_own = [&](const GraphNodeEntry& node) {
+    return node.id / most_graph_nodes == nodes.front().id / most_graph_nodes;
+  };
+  const bool is_shallow = std::all_of(nodes.begin(), nodes.end(), [&](const GraphNodeEntry& node) {
+    return node.id == 0 || is_own(node) || work_of(node.kind);
+  });
+  std::uint64_t next = std::count_if(nodes.begin(), nodes.end(), is_own);
+  std::unordered_map<std::uint64_t, std::uint32_t> positions;
+  for (std::uint32_t i = 0; i < nodes.size(); ++i) {
+    if (!work_of(nodes[i].kind) || (!is_own(nodes[i]) && !is_shallow)) continue;
+    positions[is_own(nodes[i]) ? nodes[i].id % most_graph_nodes : next++] = i;
+  }
+  return positions;
 }
 
 }  // namespace
@@ -69,6 +87,7 @@ std::vector<trace::CallId> GraphTable::take_sources(const Nodes& nodes) {
 }
 
 void GraphTable::instantiate(const CallEntry& call) {
+  add_bodies(executables_[call.object], trace::Time::max());
   Executable& graph = executables_[call.object] = {};
   graph.nodes = description(call);
   if (graph.nodes == nullptr) return;
@@ -81,8 +100,9 @@ void GraphTable::instantiate(const CallEntry& call) {
     }
     if (!work_of(node.kind)) continue;
     graph.index_of[node.id] = i;
-    graph.at_position.emplace(node.id & position_mask, i);
   }
+  graph.symbols.resize(graph.nodes->size());
+  graph.at_position = positions_of(*graph.nodes);
 }
 
 void GraphTable::update(const CallEntry& call) {
@@ -121,9 +141,15 @@ std::optional<std::uint32_t> GraphTable::node_of(const Executable& graph,
     if (original == journal_.originals.end()) break;
     id = original->second;
   }
-  if (graph.at_position.count(record.node & position_mask) != 1) return std::nullopt;
-  const std::uint32_t index = graph.at_position.find(record.node & position_mask)->second;
+  if (graph.at_position.count(record.node % most_graph_nodes) != 1) return std::nullopt;
+  const std::uint32_t index = graph.at_position.find(record.node % most_graph_nodes)->second;
   return work_of((*graph.nodes)[index].kind) == record.kind ? std::optional(index) : std::nullopt;
+}
+
+void GraphTable::learn_symbols(Executable& graph, const Activities& records) const {
+  for (const ActivityEntry* const record : records) {
+    if (const auto index = node_of(graph, *record)) graph.symbols.at(*index) = record->name;
+  }
 }
 
 void GraphTable::describe_node(const Tailed<GraphNodeEntry>& entry, NameId symbol,
@@ -156,17 +182,15 @@ trace::GraphId GraphTable::declare(Executable& graph, const Activities& records)
   }
   const Nodes none;
   const Nodes& nodes = graph.nodes != nullptr ? *graph.nodes : none;
-  std::vector<NameId> symbols(nodes.size());
-  for (const ActivityEntry* const record : records) {
-    if (const auto index = node_of(graph, *record)) symbols[*index] = record->name;
-  }
+  learn_symbols(graph, records);
   auto source = graph.sources.begin();
   for (std::uint32_t i = 0; i < nodes.size(); ++i) {
     trace::GraphNode& node = declared.nodes.emplace_back();
     node.dependencies = elements_of<std::uint32_t>(edges_of(nodes[i]));
     if (work_of(nodes[i].kind) && source != graph.sources.end()) node.call = *source++;
     const auto change = graph.new_kernels.find(i);
-    describe_node(change != graph.new_kernels.end() ? *change->second : nodes[i], symbols[i], node);
+    describe_node(change != graph.new_kernels.end() ? *change->second : nodes[i], graph.symbols[i],
+                  node);
     if (graph.changed) node.accesses.clear();
   }
   declared.original = graph.original;
@@ -174,19 +198,57 @@ trace::GraphId GraphTable::declare(Executable& graph, const Activities& records)
   return trace_.graphs.emplace_back(std::move(declared)).id;
 }
 
-/// The nodes of the bodies touch nothing themselves: each of their runs gets a node.
-void GraphTable::add_bodies(const Executable& graph, const trace::Call& call,
-                            const Activities& records) {
-  trace::Graph& version = trace_.graphs[index(*call.graph)];
-  Activities by_start = records;
-  std::stable_sort(by_start.begin(), by_start.end(),
-                   [](const auto* a, const auto* b) { return a->start < b->start; });
-  std::map<std::uint32_t, std::vector<BodyRun>> runs;
-  for (const ActivityEntry* const record : by_start) {
-    const std::uint32_t node = *node_of(graph, *record);
-    runs[graph.conditions.at(node)].push_back({record, version.nodes[node]});
+void GraphTable::claim_bodies(Executable& graph) {
+  std::set<std::uint64_t> numbers;
+  for (const auto& [clone, original] : journal_.originals) {
+    if (original == graph.nodes->front().id) numbers.insert(clone / most_graph_nodes);
   }
-  for (const auto& [node, condition] : graph.conditions) version.nodes[node].accesses.clear();
+  for (const std::uint64_t number : numbers) {
+    if (graph.in_bodies.empty()) graph.in_bodies = work_.claim_of_graph(number);
+  }
+  learn_symbols(graph, graph.in_bodies);
+}
+
+/// The bodies' records name no launch. Those of this one come after its call, the work ahead in its
+/// stream, and its first node unless that is a conditional one. If nothing tells two launches in a
+/// row apart, the second gets the rounds of both.
+trace::Time GraphTable::earliest_body(const Executable& graph, const trace::Call& launch,
+                                      const Activities& records) const {
+  trace::Time time = launch.time.start;
+  for (std::size_t i = graph.operations_before; i < trace_.operations.size(); ++i) {
+    const trace::Operation& ahead = trace_.operations[i];
+    if (trace_[*ahead.call].stream == launch.stream) time = std::max(time, ahead.time.end);
+  }
+  const auto is_first = [](const GraphNodeEntry& node) {
+    return node.kind == NodeKind::Conditional && node.dependencies == 0;
+  };
+  if (records.empty() || std::any_of(graph.nodes->begin(), graph.nodes->end(), is_first))
+    return time;
+  Timestamp first = records.front()->start;
+  for (const ActivityEntry* const record : records) first = std::min(first, record->start);
+  return std::max(time, time_of(first));
+}
+
+/// Completes the last launch. The nodes of the bodies touch nothing: each of their runs gets a
+/// node.
+void GraphTable::add_bodies(Executable& graph, trace::Time until) {
+  if (!graph.last_launch) return;
+  const trace::Call& call = *graph.last_launch;
+  trace::Graph& version = trace_.graphs[index(*call.graph)];
+  std::map<std::uint32_t, std::vector<BodyRun>> runs;
+  for (; graph.bodies_added < graph.in_bodies.size(); ++graph.bodies_added) {
+    const ActivityEntry* const record = graph.in_bodies[graph.bodies_added];
+    if (time_of(record->start) >= until) break;
+    const std::optional<std::uint32_t> node = node_of(graph, *record);
+    if (node && graph.conditions.count(*node) > 0 && *node < version.nodes.size()) {
+      runs[graph.conditions.at(*node)].push_back({record, version.nodes[*node]});
+    } else {
+      add_work(graph, call, *record);
+    }
+  }
+  for (const auto& [node, condition] : graph.conditions) {
+    if (node < version.nodes.size()) version.nodes[node].accesses.clear();
+  }
   for (const auto& [condition, of_one] : runs) {
     auto node = static_cast<std::uint32_t>(version.nodes.size());
     add_rounds(version, condition, (*graph.nodes)[condition].object, of_one);
@@ -194,26 +256,32 @@ void GraphTable::add_bodies(const Executable& graph, const trace::Call& call,
   }
 }
 
+void GraphTable::add_work(const Executable& graph, const trace::Call& call,
+                          const ActivityEntry& record) {
+  const std::optional<std::uint32_t> node = node_of(graph, record);
+  if (!node && graph.nodes != nullptr) {
+    add_gap(trace_, trace::GapKind::UnknownAccesses,
+            "some work of a graph launch could not be matched to the graph's nodes");
+  }
+  work_.add(call, record, node);
+}
+
 void GraphTable::launch(const CallEntry& entry, trace::Call& call, const Activities& records) {
   Executable& graph = executables_[entry.object];
-  if (!graph.id || !graph.conditions.empty()) graph.id = declare(graph, records);
+  const bool has_bodies = graph.nodes != nullptr && !graph.conditions.empty();
+  if (has_bodies && !graph.last_launch) claim_bodies(graph);
+  if (has_bodies && graph.last_launch) add_bodies(graph, earliest_body(graph, call, records));
+  if (!graph.id || has_bodies) graph.id = declare(graph, records);
   call.graph = graph.id;
-  Activities in_bodies;
-  for (const ActivityEntry* const record : records) {
-    const std::optional<std::uint32_t> node = node_of(graph, *record);
-    if (!node && graph.nodes != nullptr) {
-      add_gap(trace_, trace::GapKind::UnknownAccesses,
-              "some work of a graph launch could not be matched to the graph's nodes");
-    }
-    if (node && graph.conditions.count(*node) > 0) {
-      in_bodies.push_back(record);
-    } else {
-      work_.add(call, *record, node);
-    }
-  }
-  if (graph.nodes != nullptr) add_bodies(graph, call, in_bodies);
-  const std::size_t expected = graph.index_of.size() - graph.conditions.size() + in_bodies.size();
+  if (has_bodies) graph.last_launch = call;
+  graph.operations_before = trace_.operations.size();
+  for (const ActivityEntry* const record : records) add_work(graph, call, *record);
+  const std::size_t expected = graph.index_of.size() - graph.conditions.size();
   if (!graph.changed && records.size() < expected) work_.add_untimed(expected - records.size());
+}
+
+void GraphTable::finish() {
+  for (auto& [handle, graph] : executables_) add_bodies(graph, trace::Time::max());
 }
 
 }  // namespace streams::record

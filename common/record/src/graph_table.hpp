@@ -35,6 +35,9 @@ class GraphTable {
   /// Adds the operations of a launch, and sets the call's graph.
   void launch(const CallEntry& entry, trace::Call& call, const Activities& records);
 
+  /// Adds what the last launches' conditional nodes ran.
+  void finish();
+
  private:
   using Nodes = std::vector<Tailed<GraphNodeEntry>>;
 
@@ -48,12 +51,17 @@ class GraphTable {
     std::vector<trace::CallId> sources;  ///< Captured::calls, if it is known which capture it was.
     const Nodes* nodes = nullptr;        ///< Null if the graph was not described.
     std::unordered_map<std::uint64_t, std::uint32_t> index_of;  ///< By CUPTI's node id.
-    std::unordered_multimap<std::uint64_t, std::uint32_t> at_position;
+    std::unordered_map<std::uint64_t, std::uint32_t> at_position;
     std::optional<trace::GraphId> id;  ///< Declared at the first launch, when names are known.
     std::optional<trace::GraphId> original;
     std::map<std::uint32_t, const Tailed<GraphNodeEntry>*> new_kernels;  ///< By index.
     /// By index: the outermost conditional node around each node that has one.
     std::unordered_map<std::uint32_t, std::uint32_t> conditions;
+    std::vector<NameId> symbols;  ///< Of its kernels, by index.
+    Activities in_bodies;         ///< Of all launches, by start time.
+    std::size_t bodies_added = 0;
+    std::optional<trace::Call> last_launch;  ///< If there are conditional nodes.
+    std::size_t operations_before = 0;       ///< In the trace, at that launch.
     bool changed = false;
   };
 
@@ -61,9 +69,14 @@ class GraphTable {
   [[nodiscard]] std::optional<std::uint32_t> node_of(const Executable& graph,
                                                      const ActivityEntry& record) const;
   [[nodiscard]] std::vector<trace::CallId> take_sources(const Nodes& nodes);
+  void learn_symbols(Executable& graph, const Activities& records) const;
   void describe_node(const Tailed<GraphNodeEntry>& entry, NameId symbol, trace::GraphNode& node);
   trace::GraphId declare(Executable& graph, const Activities& records);
-  void add_bodies(const Executable& graph, const trace::Call& call, const Activities& records);
+  void claim_bodies(Executable& graph);
+  [[nodiscard]] trace::Time earliest_body(const Executable& graph, const trace::Call& launch,
+                                          const Activities& records) const;
+  void add_bodies(Executable& graph, trace::Time until);
+  void add_work(const Executable& graph, const trace::Call& call, const ActivityEntry& record);
 
   const Journal& journal_;
   trace::Trace& trace_;

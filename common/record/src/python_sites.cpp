@@ -30,11 +30,15 @@ trace::Site site_of(const Journal& journal, const Tailed<PythonStackEntry>& stac
   return site;
 }
 
-/// `backward()` begins by filling in the first gradient, and then leaves the rest to other threads.
-bool begins_backward_pass(const Journal& journal, const Tailed<PythonStackEntry>& stack) {
-  const std::vector<PythonFrame> frames = elements_of<PythonFrame>(stack.tail);
-  return !frames.empty() &&
-         support::ends_with(journal.text(frames.front().file), "torch/autograd/__init__.py");
+/// The stacks whose innermost frame is in one of PyTorch's files.
+std::unordered_set<trace::SiteId> stacks_in(const Journal& journal, std::string_view file) {
+  std::unordered_set<trace::SiteId> found;
+  for (const auto& stack : journal.python_stacks) {
+    const std::vector<PythonFrame> frames = elements_of<PythonFrame>(stack.tail);
+    if (!frames.empty() && support::ends_with(journal.text(frames.front().file), file))
+      found.insert(static_cast<trace::SiteId>(stack.id));
+  }
+  return found;
 }
 
 }  // namespace
@@ -42,13 +46,15 @@ bool begins_backward_pass(const Journal& journal, const Tailed<PythonStackEntry>
 void add_python_sites(const Journal& journal, trace::Trace& trace) {
   if (journal.python_stacks.empty()) return;
   std::unordered_map<trace::SiteId, trace::Site> sites;
-  std::unordered_set<trace::SiteId> beginnings;
+  // `backward()` begins by filling in the first gradient, and leaves the rest to other threads.
+  const auto beginnings = stacks_in(journal, "torch/autograd/__init__.py");
+  // DistributedDataParallel times itself for its log, which is not the user's stopwatch.
+  const auto in_ddp = stacks_in(journal, "torch/nn/parallel/distributed.py");
   std::size_t next_id = 1;
   for (const trace::Site& site : trace.sites) next_id = std::max(next_id, index(site.id) + 1);
   for (const auto& stack : journal.python_stacks) {
     const trace::Site& site = trace.sites.emplace_back(site_of(journal, stack));
     sites.emplace(site.id, site);
-    if (begins_backward_pass(journal, stack)) beginnings.insert(site.id);
     next_id = std::max(next_id, index(site.id) + 1);
   }
   const trace::Call* backward = nullptr;
@@ -58,6 +64,8 @@ void add_python_sites(const Journal& journal, trace::Trace& trace) {
     const auto own = sites.find(static_cast<trace::SiteId>(journal.calls[i].stack));
     if (own == sites.end()) continue;
     call.site = own->first;
+    if (call.kind == trace::CallKind::ElapsedTime && in_ddp.count(own->first) > 0)
+      call.kind = trace::CallKind::Other;
     if (beginnings.count(own->first) > 0) {
       backward = &call;
     } else if (backward != nullptr && call.thread == backward->thread) {

@@ -4,7 +4,7 @@ import time
 import torch
 
 STEPS = 20
-WIDTH = 2048
+WIDTH = 2560
 
 
 def prepare() -> None:
@@ -28,7 +28,7 @@ class Trainer:
         return loss.detach()
 
 
-def work_on_host(seconds: float = 1e-3) -> None:
+def work_on_host(seconds: float = 2e-3) -> None:
     """Stands for reading and decoding a batch."""
     time.sleep(seconds)
 
@@ -85,7 +85,7 @@ def pair_blocking_upload(faulty: bool) -> None:
 
 def pair_pageable_upload(faulty: bool) -> None:
     trainer, copying = Trainer(), torch.cuda.Stream()
-    source = torch.rand(4, WIDTH, WIDTH, pin_memory=not faulty)
+    source = torch.rand(5, WIDTH, WIDTH, pin_memory=not faulty)
     for _ in range(STEPS):
         with torch.cuda.stream(copying):
             batch = source.to("cuda", non_blocking=True)  # cause: pageable-copy pin_memory
@@ -97,7 +97,7 @@ def pair_pageable_upload(faulty: bool) -> None:
 
 def pair_upload_in_line(faulty: bool) -> None:
     trainer, copying = Trainer(), torch.cuda.Stream()
-    source = torch.rand(4, WIDTH, WIDTH, pin_memory=True)
+    source = torch.rand(5, WIDTH, WIDTH, pin_memory=True)
     for _ in range(STEPS):
         if faulty:
             batch = source.to("cuda", non_blocking=True)  # cause: same-stream torch.cuda.stream
@@ -135,7 +135,7 @@ def pair_tiny_kernels(faulty: bool) -> None:
 
 def pair_wait_stream(faulty: bool) -> None:
     side, total = torch.cuda.Stream(), torch.zeros((), device="cuda")
-    weights = torch.randn(2 * WIDTH, 2 * WIDTH, device="cuda")
+    weights = torch.randn(WIDTH, WIDTH, device="cuda")
     for _ in range(STEPS):
         side.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(side):
@@ -164,13 +164,13 @@ class SlowSamples(torch.utils.data.Dataset):
         return 2 * STEPS
 
     def __getitem__(self, index: int) -> torch.Tensor:
-        work_on_host(8e-3)
+        work_on_host(16e-3)
         return torch.full((WIDTH,), float(index))
 
 
 def pair_loader(faulty: bool) -> None:
     trainer = Trainer()
-    for sample in torch.utils.data.DataLoader(SlowSamples(), num_workers=0 if faulty else 4, pin_memory=True):
-        row = sample.to("cuda", non_blocking=True)  # cause: launch-bound num_workers
-        trainer.step(row.repeat(WIDTH, 1))
+    loader = torch.utils.data.DataLoader(SlowSamples(), num_workers=0 if faulty else 4, pin_memory=True)
+    for sample in loader:  # cause: launch-bound num_workers
+        trainer.step(sample.to("cuda", non_blocking=True).repeat(WIDTH, 1))
     torch.cuda.synchronize()

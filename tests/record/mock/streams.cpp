@@ -60,12 +60,7 @@ CUgraph end_capture(CUstream origin) {
 
 void clone_into(CUgraph clones, CUgraph graph) {
   for (CUgraphNode node : graph->nodes) {
-    const std::size_t first = clones->nodes.size();
-    if (node->child != nullptr) clone_into(clones, node->child);
-    const std::vector<CUgraphNode> body(clones->nodes.begin() + first, clones->nodes.end());
-    clones->nodes.resize(first);
-    for (int i = 0; i < node->rounds; ++i)
-      clones->nodes.insert(clones->nodes.end(), body.begin(), body.end());
+    if (node->type == CU_GRAPH_NODE_TYPE_GRAPH) clone_into(clones, node->child);
     CUgraphNode clone = clones->nodes.emplace_back(make<CUgraphNode_st>());
     *clone = *node;
     clone->id = (clones->number << 32U) | (clones->nodes.size() - 1);
@@ -88,6 +83,14 @@ void run_graph(CUgraphExec graph, CUstream stream) {
   for (CUgraphNode node : graph->nodes) {
     if (node->kernel != nullptr) launch(node->kernel, 1, 32, stream, nullptr, node->id);
     if (node->type == CU_GRAPH_NODE_TYPE_MEMCPY) copy(node->copy, stream, node->id);
+    if (node->type != CU_GRAPH_NODE_TYPE_CONDITIONAL) continue;
+    // Like the real driver's, a body's records name no call, and are numbered after all other
+    // nodes.
+    const std::uint64_t id = (graph->number << 32U) | graph->nodes.size();
+    std::thread([&] {
+      for (int round = 0; round < node->rounds; ++round)
+        launch(node->child->nodes.at(0)->kernel, 1, 32, stream, nullptr, id);
+    }).join();
   }
 }
 

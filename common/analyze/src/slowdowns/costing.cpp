@@ -101,6 +101,17 @@ Round round_of(const Cause& cause) {
   return &cause == &launch_bound ? Round::Launches : Round::Waits;
 }
 
+/// What the two slowest of many laps take beyond the third slowest. Quicker launches would hide
+/// that behind a longer backlog, but they are not its cause.
+Time rare_stalls(const Loop& laps) {
+  constexpr std::size_t many = 8;
+  if (laps.size() < many) return {};
+  std::vector<Time> periods;
+  for (auto lap = laps.begin() + 1; lap != laps.end(); ++lap) periods.push_back(lap->period);
+  std::partial_sort(periods.begin(), periods.begin() + 3, periods.end(), std::greater<>());
+  return periods[0] + periods[1] - (2 * periods[2]);
+}
+
 Plan joined(Plan plan, const Plan& more) {
   plan.insert(more.begin(), more.end());
   return plan;
@@ -111,10 +122,10 @@ Plan joined(Plan plan, const Plan& more) {
 std::vector<Round> rounds_for(const Analysis& analysis) {
   if (!analysis.is_foreign) return {Round::All};
   // A replay begins with empty queues, so it can idle where the real device lived off its backlog.
-  const bool is_kept_busy =
-      analysis.loops.size() == 1 &&
-      (analysis.period * static_cast<Time::rep>(analysis.loops[0].size())) - analysis.device_busy <
-          analysis.threshold();
+  const bool is_kept_busy = analysis.loops.size() == 1 &&
+                            (analysis.period * static_cast<Time::rep>(analysis.loops[0].size())) -
+                                    analysis.device_busy - rare_stalls(analysis.loops[0]) <
+                                analysis.threshold();
   if (is_kept_busy) return {Round::Waits};
   return {Round::Waits, Round::HostWork, Round::Launches};
 }

@@ -263,6 +263,8 @@ void add_warnings(const Analysis& analysis, Trials& trials, const Plan& plan, Ca
       finding.message += fmt::format(" Fixed together with {}, it saves {}.", listed(others),
                                      duration_text(to_time(trials.saving(plan))));
     }
+    finding.is_remainder =
+        !trials.made.empty() && causes.at(trials.made.begin()->first) != &host_work;
     if (!trials.made.empty())
       finding.message += fmt::format(" This is what is left once {} fixed.",
                                      listed(earlier) + (earlier.size() > 1 ? " are" : " is"));

@@ -20,6 +20,7 @@ struct Issue {
   std::uint64_t signature = 0;  ///< Of what the work is, whatever its size or stream.
   Time end{};
   Time computing{};  ///< Its kernels' durations.
+  std::size_t operations_before = 0;
 };
 
 /// Places in a list of issues: each lap's first, and the last lap's end.
@@ -27,11 +28,14 @@ using Cuts = std::vector<std::size_t>;
 
 std::vector<Issue> issues_in(const WorkGraph& graph, Span<trace::Call> calls) {
   std::vector<Issue> issues;
+  std::size_t operations = 0;
   for (const trace::Call& call : calls) {
     for (NodeIndex node = graph.first_node(call.id); node != graph.end_node(call.id); ++node) {
       const trace::Operation* const work = graph.nodes[node].operation;
       if (work == nullptr) continue;
-      if (issues.empty() || issues.back().call != call.id) issues.push_back({call.id});
+      if (issues.empty() || issues.back().call != call.id)
+        issues.push_back({call.id, 0, {}, {}, operations});
+      ++operations;
       issues.back().signature +=
           std::hash<std::string_view>()(work->name.view()) *
           (1 + (8 * index(work->kind)) + (2 * index(direction(work->transfer))));
@@ -42,14 +46,25 @@ std::vector<Issue> issues_in(const WorkGraph& graph, Span<trace::Call> calls) {
   return issues;
 }
 
+/// A graph's launch counts for all its nodes, but the very last for one.
+std::size_t operations_between(const std::vector<Issue>& issues, std::size_t first,
+                               std::size_t end) {
+  const auto before = [&](std::size_t place) {
+    return place < issues.size() ? issues[place].operations_before
+                                 : issues.back().operations_before + 1;
+  };
+  return before(end) - before(first);
+}
+
 /// Cuts at every return of one pair of neighbours, and takes the pair whose like laps cover most.
 /// Long laps may differ a little, since libraries choose their kernels by the data's shape.
-Cuts where_it_repeats(const std::vector<Issue>& issues) {
+Cuts where_it_repeats(const std::vector<Issue>& issues, std::size_t from) {
   std::vector<std::uint64_t> sums{0};
   std::map<std::pair<std::uint64_t, std::uint64_t>, Cuts> returns;
   for (std::size_t i = 0; i < issues.size(); ++i) {
     sums.push_back(sums.back() + issues[i].signature);
-    if (i + 1 < issues.size()) returns[{issues[i].signature, issues[i + 1].signature}].push_back(i);
+    if (i >= from && i + 1 < issues.size())
+      returns[{issues[i].signature, issues[i + 1].signature}].push_back(i);
   }
   const auto are_alike = [&](std::size_t first, std::size_t second, std::size_t end) {
     const auto [shorter, longer] = std::minmax({second - first, end - second});
@@ -57,8 +72,8 @@ Cuts where_it_repeats(const std::vector<Issue>& issues) {
            (shorter >= long_lap && 10 * longer <= 11 * shorter);
   };
   Cuts best{0};
-  const auto merit = [](const Cuts& cuts) {
-    return std::pair(cuts.back() - cuts.front(), cuts.back());
+  const auto merit = [&](const Cuts& cuts) {
+    return std::pair(operations_between(issues, cuts.front(), cuts.back()), cuts.back());
   };
   for (const auto& [pair, places] : returns) {
     for (std::size_t first = 0, last = 1; last < places.size(); first = last++) {
@@ -97,9 +112,9 @@ Cuts at_marks(const trace::Trace& trace, const std::vector<Issue>& issues) {
   return cuts;
 }
 
-/// A loop is only one phase of a program if it has less than half of the work, if much follows it,
-/// or if what precedes it computes for longer than tuning would.
-bool is_the_main_part(const Cuts& cuts, const std::vector<Issue>& issues) {
+/// A loop is only one phase of a program if it has less than half of the work since `from`, if much
+/// follows it, or if what precedes it computes for longer than tuning would.
+bool is_the_main_part(const Cuts& cuts, const std::vector<Issue>& issues, std::size_t from) {
   constexpr int margin = 4;
   const auto computing = [&](std::size_t first, std::size_t end) {
     Time total{};
@@ -107,7 +122,8 @@ bool is_the_main_part(const Cuts& cuts, const std::vector<Issue>& issues) {
     return total;
   };
   const Time within = computing(cuts.front(), cuts.back());
-  return 2 * (cuts.back() - cuts.front()) >= issues.size() &&
+  return 2 * operations_between(issues, cuts.front(), cuts.back()) >=
+             operations_between(issues, from, issues.size()) &&
          computing(0, cuts.front()) / margin < within &&
          computing(cuts.back(), issues.size()) <= (within / margin) + computing(cuts[0], cuts[1]);
 }
@@ -121,6 +137,32 @@ bool ends_in_like_laps(const Cuts& cuts, const std::vector<Issue>& issues) {
   std::size_t unmatched = 0;
   for (const auto& [signature, count] : surplus) unmatched += std::abs(count);
   return 3 * unmatched <= end[-1] - end[-3];
+}
+
+/// The place after the last loading of code that a fair stretch of work follows.
+std::size_t end_of_tuning(const std::vector<Issue>& issues, Span<trace::Call> calls) {
+  std::size_t end = 0;
+  std::size_t since_load = 0;
+  std::size_t place = 0;
+  for (const trace::Call& call : calls) {
+    if (place < issues.size() && issues[place].call == call.id) ++place;
+    if (loads_code(call)) since_load = place;
+    if (place >= since_load + long_lap) end = since_load;
+  }
+  return end;
+}
+
+/// A compiler's tuning repeats too, and can issue more work than the steps that follow it.
+Cuts main_loop(const std::vector<Issue>& issues, Span<trace::Call> calls) {
+  const auto loop_from = [&](std::size_t from) {
+    Cuts cuts = where_it_repeats(issues, from);
+    return is_the_main_part(cuts, issues, from) && ends_in_like_laps(cuts, issues) ? cuts : Cuts();
+  };
+  const std::size_t tuned = end_of_tuning(issues, calls);
+  Cuts whole = loop_from(0);
+  if (tuned == 0 || (!whole.empty() && whole.end()[-2] >= tuned)) return whole;
+  Cuts later = loop_from(tuned);
+  return later.empty() ? whole : later;
 }
 
 Loop laps_at(const Cuts& cuts, const std::vector<Issue>& issues, Span<trace::Call> calls) {
@@ -182,13 +224,16 @@ std::vector<Loop> find_loops(const WorkGraph& graph) {
     const std::vector<Issue> issues = issues_in(graph, calls);
     if (issues.empty()) continue;
     Cuts cuts = at_marks(trace, issues);
-    if (cuts.size() < 2) {
-      cuts = where_it_repeats(issues);
-      if (!is_the_main_part(cuts, issues) || !ends_in_like_laps(cuts, issues)) return {};
-    }
+    if (cuts.size() < 2) cuts = main_loop(issues, calls);
+    if (cuts.empty()) return {};
     drop_warm_up(trace, loops.emplace_back(laps_at(cuts, issues, calls)));
   }
   return loops;
+}
+
+bool loads_code(const trace::Call& call) {
+  return call.loads_module || support::starts_with(call.name.view(), "cuModuleLoad") ||
+         support::starts_with(call.name.view(), "cuLibraryLoad");
 }
 
 Time mean_period(Span<Lap> laps) {

@@ -24,4 +24,7 @@ using Loop = std::vector<Lap>;
 /// Of the laps that have one before them, if any has.
 [[nodiscard]] Time mean_period(Span<Lap> laps);
 
+/// A library that loads its kernels is setting itself up, and does so once.
+[[nodiscard]] bool loads_code(const trace::Call& call);
+
 }  // namespace streams::analyze

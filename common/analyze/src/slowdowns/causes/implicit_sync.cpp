@@ -23,14 +23,17 @@ std::vector<Suspect> find(const WorkList& list) {
 }
 
 /// A free that found the device idle keeps its own time, so it matters only once a sync has gone.
+/// But PyTorch frees its cache all at once, and allocates only to fill it again.
 void edit(WorkList& list, const Chosen& chosen) {
+  const bool keeps_cache = list.analysis->is_pytorch && list.laps > 1;
   std::set<trace::Optional<trace::AllocationId>> hoisted;
   for (auto step = list.steps.rbegin(); step != list.steps.rend(); ++step) {
     const auto allocation = step->call.allocation;
-    if (step->call.kind == CallKind::Allocate && hoisted.count(allocation) > 0) drop(*step);
+    if (step->call.kind == CallKind::Allocate && (keeps_cache || hoisted.count(allocation) > 0))
+      drop(*step);
     if (chosen(*step) == nullptr) continue;
     step->call.kind = CallKind::Other;
-    if (chosen(*step)->delay == Time{}) continue;
+    if (chosen(*step)->delay == Time{} && !keeps_cache) continue;
     if (allocation || list.analysis->is_foreign) hoisted.insert(allocation);
     drop(*step);
   }

@@ -20,12 +20,6 @@ struct Pause {
   bool loads_code = false;
 };
 
-/// A library that loads its kernels is setting itself up, and does so once.
-bool loads_code(const trace::Call& call) {
-  return call.loads_module || support::starts_with(call.name.view(), "cuModuleLoad") ||
-         support::starts_with(call.name.view(), "cuLibraryLoad");
-}
-
 /// The call's own time, unless it is slow for a reason with a finding of its own, or moves pages.
 Time own_time(const WorkList& list, const Step& step,
               const std::set<trace::Optional<trace::AllocationId>>& scratch) {
@@ -145,14 +139,20 @@ bool idles(const Analysis& analysis) {
   return nanos(analysis.device_busy) < (1 - least_saving) * nanos(analysis.summary.span);
 }
 
-/// The innermost range of the call's thread that fills most of the pause before it.
+bool is_data_loader(std::string_view range) {
+  return support::starts_with(range, "enumerate(DataLoader)");
+}
+
+/// The innermost range of the call's thread that fills most of the pause before it. A DataLoader
+/// may make the call itself, to pin its batch.
 std::string_view range_before(const Example& it) {
   const trace::Call& call = *it.suspect.call;
   std::string_view name;
   for (const trace::Range& range : it.analysis.trace.ranges) {
-    const Time within =
-        range.time.end - std::max(range.time.start, call.time.start - it.suspect.delay);
-    if (range.thread == call.thread && range.time.end <= call.time.start &&
+    const Time within = std::min(range.time.end, call.time.start) -
+                        std::max(range.time.start, call.time.start - it.suspect.delay);
+    if (range.thread == call.thread &&
+        (range.time.end <= call.time.start || is_data_loader(range.name)) &&
         2 * within > it.suspect.delay)
       name = range.name;
   }
@@ -181,7 +181,7 @@ Advice advise_on_host_work(const Example& it) {
             "07_concurrent_kernels"};
   }
   const std::string_view range = it.analysis.is_foreign ? range_before(it) : "";
-  if (support::starts_with(range, "enumerate(DataLoader)")) {
+  if (is_data_loader(range)) {
     return {fmt::format(
                 "The GPU waits for data: the DataLoader holds the host for most of {} before {}.",
                 it.delay(), it.call()),
