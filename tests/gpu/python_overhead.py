@@ -3,9 +3,9 @@
 
 Usage: python_overhead.py STREAMSCOPE [ROUNDS]
 """
-import contextlib
 import importlib.util
 import json
+import os
 import pathlib
 import runpy
 import statistics
@@ -43,11 +43,13 @@ def measure(also_profiled: bool) -> None:
             state.add_(1)
 
     steps = {"ResNet-50": models["resnet_step"](), "GPT-2": models["gpt2_step"](), "300 tiny operators": tiny_step}
-    results = []
-    for context in [contextlib.nullcontext()] + [torch.profiler.profile(with_stack=True)] * also_profiled:
-        with context:
-            results.append({name: median_ms(step) for name, step in steps.items()})
-    print(json.dumps(results))
+    results = [{name: median_ms(step) for name, step in steps.items()}]
+    if also_profiled:
+        profiler = torch.profiler.profile(with_stack=True)
+        profiler.start()
+        results.append({name: median_ms(step) for name, step in steps.items()})
+    print(json.dumps(results), flush=True)
+    os._exit(0)  # Stopping the profiler takes far longer than the steps.
 
 
 def main(streamscope: str, rounds: str = "3") -> int:

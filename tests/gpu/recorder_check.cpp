@@ -48,7 +48,8 @@ bool holds(const char* what, const std::function<bool()>& test) {
 }
 
 std::vector<std::pair<const char*, std::function<bool()>>> assumptions(const Run& run,
-                                                                       const Run& crash) {
+                                                                       const Run& crash,
+                                                                       const Run& loop) {
   const auto launch = [&](int skip) -> const trace::Call& {
     return run.call(CallKind::Launch, skip);
   };
@@ -92,6 +93,12 @@ std::vector<std::pair<const char*, std::function<bool()>>> assumptions(const Run
          const trace::GraphNode& node = nodes.at(run.work(CallKind::GraphLaunch, 1).node.value());
          return node.accesses.size() == 2 && node.dependencies.size() == 1;
        }},
+      {"a while node's rounds go to their launch",
+       [&] {
+         const trace::Operation& last = loop.work(CallKind::GraphLaunch, 3);
+         return loop.trace().complete() && loop.trace().operations.size() == 8 && last.node &&
+                label(last) == "count_to_three";
+       }},
       {"a crash keeps all finished work",
        [&] {
          return !crash.trace().complete() &&
@@ -106,12 +113,14 @@ int main(int argc, char** argv) {
   if (argc != 2) return 2;
   const Run run{record::record_program({{argv[1], "everything"}, support::Output::capture})};
   const Run crash{record::record_program({{argv[1], "crash"}, support::Output::capture})};
+  const Run loop{record::record_program({{argv[1], "loop"}, support::Output::capture})};
   std::fputs(run.recording.result.errors.c_str(), stdout);
   for (const std::string& failure : run.recording.failures) std::puts(failure.c_str());
   if (run.recording.trace) {
     for (const trace::Gap& gap : run.trace().gaps) std::printf("gap: %s\n", gap.detail.c_str());
   }
   bool all_held = true;
-  for (const auto& [what, test] : assumptions(run, crash)) all_held = holds(what, test) && all_held;
+  for (const auto& [what, test] : assumptions(run, crash, loop))
+    all_held = holds(what, test) && all_held;
   return all_held ? 0 : 1;
 }

@@ -1,7 +1,7 @@
 /// @file
 /// A program to record on a real GPU. It prints what a launch costs (`launch-cost`), or that and
 /// lesson 06's pipeline (`costs`), or makes one of each kind of call whose recording rests on how
-/// the driver behaves (`everything`, `crash`).
+/// the driver behaves (`everything`, `crash`, `loop`).
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -28,6 +28,10 @@ __global__ void clear(Slice slice) { slice.data[threadIdx.x % slice.count] = 0; 
 __global__ void average(const int* a, const int* b, int* c) {
   const std::size_t i = (std::size_t{blockIdx.x} * blockDim.x) + threadIdx.x;
   c[i] = (a[i] + b[i]) / 2;
+}
+
+__global__ void count_to_three(int* count, cudaGraphConditionalHandle again) {
+  cudaGraphSetConditional(again, ++*count % 3 != 0 ? 1 : 0);
 }
 
 constexpr int rounds = 61;
@@ -130,6 +134,44 @@ void launch_a_graph(cudaStream_t stream, int* in, int* out) {
   CUDA_CHECK(cudaGraphDestroy(graph));
 }
 
+/// Twice: a kernel, and then three rounds of a while node.
+void launch_a_loop() {
+  const lab::DeviceBuffer<int> count(1);
+  const lab::Stream owner(cudaStreamNonBlocking);
+  cudaStream_t stream = owner.get();
+  cudaGraph_t graph = nullptr;
+  CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  clear<<<1, 1, 0, stream>>>({count.data(), 1});
+  CUDA_CHECK(cudaStreamEndCapture(stream, &graph));
+  std::size_t one = 1;
+  cudaGraphNode_t first = nullptr;
+  CUDA_CHECK(cudaGraphGetNodes(graph, &first, &one));
+
+  cudaGraphConditionalHandle again = 0;
+  CUDA_CHECK(cudaGraphConditionalHandleCreate(&again, graph, 1, cudaGraphCondAssignDefault));
+  cudaGraphNodeParams loop{};
+  loop.type = cudaGraphNodeTypeConditional;
+  loop.conditional = {again, cudaGraphCondTypeWhile, 1, nullptr};
+  cudaGraphNode_t node = nullptr;
+#if CUDART_VERSION >= 13000
+  CUDA_CHECK(cudaGraphAddNode(&node, graph, &first, nullptr, 1, &loop));
+#else
+  CUDA_CHECK(cudaGraphAddNode(&node, graph, &first, 1, &loop));
+#endif
+  cudaGraph_t body = loop.conditional.phGraph_out[0];
+  CUDA_CHECK(cudaStreamBeginCaptureToGraph(stream, body, nullptr, nullptr, 0,
+                                           cudaStreamCaptureModeGlobal));
+  count_to_three<<<1, 1, 0, stream>>>(count.data(), again);
+  CUDA_CHECK(cudaStreamEndCapture(stream, &body));
+
+  cudaGraphExec_t executable = nullptr;
+  CUDA_CHECK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+  for (int i = 0; i < 2; ++i) CUDA_CHECK(cudaGraphLaunch(executable, stream));
+  CUDA_CHECK(cudaStreamSynchronize(stream));
+  CUDA_CHECK(cudaGraphExecDestroy(executable));
+  CUDA_CHECK(cudaGraphDestroy(graph));
+}
+
 void do_everything() {
   const lab::PinnedBuffer<int> host(1 << 20);
   const lab::DeviceBuffer<int> in(host.size());
@@ -159,6 +201,8 @@ int main(int argc, char** argv) {
   } else if (what == "costs") {
     print_launch_cost();
     print_pipeline_cost();
+  } else if (what == "loop") {
+    launch_a_loop();
   } else {
     do_everything();
   }
