@@ -1,5 +1,5 @@
 /// @file
-/// Batches of copies. From CUDA's documentation; not yet run on a GPU.
+/// Batches of copies.
 #pragma once
 
 #include "newer_calls.cuh"

@@ -126,26 +126,6 @@ CASE(a_launch_or_a_node_has_a_priority_of_its_own) {
                cudaStreamSynchronize(stream));
 }
 
-CASE(a_batch_costs_the_host_one_call) {
-  constexpr int count = 30;
-  int* on_host = new_pinned(count);
-  int* on_device = new_device(count);
-  std::vector<void*> to;
-  std::vector<void*> from;
-  for (int i = 0; i < count; ++i) {
-    to.push_back(on_device + i);
-    from.push_back(on_host + i);
-  }
-  cudaStream_t stream = new_stream();
-  const double batched =
-      host_time([&] { CUDA_CHECK(copy_batch(to, from, cudaMemcpySrcAccessOrderStream, stream)); });
-  const double one_by_one = host_time([&] {
-    for (int i = 0; i < count; ++i)
-      cudaMemcpyAsync(to[i], from[i], sizeof(int), cudaMemcpyDefault, stream);
-  });
-  EXPECT(2 * batched < one_by_one);
-}
-
 CASE(a_connection_stalls_at_its_head) {
   const auto streams = new_streams(8);
   EXPECT_SPAN(4, issue_chains({streams.begin(), streams.begin() + 4}));
@@ -329,6 +309,26 @@ CASE(the_device_reports_its_profile) {
   EXPECT(properties.multiProcessorCount == 4 && attribute(cudaDevAttrAsyncEngineCount) == 2);
   CUDA_CHECK(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, add_one));
   EXPECT(blocks == 8 && threads == 1024);
+}
+
+CASE(a_batch_costs_the_host_less_unless_it_stays_on_the_device) {
+  constexpr std::size_t count = 50;
+  int* host = new_pinned(count);
+  int* device = new_device(2 * count);
+  cudaStream_t stream = new_stream();
+  const auto time_from = [&](int* source) {
+    std::vector<void*> to;
+    std::vector<void*> from;
+    for (std::size_t i = 0; i < count; ++i) {
+      to.push_back(device + i);
+      from.push_back(source + i);
+    }
+    return host_time(
+        [&] { CUDA_CHECK(copy_batch(to, from, cudaMemcpySrcAccessOrderStream, stream)); });
+  };
+  const double on_device = time_from(device + count);
+  const double saved = on_device - time_from(host);
+  EXPECT(std::abs(saved - ((count - 1) * 50e-6)) < 2e-4);
 }
 
 /// Works for a millisecond before its sync and one after it, and triggers before step `trigger`.

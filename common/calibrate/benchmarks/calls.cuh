@@ -53,6 +53,40 @@ inline Seconds measure_issuing(const Bench& bench) {
   return launch;
 }
 
+/// Prints what each further small upload adds to a batch, on the host and on the device.
+inline void measure_batches([[maybe_unused]] const Bench& bench,
+                            [[maybe_unused]] double upload_speed) {
+#if CUDART_VERSION >= 13000
+  constexpr std::size_t count = 512;
+  constexpr std::size_t bytes = 256;
+  const lab::PinnedBuffer<char> host(2 * count * bytes);
+  const lab::DeviceBuffer<char> device(count * bytes);
+  const lab::Stream stream(cudaStreamNonBlocking);
+  std::vector<void*> to;
+  std::vector<void*> from;
+  for (std::size_t i = 0; i < count; ++i) {  // Scattered pieces are gathered, the last first.
+    to.push_back(device.data() + (i * bytes));
+    from.push_back(host.data() + (2 * (count - 1 - i) * bytes));
+  }
+  const std::vector<std::size_t> sizes(count, bytes);
+  const auto batch_of = [&](std::size_t copies) {
+    return [&, copies] {
+      cudaMemcpyAttributes attributes{cudaMemcpySrcAccessOrderStream};
+      std::size_t first = 0;
+      CUDA_CHECK(cudaMemcpyBatchAsync(to.data(), from.data(), sizes.data(), copies, &attributes,
+                                      &first, 1, stream.get()));
+    };
+  };
+  const auto on_host = [&](std::size_t copies) { return bench.per_call(batch_of(copies), 1); };
+  const auto on_device = [&](std::size_t copies) {
+    return bench.per_step(stream.get(), batch_of(copies), 1);
+  };
+  print_time("call.batch_copy", (on_host(count) - on_host(1)) / (count - 1));
+  print_time("link.batch_overhead",
+             ((on_device(count) - on_device(1)) / (count - 1)) - Seconds(bytes / upload_speed));
+#endif
+}
+
 /// Prints what a stream costs over its life, beyond the launches into it.
 inline void measure_streams(const Bench& bench, Seconds launch) {
   const Seconds creation = print_time("call.create_stream", bench.median([] {

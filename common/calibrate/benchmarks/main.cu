@@ -48,6 +48,7 @@ void measure_device(const Bench& bench, const cudaDeviceProp& device, int count)
   if (device.concurrentManagedAccess != 0) measure_managed(bench, pageable);
   sample_what_drifts();
   measure_latencies(bench, upload_speed);
+  measure_batches(bench, upload_speed);
   if (count > 1) measure_peers(bench);
   sample_what_drifts();
 }

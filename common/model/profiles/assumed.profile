@@ -55,7 +55,7 @@ link.download = 54.5 GB/s                     # pinned, alone
 link.duplex = 49 GB/s                         # each direction, while both are busy
 link.copy_overhead = 3.2 us                   # how long an empty copy holds its engine
 link.copy_handover = 1.5 us                   # how much longer, after work on another engine
-link.batch_overhead = 1.3 us                  # a batch's later copies hold it only so long
+link.batch_overhead = 15 ns                   # a batch's later copies hold it only so long
 link.pageable_upload = 6.8 GB/s
 link.pageable_cached = 14 GB/s                # staging the same bytes again, from the cache
 link.pageable_download = 10 GB/s
@@ -74,7 +74,7 @@ managed.prefetch_to_host = 10 GB/s            # a further limit on the way back
 # How long each call keeps the calling thread.
 call.launch = 4.1 us
 call.copy = 3 us                              # also a memset or a prefetch
-call.batch_copy = 100 ns                      # for each later copy of a batch
+call.batch_copy = 1.28 us                     # for each later copy of a batch
 call.cold = 4 us                              # added if the stream has had no work for a while
 call.event_record = 1.5 us
 call.stream_wait = 700 ns

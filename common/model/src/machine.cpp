@@ -163,8 +163,7 @@ class Machine::Parts {
   void trigger(Work& kernel) {
     if (std::exchange(kernel.has_triggered, true) || kernel.secondary == nullptr) return;
     Work& next = *kernel.secondary;
-    next.earliest =
-        std::max(next.earliest, agenda.now() + handover_delay(profile.latency, kernel, next));
+    next.earliest = std::max(next.earliest, agenda.now() + ticks(profile.kernel.overhead));
     remove_obstacle(next);
   }
 
@@ -238,7 +237,8 @@ void Machine::release_on_device(Work& work) { parts_->remove_obstacle(work); }
 
 Work* Machine::room_after(const Work& work) const {
   const auto depth = static_cast<std::size_t>(parts_->profile.device.queue_depth);
-  if (work.queue == nullptr || work.queue->waiting.size() <= depth) return nullptr;
+  if (work.queue == nullptr || work.job.continues_batch || work.queue->waiting.size() <= depth)
+    return nullptr;
   // Waking for every single entry would cost the simulator two thread switches for each kernel.
   const std::size_t entries = std::max<std::size_t>(1, depth / 64);
   return work.queue->waiting[work.queue->waiting.size() - depth - 2 + entries];

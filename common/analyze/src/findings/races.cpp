@@ -330,6 +330,7 @@ Finding race_finding(const Analysis& analysis, const Race& race) {
     word_escape(graph, race.conflict, finding);
   } else if (race.clash == Clash::Early) {
     word_early_access(graph, race.conflict, finding);
+    finding.lesson = "26_dependent_launch";
   } else if (race.clash == Clash::AfterFree || was_freed_in_time(graph, race)) {
     word_stale_pointer(graph, race, finding);
   } else {

@@ -49,9 +49,7 @@ void describe_kernel(const Analysis& analysis, Span<trace::Waves> known, Task& t
       hardware.is_modelled ? kernel.time.duration() : to_time(analysis.usage_of(task.node).work);
   // Where its sync is not known, only the part after its primary counts.
   if (const NodeIndex primary = analysis.graph.primary_of(task.node); primary != no_node) {
-    const Time turn =
-        analysis.observed.nodes[primary].end + model::ticks(hardware.profile.latency.same_engine);
-    alone = std::clamp(kernel.time.end - turn, Time(), alone);
+    alone = std::clamp(kernel.time.end - analysis.observed.nodes[primary].end, Time(), alone);
   }
   model::WaveCost cost;
   if (hardware.waves(kernel) <= part) {

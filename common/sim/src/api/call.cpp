@@ -223,6 +223,7 @@ WorkPtr Call::enqueue(Stream& stream, Task task, profile::Duration cost,
   }
   WorkPtr work = make_ordered_work(stream, std::move(task), stream.lane);
   represent_call(work);
+  stream.ends_with_marker = work->job.kind == model::Kind::Marker;
   if (!work->job.is_marker()) cost = stream.warmth.use(machine(), this_thread->clock, cost);
 
   // From here on another thread may run, and destroy the stream.

@@ -40,6 +40,7 @@ struct Stream {
   model::Warmth warmth;
   trace::Partition partition;
   CUgreenCtx green_context = nullptr;
+  bool ends_with_marker = false;  ///< Such as a wait, or an event without timing.
 };
 
 /// Some of one device's multiprocessors.

@@ -23,6 +23,23 @@ struct Batch {
                      device);
   }
 
+  /// Whether a copy shares the first one's fixed costs. A GPU does the others one by one.
+  [[nodiscard]] bool continues(std::size_t i, int device) const {
+    if (i == 0 || bytes[i] == 0) return false;
+    const CopyTask copy = plan(i, device);
+    return copy.route.link != model::Engine::None && !is_pageable(copy.transfer);
+  }
+
+  /// The device starts only once the driver has gone through the whole list.
+  [[nodiscard]] profile::Duration call_time(std::size_t i, int device) const {
+    if (continues(i, device)) return {};
+    profile::Duration time = machine().call.copy;
+    for (std::size_t later = 1; i == 0 && later < count; ++later) {
+      if (continues(later, device)) time += machine().call.batch_copy;
+    }
+    return time;
+  }
+
   [[nodiscard]] trace::SourceRead source_read(std::size_t i) const {
     const auto own = std::upper_bound(firsts, firsts + attribute_count, i) - firsts - 1;
     const cudaMemcpySrcAccessOrder order = attributes[own].srcAccessOrder;
@@ -96,11 +113,11 @@ extern "C" cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* 
     status = api(__func__, [&](Call& call) {
       Stream& stream = call.stream(handle);
       if (next == 0) check_batch(batch, stream);
-      const profile::Duration cost = next == 0 ? machine().call.copy : machine().call.batch_copy;
+      const profile::Duration cost = batch.call_time(next, stream.device);
       if (bytes[next] == 0) return call.pay(cost);
       call.record.source_read = batch.source_read(next);
       CopyTask task = batch.plan(next, stream.device);
-      call.record.continues_batch = task.continues_batch = next > 0;
+      call.record.continues_batch = task.continues_batch = batch.continues(next, stream.device);
       enqueue_copy(call, stream, std::move(task), cost);
     });
   } while (status == cudaSuccess && ++next < count);

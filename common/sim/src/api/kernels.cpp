@@ -65,6 +65,15 @@ void check_configuration(const Launch& request, const KernelState& state) {
   }
 }
 
+void note_launch_behind_marker() {
+  static bool is_noted = false;
+  if (std::exchange(is_noted, true)) return;
+  record(trace::BlindSpot{
+      "a programmatic launch follows an event or a wait; a GPU may start it before the kernel "
+      "ahead "
+      "of that ends, but here it waits, so a missing cudaGridDependencySynchronize is not found"});
+}
+
 bool needs_loading(const KernelState& state) { return !state.loaded && !context().eager_loading; }
 
 /// Any call that names a kernel loads it, which is how a program keeps that out of its first
@@ -136,6 +145,8 @@ void launch_kernel(Call& call, Launch request, std::optional<int> priority) {
     throw;
   }
   task.priority = priority;
+  if (task.launch.is_programmatic && stream.ends_with_marker && !is_captured)
+    note_launch_behind_marker();
   const bool loads = !is_captured && needs_loading(state);
   call.record.loads_module = loads;
   state.loaded = state.loaded || loads;
