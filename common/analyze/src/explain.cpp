@@ -190,6 +190,7 @@ Report explain(const trace::Trace& trace, const std::optional<trace::Window>& wi
   report.profile = trace.origin.profile;
   report.imported_from = trace.origin.imported_from;
   report.summary = analysis.summary;
+  if (report.watched) report.summary.span = {};
   add_limits(analysis, report);
   add_unchecked(analysis, report);
   add_failures(analysis, report);

@@ -55,6 +55,7 @@ bool starts_sooner(const Bar& a, const Bar& b) { return a.time.start < b.time.st
 
 std::string source_of(const Trace& trace) {
   if (trace.origin.simulated) return "simulated, profile " + trace.origin.profile;
+  if (trace.origin.host_accesses) return "watched on a GPU: work is drawn at its call";
   const bool named = !trace.devices.empty() && !trace.devices.front().name.empty();
   return "recorded on " + (named ? trace.devices.front().name : "a GPU");
 }
