@@ -331,25 +331,25 @@ CASE(a_batch_costs_the_host_less_unless_it_stays_on_the_device) {
   EXPECT(std::abs(saved - ((count - 1) * 50e-6)) < 2e-4);
 }
 
-/// Works for a millisecond before its sync and one after it, and triggers before step `trigger`.
-static __global__ void two_halves(int trigger) {
+/// Works for as long before its sync as after it, and triggers before step `trigger`.
+static __global__ void two_halves(int trigger, lab::WorkTime half) {
   if (trigger == 0) cudaTriggerProgrammaticLaunchCompletion();
-  lab::spin_for(1ms);
+  lab::spin_for(half);
   cudaGridDependencySynchronize();
   if (trigger == 1) cudaTriggerProgrammaticLaunchCompletion();
-  lab::spin_for(1ms);
+  lab::spin_for(half);
 }
 
 CASE(a_programmatic_launch_starts_at_the_trigger_if_there_is_room) {
   cudaStream_t stream = new_stream();
   const auto chain = [&](int trigger, unsigned blocks) {
-    for (int i = 0; i < 4; ++i) launch_early(stream, blocks, two_halves, trigger);
+    for (int i = 0; i < 4; ++i) launch_early(stream, blocks, two_halves, trigger, 1ms);
   };
   EXPECT_SPAN(5, chain(0, 1));
   EXPECT_SPAN(5, chain(1, 1));
   EXPECT_SPAN(8, chain(2, 1));
   EXPECT_SPAN(8, chain(0, 8));
-  EXPECT_SPAN(4, two_halves<<<1, 1, 0, stream>>>(0); two_halves<<<1, 1, 0, stream>>>(0));
+  EXPECT_SPAN(4, two_halves<<<1, 1, 0, stream>>>(0, 1ms); two_halves<<<1, 1, 0, stream>>>(0, 1ms));
 }
 
 CASE(a_green_context_has_only_its_own_places) {
