@@ -116,6 +116,14 @@ std::vector<Pair> pairs() {
        },
        FindingId::SameStream,
        {"torch.cuda.stream", "record_stream"}},
+      {"download_in_line",
+       [](Job& job, bool faulty) {
+         model(job);
+         if (!faulty) job.wait_stream(20, 7);
+         job.download(5 * batch_bytes, faulty ? 7 : 20);
+       },
+       FindingId::SameStream,
+       {"Download within", "clone()"}},
       {"empty_cache",
        [](Job& job, bool faulty) {
          if (faulty) job.call("cudaMalloc", job.now + 300);

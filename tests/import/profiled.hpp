@@ -49,6 +49,14 @@ class Job {
     });
   }
 
+  void download(int bytes, int stream) {
+    within("cpu_op", "aten::copy_", [&] {
+      work("gpu_memcpy", "Memcpy DtoH (Device -> Pinned)", 2 + (bytes / 50e3), stream,
+           fmt::format(R"("bytes":{})", bytes));
+      call("cudaMemcpyAsync", now + call_time);
+    });
+  }
+
   void read_back(const std::string& name, int bytes = 4) {
     within("cpu_op", name, [&] {
       within("cpu_op", "aten::_local_scalar_dense", [&] {

@@ -107,6 +107,19 @@ def pair_upload_in_line(faulty: bool) -> None:
     torch.cuda.synchronize()
 
 
+def pair_download_in_line(faulty: bool) -> None:
+    trainer, copying = Trainer(), torch.cuda.Stream()
+    target = torch.empty(5 * WIDTH, WIDTH, pin_memory=True)
+    batch = new_batch()
+    results = batch.repeat(5, 1)
+    for _ in range(STEPS):
+        trainer.step(batch)
+        copying.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(None if faulty else copying):
+            target.copy_(results, non_blocking=True)  # cause: same-stream torch.cuda.stream
+    torch.cuda.synchronize()
+
+
 def pair_empty_cache(faulty: bool) -> None:
     trainer = Trainer()
     for _ in range(STEPS):

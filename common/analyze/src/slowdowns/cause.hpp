@@ -85,14 +85,14 @@ struct Cause {
 
 extern const Cause read_back, pageable_copy, page_faults, peer_staged, pool_trim, graph_rebuilt,
     small_copies, lazy_load, implicit_sync, default_stream, host_sync, host_function, shared_queue,
-    event_wait, one_stream, upload_ahead, whole_job, host_work, launch_bound;
+    event_wait, one_stream, copy_beside, whole_job, host_work, launch_bound;
 
 /// In the order in which edits are made. Where two would cure the same delay, the earlier is
 /// blamed: it is the more specific.
 inline constexpr std::array causes{&read_back,     &pageable_copy,  &page_faults,  &peer_staged,
                                    &pool_trim,     &graph_rebuilt,  &small_copies, &lazy_load,
                                    &implicit_sync, &default_stream, &host_sync,    &host_function,
-                                   &shared_queue,  &event_wait,     &one_stream,   &upload_ahead,
+                                   &shared_queue,  &event_wait,     &one_stream,   &copy_beside,
                                    &whole_job,     &host_work,      &launch_bound};
 
 /// A blocking copy of pageable memory is how most programs set up, so by itself it is a note.
