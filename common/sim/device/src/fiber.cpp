@@ -86,9 +86,12 @@ void learn_stack(Context& /*context*/) {}
 }  // namespace
 
 #if !defined(__x86_64__) || defined(__SANITIZE_ADDRESS__)
+[[gnu::noipa]] static const void* below_callers_frame() { return __builtin_frame_address(0); }
+
 // It makes the switch itself, and leaves hand_over() one that goes nowhere.
 [[gnu::noinline, gnu::no_sanitize_address]] Turn turn_between(Context& from, Context& to) {
   if (&from != &to) {
+    from.below_frames = below_callers_frame();
     if (__builtin_setjmp(from.registers.data()) == 0) {
       announce_departure(&from, to);
       jump_to(to);
@@ -118,12 +121,13 @@ void copy_frames(void* to, const void* from, std::size_t bytes) {
   std::memcpy(to, from, bytes);
 }
 
-[[gnu::noinline]] Window Fibers::frames_in_use() const {
-  constexpr std::size_t frames_of_a_switch = 512;
-  const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-  const Context& own = starts_[(here - memory_.begin) / slot_bytes];
-  const std::uintptr_t top = reinterpret_cast<std::uintptr_t>(own.stack) + own.stack_bytes;
-  return {here - frames_of_a_switch, top - here + frames_of_a_switch};
+Window Fibers::frames_of(const Context& place) const {
+  constexpr std::size_t red_zone = 128;  // A function may use it without moving the stack pointer.
+  const void* const lowest =
+      place.below_frames != nullptr ? place.below_frames : place.registers[1];
+  const std::uintptr_t begin = reinterpret_cast<std::uintptr_t>(lowest) - red_zone;
+  const Context& own = starts_[(begin - memory_.begin) / slot_bytes];
+  return {begin, reinterpret_cast<std::uintptr_t>(own.stack) + own.stack_bytes - begin};
 }
 
 Context& Fibers::start(std::size_t index) {

@@ -16,7 +16,8 @@ namespace streams::sim::executor {
 
 /// A place to go on from, and the stack that it is on.
 struct Context {
-  std::array<void*, 5> registers{};  ///< As hand_over() or `__builtin_setjmp` keeps them.
+  std::array<void*, 5> registers{};    ///< As hand_over() or `__builtin_setjmp` keeps them.
+  const void* below_frames = nullptr;  ///< Only `__builtin_setjmp` needs it.
   const void* stack = nullptr;
   std::size_t stack_bytes = 0;
 };
@@ -50,8 +51,8 @@ class Fibers {
   /// The place from which the stack numbered `index` starts afresh.
   [[nodiscard]] Context& start(std::size_t index);
 
-  /// The caller's frames, with room for one more switch. It must be on one of these stacks.
-  [[nodiscard]] Window frames_in_use() const;
+  /// The frames of a thread that has stopped at `place`, on one of these stacks.
+  [[nodiscard]] Window frames_of(const Context& place) const;
 
   /// Where all the stacks are.
   [[nodiscard]] Window memory() const { return memory_; }

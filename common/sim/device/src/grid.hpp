@@ -123,7 +123,6 @@ class Grid {
     std::uint32_t present = 0;
     long long value = 0;
     Context context;  ///< While it is not running.
-    Window frames;    ///< The part of its stack that is in use at the grid's barrier.
   };
 
   static_assert(offsetof(Thread, clock.operations) == 64 && offsetof(Thread, context) == 104);

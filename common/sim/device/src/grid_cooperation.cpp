@@ -57,7 +57,6 @@ void Grid::wait_for_grid() {
               "synchronized its grid, which needs cudaLaunchCooperativeKernel in place of <<<>>>");
     stop();
   }
-  thread_->frames = fibers_.frames_in_use();
   const std::uint64_t before = suspensions_;
   wait(arrive_at_barrier(true));
   if (suspensions_ != before) return;
@@ -76,6 +75,7 @@ void Grid::wait_for_grid() {
 void Grid::enter_block() {
   Grid& grid = *running_grid;
   hand_over(turn_between(grid.caller_, *grid.entry_));
+  grid.stop();
 }
 
 void Grid::run_to_grid_barrier(std::vector<SuspendedBlock>& suspended) {
@@ -88,7 +88,7 @@ void Grid::run_to_grid_barrier(std::vector<SuspendedBlock>& suspended) {
   while (!runnable_.empty()) block.threads.push_back(&runnable_.pop());
   for (const Thread* thread : block.threads) {
     block.memory.keep_object(*thread);
-    block.memory.keep(thread->frames);
+    block.memory.keep(fibers_.frames_of(thread->context));
   }
   for (const Window& shared : memory_.shared_in_use()) block.memory.keep(shared);
   block.memory.keep_object(block_index);
