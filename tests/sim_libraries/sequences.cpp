@@ -25,6 +25,8 @@ std::string copy_of(const Call& call) {
 std::string step_of(const Call& call) {
   switch (call.outcome == Outcome::Success ? call.kind : CallKind::Other) {
     case CallKind::Other:
+    case CallKind::EventRecord:  // cuBLAS has events of its own. A wait for one would show.
+    case CallKind::EventQuery:
       return "";
     case CallKind::Launch:
     case CallKind::Memset:
@@ -53,7 +55,8 @@ std::string sequence_of(const Trace& trace, const Range& range) {
   std::string last;
   for (const Call& call : trace.calls) {
     std::string step = contains(trace, window_of(trace, range), call) ? step_of(call) : "";
-    if (step.empty()) continue;
+    const bool has_nothing_to_wait_for = last == "device-sync" && step == "free";
+    if (step.empty() || has_nothing_to_wait_for) continue;
     if (call.stream && trace[*call.stream].kind == StreamKind::Legacy) step += "@0";
     if (step != last) sequence += " " + step;
     last = step;
