@@ -30,7 +30,6 @@ void write_group(const LaunchGroup& group, const std::vector<Run>& runs) {
   Sight sight = Sight::Kernel;
   for (const Run& run : runs) {
     if (run.bytes == 0 || group.numbers.count(run.grid) == 0) {
-      PROBE("stray grid %u address %lx bytes %lu", run.grid, run.address, run.bytes);
       sight = Sight::PartOfKernel;
     } else {
       by_grid[run.grid].push_back(run);

@@ -103,7 +103,6 @@ void name_nodes(Handle executable, std::vector<ActivityEntry>& records,
            (node.blocks == 0 || node.blocks == records[i].shape.grid.volume());
   };
   const bool pairs = std::equal(order.begin(), order.end(), nodes.begin(), nodes.end(), fits);
-  PROBE("clones pair %d: %zu records, %zu nodes", pairs, records.size(), nodes.size());
   for (std::size_t i = 0; i < order.size(); ++i)
     records[order[i]].node = pairs ? nodes[i].handle : 0;
 }

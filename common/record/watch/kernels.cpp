@@ -138,9 +138,6 @@ std::uint32_t watch_launch(const Sanitizer_LaunchData& launch, Sanitizer_StreamH
                                : nullptr;
   const SanitizerResult result =
       sanitizerSetLaunchCallbackData(launch.hLaunch, launch.function, stream, data);
-  if (in_graph)
-    PROBE("launch %.60s number %u ticket %u grid id %lu x %u", launch.functionName, number,
-          group.ticket, launch.gridId, launch.gridDim_x);
   if (!code_flags || data == nullptr || result != SANITIZER_SUCCESS) return number;
   // Two kernels that cannot be told apart both count as not seen.
   const auto [place, is_new] =

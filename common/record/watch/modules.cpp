@@ -79,17 +79,14 @@ void switch_patches(bool on) {
   const OwnCalls own;
   const std::lock_guard one_at_a_time(modules.patching);
   modules.wants_patches = on;
-  PROBE("switch %d: %zu modules", on, modules.by_handle.size());
   for (auto& [handle, module] : modules.by_handle) {
     if (module.is_patched == on) continue;
     const bool is_patched =
         on ? patch(handle) : sanitizerUnpatchModule(handle) != SANITIZER_SUCCESS;
-    if (is_patched != on) PROBE("switch failed %p", handle);
     const std::lock_guard lock(modules.mutex);
     module.is_patched = is_patched;
     module.announced.clear();
   }
-  PROBE("switched");
 }
 
 std::optional<std::uintptr_t> prepare_code(const Sanitizer_LaunchData& launch,

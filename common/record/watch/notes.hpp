@@ -8,18 +8,6 @@
 
 #include "journal_writer.hpp"
 
-#include <cstdio>   // PROBE
-#include <cstdlib>  // PROBE
-#define PROBE(...)                                                             \
-  do {                                                                         \
-    static const bool on = getenv("W_LOG");                                    \
-    if (on) {                                                                  \
-      fprintf(stderr, "[%.4f] ", streams::record::now() % 100000000000 / 1e9); \
-      fprintf(stderr, __VA_ARGS__);                                            \
-      fputc(10, stderr);                                                       \
-    }                                                                          \
-  } while (0)
-
 namespace streams::record::watch {
 
 /// The addresses from `begin` up to, but not including, `end`.
