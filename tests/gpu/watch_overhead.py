@@ -4,7 +4,7 @@
 Usage: watch_overhead.py BUILD
 
 Exits with 1 if a watched step in one stream is slower than under the sanitizer, or if `check` does
-not pass it. With a second stream in each step, every kernel is watched.
+not pass it. With a second stream in each step, the patches never come out.
 """
 
 import os
