@@ -128,7 +128,8 @@ def main() -> int:
     parser.add_argument("files", nargs="+", type=pathlib.Path)
     parser.add_argument("--only", default="", help="a pattern for the names of the jobs to run")
     parser.add_argument("--keep", type=pathlib.Path, help="a folder for the traces")
-    parser.add_argument("--at-once", type=int, default=os.cpu_count(), help="how many jobs start up together")
+    parser.add_argument("--at-once", type=int, default=min(os.cpu_count() or 1, 8),
+                        help="how many jobs start up together; each holds up to 3 GiB of the GPU")
     options = parser.parse_args()
     for module in sorted(set().union(*map(imports_of, options.files))):
         if importlib.util.find_spec(module) is None:
