@@ -6,3 +6,4 @@ lesson_finding("instantiated anew" graph-rebuilt)
 
 lesson_more()
 lesson_sizes(7)
+lesson_fails_calls_on_purpose()

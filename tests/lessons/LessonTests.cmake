@@ -73,6 +73,11 @@ function(lesson_findings_size size)
   set_property(TARGET ${lesson} PROPERTY STREAMS_FINDINGS_SIZE ${size})
 endfunction()
 
+# lesson_fails_calls_on_purpose(): the memory checker is not to report CUDA calls that fail.
+function(lesson_fails_calls_on_purpose)
+  set_property(TARGET ${lesson} PROPERTY STREAMS_MEMCHECK_FLAGS --report-api-errors no)
+endfunction()
+
 # Adds all the tests of one lesson.
 function(streams_add_lesson_tests folder)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -124,9 +129,10 @@ endfunction()
 
 function(_lesson_add_memcheck_test size)
   find_program(STREAMS_COMPUTE_SANITIZER compute-sanitizer HINTS "${CUDAToolkit_BIN_DIR}")
+  get_property(flags TARGET ${lesson} PROPERTY STREAMS_MEMCHECK_FLAGS)
   if(STREAMS_COMPUTE_SANITIZER)
     streams_add_test(lesson.${lesson}.memcheck DEVICE LABELS memcheck slow
-                     COMMAND "${STREAMS_COMPUTE_SANITIZER}" --target-processes all
+                     COMMAND "${STREAMS_COMPUTE_SANITIZER}" --target-processes all ${flags}
                              --error-exitcode 1 "$<TARGET_FILE:${lesson}>" --size ${size} --once)
   endif()
 endfunction()
