@@ -1,5 +1,5 @@
 /// @file
-/// Conditional nodes. From CUDA's documentation; not yet run on a GPU.
+/// Conditional nodes.
 #pragma once
 
 #include "nodes.cuh"

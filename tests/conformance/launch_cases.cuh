@@ -1,5 +1,5 @@
 /// @file
-/// Launches with attributes. From CUDA's documentation; not yet run on a GPU.
+/// Launches with attributes.
 #pragma once
 
 #include "newer_calls.cuh"

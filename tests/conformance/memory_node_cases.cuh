@@ -1,5 +1,5 @@
 /// @file
-/// Memory that graphs allocate and free. From CUDA's documentation; not yet run on a GPU.
+/// Memory that graphs allocate and free.
 #pragma once
 
 #include "nodes.cuh"

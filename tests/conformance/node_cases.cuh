@@ -1,6 +1,5 @@
 /// @file
-/// Graphs that are built node by node, looked into and cloned. From CUDA's documentation; not yet
-/// run on a GPU.
+/// Graphs that are built node by node, looked into and cloned.
 #pragma once
 
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /// @file
-/// Pools that a program creates. From CUDA's documentation; not yet run on a GPU.
+/// Pools that a program creates.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
 /// @file
-/// Updates of executable graphs. From CUDA's documentation; not yet run on a GPU.
+/// Updates of executable graphs.
 #pragma once
 
 #include "nodes.cuh"
@@ -88,9 +88,8 @@ CASE(memsets_copies_and_host_functions_get_new_parameters) {
                                                 sizeof(int), cudaMemcpyDefault));
   CUDA_CHECK(cudaGraphExecHostNodeSetParams(executable, function, &twice));
   EXPECT(value_after(executable, on_host + 1) == 10 && on_host[0] == 0);
-  EXPECT_STATUS(cudaGraphExecMemcpyNodeSetParams1D(executable, copy, data, data + 1, sizeof(int),
-                                                   cudaMemcpyDefault),
-                cudaErrorInvalidValue);
+  CUDA_CHECK(cudaGraphExecMemcpyNodeSetParams1D(executable, copy, data, data + 1, sizeof(int),
+                                                cudaMemcpyDefault));
 }
 
 CASE(a_child_graph_is_updated) {

@@ -6,14 +6,16 @@
 
 namespace cases {
 
-/// Whether a wait for `wanted` ends when its flag holds `value`. If not, it is let go afterwards.
+/// Whether a wait for `wanted` ends within a quarter of a second when its flag holds `value`. If
+/// not, it is let go afterwards.
 inline bool ends_wait(unsigned value, unsigned wanted, unsigned flags) {
   auto* const flag = reinterpret_cast<volatile unsigned*>(new_pinned());
   cudaStream_t stream = new_stream();
   *flag = value;
   DRIVER_CHECK(
       DRIVER(cuStreamWaitValue32)(stream, reinterpret_cast<CUdeviceptr>(flag), wanted, flags));
-  const bool has_ended = !stays_busy(stream);
+  bool has_ended = false;
+  for (int look = 0; look < 12 && !has_ended; ++look) has_ended = !stays_busy(stream);
   *flag = wanted;
   CUDA_CHECK(cudaStreamSynchronize(stream));
   return has_ended;

@@ -35,6 +35,17 @@ cudaGraphExecUpdateResult obstacle_to(const NodeWork& old, const NodeWork& next)
   return fits ? cudaGraphExecUpdateSuccess : cudaGraphExecUpdateErrorParametersChanged;
 }
 
+/// A GPU lets one node's copy go to the device in place of pinned memory, though that is not
+/// promised.
+bool is_redirected_copy(const NodeWork& old, const NodeWork& next) {
+  const auto* const before = std::get_if<CopyTask>(&old.task);
+  const auto* const after = std::get_if<CopyTask>(&next.task);
+  return before != nullptr && after != nullptr && before->route.device == after->route.device &&
+         before->transfer.from == after->transfer.from &&
+         before->transfer.to == trace::MemoryKind::Pinned &&
+         after->transfer.to == trace::MemoryKind::Device;
+}
+
 /// Pairs the nodes of two graphs as CUDA does: those that nothing follows in the order of their
 /// making, and from there on by the order of the edges.
 class Pairing {
@@ -152,7 +163,8 @@ void update_node(Call& call, cudaGraphExec_t handle, cudaGraphNode_t original,
   }
   NodeWork work = work_after(node.work, call, params);
   require(!has_rows(node.work) && !has_rows(work), "only a copy of one row can be changed here");
-  require(obstacle_to(node.work, work) == cudaGraphExecUpdateSuccess,
+  require(obstacle_to(node.work, work) == cudaGraphExecUpdateSuccess ||
+              is_redirected_copy(node.work, work),
           "an update cannot change a node's device, its kind of memory, or a memset's rows");
   adopt_work(call, work);
   node.work = std::move(work);
