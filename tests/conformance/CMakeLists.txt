@@ -9,19 +9,8 @@ endif()
 streams_add_cuda_program(conformance SOURCES conformance.cu FLAGS ${flags} LIBRARIES streams::lab)
 file(GLOB sources CONFIGURE_DEPENDS *_cases.cuh)
 streams_find_cases(cases ${sources})
-# These have not yet passed on a GPU, so there they are not among the default tests.
-set(unconfirmed
-    a_full_green_context_holds_up_its_own_kernels_and_no_others
-    a_wait_for_64_bits_looks_at_all_of_them
-    a_wait_for_a_value_compares_as_its_flags_say
-    a_written_value_orders_two_streams
-    green_streams_are_ordered_by_events_and_by_a_device_sync)
 foreach(case IN LISTS cases)
-  set(labels conformance)
-  if(STREAMS_BACKEND STREQUAL "gpu" AND case IN_LIST unconfirmed)
-    list(APPEND labels slow)
-  endif()
-  streams_add_test(conformance.${case} COMMAND conformance ${case} LABELS ${labels} DEVICE)
+  streams_add_test(conformance.${case} COMMAND conformance ${case} LABELS conformance DEVICE)
 endforeach()
 
 streams_add_cuda_program(random_streams SOURCES random_streams.cu LIBRARIES streams::lab)
