@@ -55,6 +55,7 @@ link.download = 55.341 GB/s                   # pinned, alone
 link.duplex = 50.877 GB/s                     # each direction, while both are busy
 link.copy_overhead = 2.4436 us                # how long an empty copy holds its engine
 link.copy_handover = 1.3405 us                # how much longer, after work on another engine
+link.batch_overhead = 15 ns                   # a batch's later copies hold it only so long
 link.pageable_upload = 9.236 GB/s
 link.pageable_cached = 20.51 GB/s             # staging the same bytes again, from the cache
 link.pageable_download = 17.454 GB/s
@@ -73,6 +74,7 @@ managed.prefetch_to_host = 18.54 GB/s         # a further limit on the way back
 # How long each call keeps the calling thread.
 call.launch = 3.1825 us
 call.copy = 1.2195 us                         # also a memset or a prefetch
+call.batch_copy = 1.28 us                     # for each later copy of a batch
 call.cold = 363.5 ns                          # added if the stream has had no work for a while
 call.event_record = 140.1 ns
 call.stream_wait = 130.8 ns
