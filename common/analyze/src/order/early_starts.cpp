@@ -17,16 +17,16 @@ EarlyStarts::EarlyStarts(const WorkGraph& graph) {
   for (NodeIndex node = 0; node < graph.nodes.size(); ++node) {
     const NodeIndex primary = graph.primary_of(node);
     if (primary == no_node) continue;
-    const Link ahead = links_.try_emplace(primary, Link{primary, primary}).first->second;
-    links_[node] = {ahead.head, syncs_first[primary] ? primary : ahead.oldest};
+    const Place ahead = places_.try_emplace(primary, Place{primary, primary}).first->second;
+    places_[node] = {ahead.head, syncs_first[primary] ? primary : ahead.oldest};
   }
 }
 
 bool EarlyStarts::may_overtake(const Conflict& conflict) const {
   if (conflict.later.manner != trace::Manner::Early) return false;
-  const auto earlier = links_.find(conflict.earlier.node);
-  const auto later = links_.find(conflict.later.node);
-  return earlier != links_.end() && later != links_.end() &&
+  const auto earlier = places_.find(conflict.earlier.node);
+  const auto later = places_.find(conflict.later.node);
+  return earlier != places_.end() && later != places_.end() &&
          earlier->second.head == later->second.head && earlier->first >= later->second.oldest &&
          earlier->first < later->first;
 }

@@ -18,12 +18,12 @@ class EarlyStarts {
 
  private:
   /// A kernel's place in a chain of programmatic launches.
-  struct Link {
+  struct Place {
     NodeIndex head = no_node;    ///< The first of the chain, which started as any kernel does.
     NodeIndex oldest = no_node;  ///< The first that may still run when this one starts.
   };
 
-  std::unordered_map<NodeIndex, Link> links_;
+  std::unordered_map<NodeIndex, Place> places_;
 };
 
 }  // namespace streams::analyze
