@@ -99,6 +99,7 @@ void results(Random& random) {
   const auto launch = [](Chunk chunk, unsigned* sum, const unsigned* x, unsigned* histogram) {
     tally<<<blocks(chunk.count), 256, 0, chunk.stream>>>(x, sum, histogram, chunk.count);
   };
+  bool tried_zero_copy = false;
   for (const std::size_t count : {20'011U, 1U, 0U, 20'011U, 20'011U, 20'011U, 20'011U, 20'011U}) {
     const Words x(random, count, count > 1 ? Memory::pinned : Memory::pageable);
     const pipeline::Report report =
@@ -115,7 +116,9 @@ void results(Random& random) {
     }
     REQUIRE(next == x.data() + count && sums == wanted_sums && histograms == wanted_histograms);
     REQUIRE(count <= 1 || report.chunks.size() > 2 * pipeline::device_slots);
+    tried_zero_copy = tried_zero_copy || report.strategy == pipeline::Strategy::zero_copy;
   }
+  REQUIRE(tried_zero_copy);
 }
 
 __global__ void look_up(const unsigned* table, std::size_t size, unsigned* x, std::size_t count) {

@@ -235,9 +235,9 @@ class Pipeline {
         .first->second;
   }
 
-  void run_zero_copy(const detail::Job& job, const ChunkSizes& chunks, detail::Tuner& tuner) {
+  void run_zero_copy(detail::Job& job, const ChunkSizes& chunks, detail::Tuner& tuner) {
     const auto start = std::chrono::steady_clock::now();
-    for (const detail::Span& span : detail::spans_of(chunks)) stages_->issue_zero_copy(job, span);
+    stages_->issue_zero_copy(job, detail::spans_of(chunks));
     stages_->finish();
     tuner.learn_total(job.count, std::chrono::steady_clock::now() - start);
   }

@@ -28,7 +28,7 @@ struct Job {
   Identity identity;               ///< The same for calls with the same callable and array types.
   std::size_t resident_bytes = 0;  ///< The device memory that resident arrays take.
   bool staged = false;             ///< Some array is pageable.
-  bool mappable = true;            ///< Kernels could work on all the host arrays directly.
+  bool mappable = true;  ///< Kernels could work directly on all the arrays but the results.
 };
 
 /// Checks the arrays and fills in what kind of memory they are.
@@ -38,7 +38,7 @@ inline void inspect(Job& job) {
     measure(lane, index, job.count);
     locate(lane, index);
     job.staged = job.staged || lane.pageable;
-    job.mappable = job.mappable && lane.mapped != nullptr;
+    job.mappable = job.mappable && (lane.mapped != nullptr || lane.way == Direction::per_chunk);
     for (std::size_t earlier = 0; earlier < index; ++earlier) {
       const Lane& other = job.lanes[earlier];
       if (!collide(lane, other)) continue;

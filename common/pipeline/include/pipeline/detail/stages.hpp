@@ -82,18 +82,36 @@ class Stages {
       launch(job, span);
     });
     hand_over(compute, computed_, download);
-    download_watch_.around(download, timed, [&] { copy_out(job, span, slot, staging, download); });
+    download_watch_.around(download, timed, [&] {
+      for (const Lane& lane : job.lanes) {
+        if (lane.comes_down()) copy_out(lane, span, slot, staging, download);
+      }
+    });
     if (job.staged || !one_stream_) {
       check(cudaEventRecord(slot_free, download), "recording an event");
     }
   }
 
-  /// Queues a chunk's kernel on the host arrays themselves. It needs no begin().
-  void issue_zero_copy(const Job& job, const Span& span) {
+  /// In place of begin() and issue(): queues every chunk's kernel on the host arrays themselves.
+  /// Only results, which kernels add to, go through a slot.
+  void issue_zero_copy(Job& job, const std::vector<Span>& spans) {
+    const std::size_t result_bytes = lay_out_slot(job, 0);
+    ring_.arrange(1, {result_bytes, result_bytes});
+    make_room_for_results(job, spans.size());
     one_stream_ = true;
-    addresses_.clear();
-    for (const Lane& lane : job.lanes) addresses_.push_back(lane.mapped + lane.bytes(span.offset));
-    launch(job, span);
+    std::byte* slot = ring_.head();
+    for (const Span& span : spans) {
+      addresses_.clear();
+      for (const Lane& lane : job.lanes) {
+        addresses_.push_back(lane.mapped != nullptr ? lane.mapped + lane.bytes(span.offset)
+                                                    : address_of(lane, slot));
+      }
+      clear_results(job, slot);
+      launch(job, span);
+      for (const Lane& lane : job.lanes) {
+        if (lane.mapped == nullptr) copy_out(lane, span, slot, nullptr, compute_.get());
+      }
+    }
   }
 
   /// Blocks until one of the last `device_slots` chunks of a staged job is back in host memory.
@@ -171,15 +189,12 @@ class Stages {
     }
   }
 
-  static void copy_out(const Job& job, const Span& span, const std::byte* slot, std::byte* staging,
-                       cudaStream_t stream) {
-    for (const Lane& lane : job.lanes) {
-      if (!lane.comes_down()) continue;
-      const Part part = lane.part(span);
-      std::byte* to = lane.pageable ? staging + part.slot : lane.destination + part.host;
-      check(cudaMemcpyAsync(to, slot + part.slot, part.bytes, cudaMemcpyDeviceToHost, stream),
-            "downloading a chunk");
-    }
+  static void copy_out(const Lane& lane, const Span& span, const std::byte* slot,
+                       std::byte* staging, cudaStream_t stream) {
+    const Part part = lane.part(span);
+    std::byte* to = lane.pageable ? staging + part.slot : lane.destination + part.host;
+    check(cudaMemcpyAsync(to, slot + part.slot, part.bytes, cudaMemcpyDeviceToHost, stream),
+          "downloading a chunk");
   }
 
   void launch(const Job& job, const Span& span) {
