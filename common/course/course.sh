@@ -23,7 +23,7 @@ tools=unbuilt # then ready or off
 grep -qx ON "$build/libexec/course-tools.txt" || tools=off
 declare -A outcomes # each lesson's exit status
 without_timeline=()
-own_profile= # Set if one lesson is measured, and calibrated for, without the others.
+own_profile= # Set if some lessons are measured, and calibrated for, without the others.
 # The analysis takes as long to compile as all the rest, so a first run draws without waiting for it.
 sketch=
 [[ $backend,$action,$tools != sim,run,unbuilt || -x $tool ]] || sketch=streams-sketch
@@ -161,7 +161,7 @@ measure_in_passes() {
   build_targets "${lessons[@]}" # Any that fails is reported in its turn.
   prepare_tools
   if [[ -d tests ]]; then
-    [[ $selection == *$'\n'* ]] || own_profile=$logs/device.profile
+    [[ $selection == "$(common/course/select-lessons.sh)" ]] || own_profile=$logs/device.profile
     profile=${own_profile:-docs/results/gpu/device.profile}
     build_targets streamscope streamscope-benchmarks random_streams kernels_held_out kernels_tuning
   fi

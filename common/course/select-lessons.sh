@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Prints the folder of the lesson that a user named, or with no name those of all lessons.
-# 6, 06, 06_name, name and lessons/06_name/ all work. An unknown lesson is one line and status 2.
+# 6, 06, 06_name, name and lessons/06_name/ all work, and 6-9 names four lessons.
+# An unknown lesson is one line and status 2.
 # Usage: select-lessons.sh [LESSON]
 set -u
 shopt -s nullglob
@@ -11,6 +12,11 @@ lessons=("${sources[@]%/main.cu}")
 if [[ -z ${1:-} ]]; then
   printf '%s\n' "${lessons[@]}"
   exit 0
+fi
+
+if [[ $1 =~ ^([0-9]{1,2})-([0-9]{1,2})$ ]]; then
+  printf '%s\n' "${lessons[@]}" | awk -F_ -v first="${BASH_REMATCH[1]}" -v last="${BASH_REMATCH[2]}" \
+    '$1 >= first && $1 <= last' | grep . && exit 0
 fi
 
 wanted=${1%/}

@@ -64,7 +64,9 @@ END
     lacks 01_one
   done
   expect 0 '^table of 10_ten$' make run BACKEND=sim LESSON=10
-  for name in 0 3 -1 "it's" "a b" '*' '%s,)'; do
+  run -0 make run BACKEND=sim LESSON=2-08
+  has '^table of 02_two$' '^table of 08_eight$' ': 2 of 2'
+  for name in 0 3 -1 8-2 3-7 "it's" "a b" '*' '%s,)'; do
     expect_one_line 2 "there is no lesson" make run BACKEND=sim LESSON="$name"
   done
 }
