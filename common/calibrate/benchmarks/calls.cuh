@@ -37,6 +37,8 @@ inline Seconds measure_issuing(const Bench& bench) {
 
   const Seconds launch = print_call("call.launch", [&] { empty<<<1, 1, 0, stream>>>(); });
   print_call("call.copy", [&] { copy(device.data(), host.data(), bytes, stream); });
+  print_call("call.device_copy",
+             [&] { copy(device.data(), device.data() + (bytes / 2), kibibyte, stream); });
   print_call("call.event_record", [&] { CUDA_CHECK(cudaEventRecord(event.get(), stream)); });
   print_call("call.stream_wait",
              [&] { CUDA_CHECK(cudaStreamWaitEvent(streams[1].get(), event.get(), 0)); });

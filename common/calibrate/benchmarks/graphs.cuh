@@ -10,18 +10,22 @@ namespace streams::calibrate {
 static __global__ void empty_node(const void* /*a*/, const void* /*b*/, void* /*c*/,
                                   std::size_t /*count*/) {}
 
-/// A graph of empty kernels, one after the other.
+/// Captures `length` empty kernels, one after the other.
+inline cudaGraph_t capture_chain(cudaStream_t stream, int length) {
+  cudaGraph_t graph = nullptr;
+  CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  for (int i = 0; i < length; ++i) empty_node<<<1, 1, 0, stream>>>(nullptr, nullptr, nullptr, 0);
+  CUDA_CHECK(cudaStreamEndCapture(stream, &graph));
+  return graph;
+}
+
+/// An executable graph of such a chain.
 class KernelChain {
  public:
   /// Captures `length` kernels in `stream`.
   KernelChain(cudaStream_t stream, int length) {
     cudaGraph_t graph = nullptr;
-    capture_ = host_time([&] {
-      CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-      for (int i = 0; i < length; ++i)
-        empty_node<<<1, 1, 0, stream>>>(nullptr, nullptr, nullptr, 0);
-      CUDA_CHECK(cudaStreamEndCapture(stream, &graph));
-    });
+    capture_ = host_time([&] { graph = capture_chain(stream, length); });
     instantiation_ =
         host_time([&] { CUDA_CHECK(cudaGraphInstantiateWithFlags(&executable_, graph, 0)); });
     CUDA_CHECK(cudaGraphDestroy(graph));
@@ -46,6 +50,90 @@ class KernelChain {
   Seconds capture_{};
   Seconds instantiation_{};
 };
+
+/// Prints the cost of changing an executable graph: for each node of a whole one, and of one node.
+inline void measure_updates(const Bench& bench, cudaStream_t stream) {
+  constexpr int nodes = 256;
+  cudaGraph_t graph = capture_chain(stream, nodes);
+  cudaGraphExec_t executable = nullptr;
+  CUDA_CHECK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+  const auto after_launch = [&](auto change) {
+    return bench.median([&] {
+      CUDA_CHECK(cudaGraphLaunch(executable, stream));
+      return host_time(change);
+    });
+  };
+  cudaGraphExecUpdateResultInfo info{};
+  const auto update = [&] { CUDA_CHECK(cudaGraphExecUpdate(executable, graph, &info)); };
+  print_time("call.graph_update", after_launch(update) / nodes);
+
+  cudaGraphNode_t node = nullptr;
+  std::size_t count = 1;
+  cudaKernelNodeParams launch{};
+  CUDA_CHECK(cudaGraphGetRootNodes(graph, &node, &count));
+  CUDA_CHECK(cudaGraphKernelNodeGetParams(node, &launch));
+  print_time("call.graph_set_node", after_launch([&] {
+               launch.blockDim.x ^= 2U;
+               CUDA_CHECK(cudaGraphExecKernelNodeSetParams(executable, node, &launch));
+             }));
+  CUDA_CHECK(cudaGraphExecDestroy(executable));
+  CUDA_CHECK(cudaGraphDestroy(graph));
+}
+
+#if CUDART_VERSION >= 12040
+/// Has a loop go on until this kernel has run `total` times.
+static __global__ void count_to(int total, int* count, cudaGraphConditionalHandle again) {
+  *count = (*count + 1) % total;
+  cudaGraphSetConditional(again, *count != 0 ? 1 : 0);
+}
+
+/// The time of one round of a while node whose body is a chain of so many `kernels`.
+inline Seconds round_time(const Bench& bench, cudaStream_t stream, int kernels) {
+  constexpr int rounds = 200;
+  const lab::DeviceBuffer<int> count(1);
+  CUDA_CHECK(cudaMemset(count.data(), 0, count.bytes()));
+  cudaGraph_t graph = nullptr;
+  CUDA_CHECK(cudaGraphCreate(&graph, 0));
+  cudaGraphConditionalHandle again = 0;
+  CUDA_CHECK(cudaGraphConditionalHandleCreate(&again, graph, 1, cudaGraphCondAssignDefault));
+  cudaGraphNodeParams loop{};
+  loop.type = cudaGraphNodeTypeConditional;
+  loop.conditional.handle = again;
+  loop.conditional.type = cudaGraphCondTypeWhile;
+  loop.conditional.size = 1;
+  cudaGraphNode_t node = nullptr;
+#if CUDART_VERSION >= 13000
+  CUDA_CHECK(cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &loop));
+#else
+  CUDA_CHECK(cudaGraphAddNode(&node, graph, nullptr, 0, &loop));
+#endif
+  cudaGraph_t body = loop.conditional.phGraph_out[0];
+  CUDA_CHECK(cudaStreamBeginCaptureToGraph(stream, body, nullptr, nullptr, 0,
+                                           cudaStreamCaptureModeGlobal));
+  for (int i = 0; i < kernels; ++i)
+    count_to<<<1, 1, 0, stream>>>(rounds * kernels, count.data(), again);
+  CUDA_CHECK(cudaStreamEndCapture(stream, &body));
+  cudaGraphExec_t executable = nullptr;
+  CUDA_CHECK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+  const auto launch = [&] { CUDA_CHECK(cudaGraphLaunch(executable, stream)); };
+  const Seconds time = bench.per_step(stream, launch, 2) / rounds;
+  CUDA_CHECK(cudaGraphExecDestroy(executable));
+  CUDA_CHECK(cudaGraphDestroy(graph));
+  return time;
+}
+#endif
+
+/// Prints what a round of a while node takes beyond its kernels.
+inline void measure_conditions([[maybe_unused]] const Bench& bench,
+                               [[maybe_unused]] cudaStream_t stream) {
+#if CUDART_VERSION >= 12040
+  int driver = 0;
+  CUDA_CHECK(cudaDriverGetVersion(&driver));
+  if (driver < 12040) return;
+  print_time("latency.condition",
+             (2 * round_time(bench, stream, 1)) - round_time(bench, stream, 2));
+#endif
+}
 
 /// Prints the cost of launching a graph, and for each node that of making and destroying it.
 inline void measure_graphs(const Bench& bench) {
@@ -74,6 +162,7 @@ inline void measure_graphs(const Bench& bench) {
     });
     return (life - known) / 2;
   });
+  measure_updates(bench, stream);
 }
 
 }  // namespace streams::calibrate

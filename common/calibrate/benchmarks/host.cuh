@@ -13,6 +13,20 @@
 
 namespace streams::calibrate {
 
+/// The time of one `memcpy` of 1 KiB, among many from all over `memory` to its first part.
+inline Seconds gathering_time(const Bench& bench, const lab::PinnedBuffer<char>& memory) {
+  constexpr int count = 2048;
+  constexpr std::size_t stride = 7919;  // A prime, so that no piece is read twice.
+  const std::size_t pieces = (memory.size() / kibibyte) - count;
+  std::size_t turn = 0;
+  const auto gather = [&] {
+    const std::size_t piece = count + (++turn * stride % pieces);
+    std::memcpy(memory.data() + (turn % count * kibibyte), memory.data() + (piece * kibibyte),
+                kibibyte);
+  };
+  return bench.per_call(gather, count);
+}
+
 /// Prints the speed of `memcpy` from a large array into a buffer that is used again and again: on
 /// one thread, and on all at once as in staging, each with a small buffer and beside a busy link.
 inline void measure_host_memory(const Bench& bench, std::size_t cores) {
@@ -42,7 +56,8 @@ inline void measure_host_memory(const Bench& bench, std::size_t cores) {
                      *std::min_element(starts.begin(), starts.end()));
     });
   };
-  print_speed("host.copy_bandwidth", bytes, copy_on(1, link_bytes / 2));
+  const double speed = print_speed("host.copy_bandwidth", bytes, copy_on(1, link_bytes / 2));
+  print_time("host.copy_latency", gathering_time(bench, to) - Seconds(kibibyte / speed));
   print_speed("host.memory_bandwidth", bytes, copy_on(cores, 2 * mebibyte));
 }
 

@@ -98,7 +98,8 @@ class Machine::Parts {
     if (work.job.is_marker()) {
       driver_.on_start(work);
       if (work.job.kind == Kind::Marker) return finish(work);
-      return after<&Parts::finish>(profile.latency.event, work);
+      const bool tests = work.job.kind == Kind::Condition;
+      return after<&Parts::finish>(tests ? profile.latency.condition : profile.latency.event, work);
     }
     if (work.job.kind == Kind::HostFunction) return queue_function(work);
     if (work.job.kind == Kind::HostThread) return begin_function(work);

@@ -15,6 +15,7 @@ namespace streams::model {
 enum class Kind : std::uint8_t {
   Marker,     ///< Holds a place and takes no time: a wait, an event, an allocation.
   Timestamp,  ///< A timing event, which has to go through a connection.
+  Condition,  ///< A conditional node's test, which is always in a graph.
   Kernel,
   Copy,
   Fill,  ///< A memset or a prefetch.
@@ -45,7 +46,7 @@ struct Job {
   Partition partition{};              ///< Of a kernel.
   bool continues_batch = false;       ///< A copy of a batch other than the first.
 
-  [[nodiscard]] bool is_marker() const { return kind == Kind::Marker || kind == Kind::Timestamp; }
+  [[nodiscard]] bool is_marker() const { return kind <= Kind::Condition; }
 };
 
 /// What the model remembers of a stream. It must outlive the stream's work.

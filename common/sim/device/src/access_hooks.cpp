@@ -268,6 +268,7 @@ void* streams_sim_memmove(void* to, const void* from, std::size_t bytes) {
   note_bulk(from, bytes, Mode::Read, STREAMS_CALLER);
   note_bulk(to, bytes, Mode::Write, STREAMS_CALLER);
   count_bulk(bytes);
+  if (bytes >= 256 && is_on_host()) ++host_work.copies;
   return bytes == 0 ? to : STREAMS_SYSTEM(memmove)(to, from, bytes);
 }
 

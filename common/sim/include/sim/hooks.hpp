@@ -32,6 +32,7 @@ inline constexpr unsigned arena_bits = 40;
 struct HostWork {
   std::uint64_t accesses = 0;    ///< Loads and stores.
   std::uint64_t bulk_bytes = 0;  ///< The lengths of `memcpy`, `memmove` and `memset` calls.
+  std::uint64_t copies = 0;      ///< The `memcpy` and `memmove` calls of 256 bytes or more.
 };
 
 /// Hooks add to this in host code, and the runtime drains it.

@@ -27,7 +27,10 @@ void copy(Call& call, const Region& to, const Region& from, cudaMemcpyKind kind,
   require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   if (to.width == 0 || to.height == 0) return;
   CopyTask task = plan_copy(to, from, kind, stream.device);
-  enqueue_copy(call, stream, std::move(task), machine().call.copy);
+  const bool is_within = task.transfer.from == trace::MemoryKind::Device &&
+                         task.transfer.to == trace::MemoryKind::Device;
+  const profile::Calls& costs = machine().call;
+  enqueue_copy(call, stream, std::move(task), is_within ? costs.device_copy : costs.copy);
   if (const auto mistake = wrong_direction(call.record.transfer, kind)) {
     call.add_fault({trace::FaultKind::WrongDirection, *mistake});
   }

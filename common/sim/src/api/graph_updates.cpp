@@ -123,7 +123,7 @@ cudaGraphExecUpdateResultInfo update_graph(Call& call, Executable& executable, c
       Pairing(graph_at(own), next, executable.uses_priorities()).apply();
   if (info.result != cudaGraphExecUpdateSuccess) return info;
   executable.plan = nullptr;
-  call.pay(machine().call.other + machine().call.capture * next.size());
+  call.pay(machine().call.other + machine().call.graph_update * next.size());
   return info;
 }
 
@@ -169,7 +169,7 @@ void update_node(Call& call, cudaGraphExec_t handle, cudaGraphNode_t original,
   adopt_work(call, work);
   node.work = std::move(work);
   executable.plan = nullptr;
-  call.pay(machine().call.capture);
+  call.pay(machine().call.graph_set_node);
 }
 
 bool& enabled_flag(Call& call, cudaGraphExec_t executable, cudaGraphNode_t original) {

@@ -52,6 +52,7 @@ struct GraphRun : std::enable_shared_from_this<GraphRun> {
   }
 
   void test_at(Work& test, const PlannedNode& node, Work& exit) {
+    test.job.kind = model::Kind::Condition;
     std::get<Marker>(test.task).action = [run = shared_from_this(), &test, &node, &exit] {
       run->run_body(test, node, exit);
     };

@@ -39,7 +39,8 @@ void enter_runtime() {
   const HostWork work = std::exchange(host_work, {});
   const double steps = work.accesses + take_host_operations() / operations_per_access;
   if (work.bulk_bytes > 0) add_busy_time(bulk_time(work.bulk_bytes));
-  add_busy_time(ticks(machine().host.access_time * steps));
+  add_busy_time(
+      ticks(machine().host.access_time * steps + machine().host.copy_latency * work.copies));
 }
 
 void leave_runtime() {

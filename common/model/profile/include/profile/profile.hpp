@@ -86,6 +86,7 @@ struct Latency {
   Duration same_engine{};    ///< From a kernel's end to the start of a kernel that waits for it.
   Duration cross_engine{};   ///< The same, between operations on different engines.
   Duration graph_edge{};     ///< The same, between two kernels of a graph.
+  Duration condition{};      ///< A conditional node's test of its value.
   Duration event{};          ///< Taking a timing event's timestamp.
   Duration host_function{};  ///< From a host function's turn to its start.
   Duration wake_spinning{};  ///< From the end of the work to the return of a sync.
@@ -122,9 +123,10 @@ struct Managed {
 /// How long calls keep the calling thread.
 struct Calls {
   Duration launch{};
-  Duration copy{};        ///< Also a memset or a prefetch.
-  Duration batch_copy{};  ///< For each later copy of a batch.
-  Duration cold{};        ///< Added if the stream has had no work for a while.
+  Duration copy{};         ///< Also a memset or a prefetch.
+  Duration device_copy{};  ///< In its place, for a copy within a device.
+  Duration batch_copy{};   ///< For each later copy of a batch.
+  Duration cold{};         ///< Added if the stream has had no work for a while.
   Duration event_record{};
   Duration stream_wait{};
   Duration host_function{};
@@ -142,6 +144,8 @@ struct Calls {
   Duration graph_instantiate{};  ///< For each node.
   Duration graph_upload{};       ///< For each node, at the first launch.
   Duration graph_destroy{};      ///< For each node.
+  Duration graph_update{};       ///< For each node of `cudaGraphExecUpdate`.
+  Duration graph_set_node{};     ///< Changing one node of an executable graph.
   Duration other{};
   Duration driver_lock{};  ///< The part of a launch or copy that threads cannot do at once.
   Duration context_creation{};
@@ -155,8 +159,9 @@ struct Calls {
 /// The host.
 struct Host {
   int cores = 0;
-  Duration access_time{};      ///< Each load or store of plain host code.
-  Bandwidth copy_bandwidth;    ///< `memcpy` and `memset` on one thread.
+  Duration access_time{};    ///< Each load or store of plain host code.
+  Bandwidth copy_bandwidth;  ///< `memcpy` and `memset` on one thread.
+  Duration copy_latency{};   ///< Added to a `memcpy` of 256 bytes or more: the wait for its first.
   Bandwidth memory_bandwidth;  ///< The same on all threads together.
   Duration poll_time{};        ///< Each volatile or atomic access.
   Duration clock_read{};
