@@ -4,6 +4,11 @@
 
 #include "main.cu"
 
+void never_changed(Job job, cudaGraphExec_t graph) {
+  for (int step = 0; step < steps; ++step) CUDA_CHECK(cudaGraphLaunch(graph, job.stream));
+  CUDA_CHECK(cudaStreamSynchronize(job.stream));
+}
+
 // Changes the graph and launches it, for each step. Returns the host's time for the changes alone.
 lab::Milliseconds time_changes(Job job, cudaGraphExec_t graph,
                                const std::function<void(const int*)>& change_input) {
@@ -103,7 +108,9 @@ void experiments(lab::Lesson& lesson) {
                            [&](const int* in) { set_one_node(job, recording, by_node, in); });
   const auto copied =
       variant("input copied in", fed, [&](const int* in) { copy_in(job, slot.data(), in); });
-  variant("never changed", frozen, [](const int* /*in*/) {})
+  lesson.section("The whole job, with no change");
+  set_up(lesson, job);
+  lesson.variant("never changed", never_changed, job, frozen)
       .role(lab::Role::expected_wrong)
       .without_timeline();
   lesson.claim("setting one node beats updating all", lab::faster(one, all, 2));

@@ -85,6 +85,7 @@ call.graph_launch = 14 us
 call.capture = 2.1 us
 call.graph_instantiate = 5 us
 call.graph_upload = 4 us
+call.graph_discard = 600 ns
 call.graph_destroy = 1.4 us
 call.graph_update = 800 ns
 call.graph_set_node = 1.7 us

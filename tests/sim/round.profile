@@ -91,6 +91,7 @@ call.graph_launch = 1 us
 call.capture = 100 ns
 call.graph_instantiate = 3 us
 call.graph_upload = 0 ns
+call.graph_discard = 0 ns
 call.graph_destroy = 0 ns
 call.graph_update = 0 ns
 call.graph_set_node = 0 ns

@@ -28,7 +28,7 @@ class KernelChain {
     capture_ = host_time([&] { graph = capture_chain(stream, length); });
     instantiation_ =
         host_time([&] { CUDA_CHECK(cudaGraphInstantiateWithFlags(&executable_, graph, 0)); });
-    CUDA_CHECK(cudaGraphDestroy(graph));
+    discarding_ = host_time([&] { CUDA_CHECK(cudaGraphDestroy(graph)); });
   }
 
   KernelChain(const KernelChain&) = delete;
@@ -45,22 +45,31 @@ class KernelChain {
   /// How long making it executable took.
   [[nodiscard]] Seconds instantiation() const { return instantiation_; }
 
+  /// How long destroying the captured graph took.
+  [[nodiscard]] Seconds discarding() const { return discarding_; }
+
  private:
   cudaGraphExec_t executable_ = nullptr;
   Seconds capture_{};
   Seconds instantiation_{};
+  Seconds discarding_{};
 };
 
 /// Prints the cost of changing an executable graph: for each node of a whole one, and of one node.
 inline void measure_updates(const Bench& bench, cudaStream_t stream) {
-  constexpr int nodes = 256;
+  constexpr int nodes = 64;
   cudaGraph_t graph = capture_chain(stream, nodes);
   cudaGraphExec_t executable = nullptr;
   CUDA_CHECK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
   const auto after_launch = [&](auto change) {
     return bench.median([&] {
-      CUDA_CHECK(cudaGraphLaunch(executable, stream));
-      return host_time(change);
+      constexpr int launches = 8;
+      Seconds spent{};
+      for (int i = 0; i < launches; ++i) {
+        CUDA_CHECK(cudaGraphLaunch(executable, stream));
+        spent += host_time(change) - host_time([] {});
+      }
+      return spent / launches;
     });
   };
   cudaGraphExecUpdateResultInfo info{};
@@ -153,14 +162,15 @@ inline void measure_graphs(const Bench& bench) {
   print_per_node("call.graph_instantiate",
                  [&] { return KernelChain(stream, nodes).instantiation(); });
   print_per_node("call.graph_upload", [&] { return run(KernelChain(stream, nodes)) - run(graph); });
-  // What is left of a whole life is the destruction of the graph and of its executable.
+  print_per_node("call.graph_discard", [&] { return KernelChain(stream, nodes).discarding(); });
+  // What is left of a whole life is the destruction of the executable.
   print_per_node("call.graph_destroy", [&] {
     Seconds known{};
     const Seconds life = host_time([&] {
       const KernelChain chain(stream, nodes);
-      known = chain.capture() + chain.instantiation() + run(chain);
+      known = chain.capture() + chain.instantiation() + chain.discarding() + run(chain);
     });
-    return (life - known) / 2;
+    return life - known;
   });
   measure_updates(bench, stream);
 }

@@ -97,6 +97,7 @@ std::vector<Key> host_keys(Profile& p) {
       {"call.capture", &p.call.capture},
       {"call.graph_instantiate", &p.call.graph_instantiate},
       {"call.graph_upload", &p.call.graph_upload},
+      {"call.graph_discard", &p.call.graph_discard},
       {"call.graph_destroy", &p.call.graph_destroy},
       {"call.graph_update", &p.call.graph_update},
       {"call.graph_set_node", &p.call.graph_set_node},

@@ -122,7 +122,7 @@ cudaError_t cudaGraphDestroy(cudaGraph_t handle) {
     require_no_capture(graph);
     const std::size_t nodes = graph.size();
     destroy_graph(handle);
-    call.pay(machine().call.other + machine().call.graph_destroy * nodes);
+    call.pay(machine().call.other + machine().call.graph_discard * nodes);
   });
 }
 
@@ -184,15 +184,17 @@ cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
                                      const cudaGraphNode_t* to, const cudaGraphEdgeData* edges,
                                      size_t count) {
-  return api(__func__,
-             [&](Call& call) { change_edges(call, graph, {from, count, edges}, to, true); });
+  return api(__func__, [&](Call& call) {
+    change_edges(call, graph, {from, count, edges}, to, true);
+  });
 }
 
 cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
                                         const cudaGraphNode_t* to, const cudaGraphEdgeData* edges,
                                         size_t count) {
-  return api(__func__,
-             [&](Call& call) { change_edges(call, graph, {from, count, edges}, to, false); });
+  return api(__func__, [&](Call& call) {
+    change_edges(call, graph, {from, count, edges}, to, false);
+  });
 }
 
 }  // extern "C"

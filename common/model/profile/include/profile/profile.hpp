@@ -143,7 +143,8 @@ struct Calls {
   Duration capture{};            ///< In place of the call that is captured.
   Duration graph_instantiate{};  ///< For each node.
   Duration graph_upload{};       ///< For each node, at the first launch.
-  Duration graph_destroy{};      ///< For each node.
+  Duration graph_discard{};      ///< For each node of `cudaGraphDestroy`.
+  Duration graph_destroy{};      ///< For each node of `cudaGraphExecDestroy`.
   Duration graph_update{};       ///< For each node of `cudaGraphExecUpdate`.
   Duration graph_set_node{};     ///< Changing one node of an executable graph.
   Duration other{};
