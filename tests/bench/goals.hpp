@@ -57,7 +57,7 @@ SetGoal near_kernel_alone(const Job<T>& job, double ratio) {
 /// nothing to wait for.
 template <class T>
 void stage_on_the_host(pipeline::detail::CopyCrew& crew, const Job<T>& job,
-                       const lab::PinnedBuffer<std::byte>& ring, pipeline::detail::Leave inputs) {
+                       const lab::PinnedBuffer<std::byte>& ring) {
   constexpr std::size_t piece = std::size_t{1} << 20U;
   pipeline::detail::CopyCrew::Batch batch;
   std::size_t used = 0;
@@ -66,9 +66,9 @@ void stage_on_the_host(pipeline::detail::CopyCrew& crew, const Job<T>& job,
     const std::size_t bytes = std::min(piece, all - at);
     const auto here = [at](T* array) { return reinterpret_cast<std::byte*>(array) + at; };
     for (T* input : std::array{job.host.a, job.host.b}) {
-      if (input != nullptr) crew.submit(batch, next_slot(), here(input), bytes, inputs);
+      if (input != nullptr) crew.submit(batch, next_slot(), here(input), bytes);
     }
-    crew.submit(batch, here(job.host.c), next_slot(), bytes, pipeline::detail::Leave::in_memory);
+    crew.submit(batch, here(job.host.c), next_slot(), bytes);
   }
   crew.finish(batch);
 }
@@ -77,18 +77,12 @@ void stage_on_the_host(pipeline::detail::CopyCrew& crew, const Job<T>& job,
 template <class T>
 SetGoal near_floor_or_host(const Job<T>& job, double of_floor, double of_host) {
   return [&job, of_floor, of_host](lab::Lesson& lesson, lab::Link& link) {
-    using pipeline::detail::Leave;
     lesson.section("The host alone: the same bytes through a pinned ring, on every core");
     const auto crew = std::make_shared<pipeline::detail::CopyCrew>(lesson.device().host_threads);
     const auto ring = std::make_shared<lab::PinnedBuffer<std::byte>>(std::size_t{24} << 20U);
-    const auto add = [&](const char* name, Leave inputs) {
-      const auto copy = [&job, crew, ring, inputs] {
-        stage_on_the_host(*crew, job, *ring, inputs);
-      };
-      return lesson.variant(name, copy).role(lab::Role::reference).without_timeline();
-    };
-    const lab::Variant host = lesson.fastest({add("host's bound: plain stores", Leave::in_cache),
-                                              add("host's bound: streaming", Leave::in_memory)});
+    const auto copy = [&job, crew, ring] { stage_on_the_host(*crew, job, *ring); };
+    const lab::Variant host =
+        lesson.variant("host's bound", copy).role(lab::Role::reference).without_timeline();
     return of_host * lesson.ratio(host, link.floor()) > of_floor
                ? Goal{"the host's bound", of_host, host}
                : Goal{"the floor", of_floor};

@@ -4,7 +4,6 @@
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <vector>
@@ -19,20 +18,6 @@ std::vector<std::byte> patterned_bytes(std::size_t size) {
   return bytes;
 }
 
-TEST(CopyPastCache, CopiesExactlyItsBytesAtEveryAlignment) {
-  const std::vector<std::byte> source = patterned_bytes(400);
-  for (std::size_t offset = 0; offset < 64; ++offset) {
-    for (const std::size_t size : {0U, 1U, 63U, 64U, 65U, 127U, 128U, 300U}) {
-      const std::byte* from = source.data() + offset * 7 % 64;
-      std::vector<std::byte> actual(400);
-      std::vector<std::byte> expected(400);
-      copy_past_cache(actual.data() + offset, from, size);
-      std::copy_n(from, size, expected.data() + offset);
-      ASSERT_TRUE(actual == expected) << size << " bytes at offset " << offset;
-    }
-  }
-}
-
 TEST(CopyCrew, ABatchIsCompleteWhenFinishReturns) {
   const std::vector<std::byte> source = patterned_bytes(1'000'003);
   for (const unsigned threads : {1U, 2U, 5U}) {
@@ -41,8 +26,7 @@ TEST(CopyCrew, ABatchIsCompleteWhenFinishReturns) {
     for (int round = 0; round < 5; ++round) {
       std::vector<std::vector<std::byte>> copies(3, std::vector<std::byte>(source.size()));
       for (std::size_t i = 0; i < 3; ++i) {
-        crew.submit(batches[i], copies[i].data(), source.data(), source.size(),
-                    i == 0 ? Leave::in_cache : Leave::in_memory);
+        crew.submit(batches[i], copies[i].data(), source.data(), source.size());
       }
       for (const std::size_t i : {1U, 0U, 2U}) {
         crew.finish(batches[i]);

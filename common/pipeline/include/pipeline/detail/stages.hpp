@@ -178,15 +178,32 @@ class Stages {
     check(cudaStreamWaitEvent(next, event.get()), "waiting for a stage");
   }
 
+  /// Staged arrays lie in the pinned slot as they do on the device, so neighbours share a copy.
   static void copy_in(const Job& job, const Span& span, std::byte* slot, const std::byte* staging,
                       cudaStream_t stream) {
+    constexpr std::size_t widest_gap = std::size_t{32} << 10;  // Quicker than one more copy.
+    const auto upload = [&](const Part& part, const std::byte* from) {
+      check(cudaMemcpyAsync(slot + part.slot, from, part.bytes, cudaMemcpyHostToDevice, stream),
+            "uploading a chunk");
+    };
+    Part staged;
     for (const Lane& lane : job.lanes) {
       if (!lane.goes_up()) continue;
       const Part part = lane.part(span);
-      const std::byte* from = lane.pageable ? staging + part.slot : lane.source + part.host;
-      check(cudaMemcpyAsync(slot + part.slot, from, part.bytes, cudaMemcpyHostToDevice, stream),
-            "uploading a chunk");
+      if (staged.bytes > 0 &&
+          (!lane.pageable || part.slot > staged.slot + staged.bytes + widest_gap)) {
+        upload(staged, staging + staged.slot);
+        staged = {};
+      }
+      if (!lane.pageable) {
+        upload(part, lane.source + part.host);
+      } else if (staged.bytes == 0) {
+        staged = part;
+      } else {
+        staged.bytes = part.slot + part.bytes - staged.slot;
+      }
     }
+    if (staged.bytes > 0) upload(staged, staging + staged.slot);
   }
 
   static void copy_out(const Lane& lane, const Span& span, const std::byte* slot,

@@ -67,7 +67,7 @@ class Staging {
       if (!lane.pageable || !lane.goes_up()) continue;
       const Part part = lane.part(span);
       crew_.submit(batch_of(span), ring_.slot(span.index) + part.slot, lane.source + part.host,
-                   part.bytes, Leave::in_cache);
+                   part.bytes);
     }
   }
 
@@ -76,7 +76,7 @@ class Staging {
       if (!lane.pageable || !lane.comes_down()) continue;
       const Part part = lane.part(span);
       crew_.submit(batch_of(span), lane.destination + part.host, ring_.slot(span.index) + part.slot,
-                   part.bytes, Leave::in_memory);
+                   part.bytes);
     }
   }
 
