@@ -15,7 +15,7 @@ if(NOT STREAMS_BACKEND STREQUAL "gpu" OR NOT STREAMS_TOOLS)
   return()
 endif()
 
-streams_add_cuda_program(recorder_subject SOURCES subject.cu LIBRARIES streams::lab)
+streams_add_cuda_program(recorder_subject SOURCES subject.cu LIBRARIES streams::lab ${CMAKE_DL_LIBS})
 streams_add_tool(recorder_check SOURCES recorder_check.cpp LIBRARIES streams::record)
 streams_add_test(gpu.recorder DEVICE LABELS gpu COMMAND recorder_check $<TARGET_FILE:recorder_subject>)
 

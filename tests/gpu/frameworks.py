@@ -13,8 +13,8 @@ In such a file,
 import argparse
 import ast
 import concurrent.futures
+import contextlib
 import dataclasses
-import fcntl
 import importlib.util
 import json
 import os
@@ -27,6 +27,7 @@ import tempfile
 from typing import Any, Iterator
 
 SKIPPED = 77
+PAUSED = "frameworks.py: paused"
 RACES = ("race", "host-race")
 
 
@@ -42,6 +43,10 @@ class Job:
 
     def name(self) -> str:
         return f"{self.function}.{self.variant}" + (".profiled" if self.profiled else "")
+
+
+def is_timed(function: str) -> bool:
+    return not function.startswith("correct_")
 
 
 def imports_of(file: pathlib.Path) -> set[str]:
@@ -67,34 +72,44 @@ def jobs_in(file: pathlib.Path) -> Iterator[Job]:
             yield Job(file, node.name, "twin", profiled)
 
 
-def perform(file: str, function: str, variant: str, folder: str, profile: str = "") -> None:
-    """Runs in the job's own process. Starting up and shutting down would disturb another's timing."""
-    with open(folder + "/turn", "a") as turn, open(folder + "/unfinished", "a") as unfinished:
-        fcntl.flock(unfinished, fcntl.LOCK_SH)
-        fcntl.flock(turn, fcntl.LOCK_SH)
-        names = runpy.run_path(file)
-        names.get("prepare", lambda: None)()
-        if profile:
-            import torch
+def pause() -> None:
+    """Tells main() that one stage of the job is over, and waits until the next may begin."""
+    print("\n" + PAUSED, flush=True)
+    sys.stdin.readline()
 
-            profiler = torch.profiler.profile(with_stack=True)
-            profiler.prepare_trace()
-        fcntl.flock(turn, fcntl.LOCK_EX)
-        if profile:
-            profiler.start_trace()
-        names[function](*([] if variant == "plain" else [variant == "faulty"]))
-        if profile:
-            torch.cuda.synchronize()
-        fcntl.flock(turn, fcntl.LOCK_UN)
-        fcntl.flock(unfinished, fcntl.LOCK_EX)
+
+def perform(file: str, function: str, variant: str, profile: str = "") -> None:
+    """Runs in the job's own process."""
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, cores[len(cores) // 4:])  # The rest are for the job that is being timed.
+    names = runpy.run_path(file)
+    if "torch" in imports_of(pathlib.Path(file)):
+        import torch._dynamo  # An optimizer's first step would, and it takes seconds.
+    os.sched_setaffinity(0, cores)
+    pause()
+    if "torch" in imports_of(pathlib.Path(file)):
+        torch.cuda.synchronize()
+    names.get("prepare", lambda: None)()
+    if profile:
+        profiler = torch.profiler.profile(with_stack=True)
+        profiler.prepare_trace()
+    if is_timed(function):
+        pause()
+    if profile:
+        profiler.start_trace()
+    names[function](*([] if variant == "plain" else [variant == "faulty"]))
+    if profile:
+        torch.cuda.synchronize()
+    pause()
     if profile:
         profiler.stop_trace()
         profiler.export_chrome_trace(profile)
+        os._exit(0)  # PyTorch takes long to shut down.
 
 
 def complaint(job: Job, report: dict[str, Any]) -> str:
     findings = [each for each in report["findings"] if each["severity"] != "note"]
-    if job.function.startswith("correct_"):
+    if not is_timed(job.function):
         findings = [each for each in findings if each["severity"] == "error"]
     first = f"{findings[0]['id']}: {findings[0]['message']} {findings[0]['fix']}" if findings else ""
     if report["operations"] == 0:
@@ -109,17 +124,59 @@ def complaint(job: Job, report: dict[str, Any]) -> str:
     return f"expected {job.cause} at line {job.line}, got {first or 'nothing'}"
 
 
-def passes(streamscope: str, job: Job, folder: pathlib.Path) -> bool:
-    trace = str(folder / f"{job.name()}.json")
-    command = [sys.executable, __file__, "--job", str(job.file), job.function, job.variant, str(folder)]
-    command = [*command, trace] if job.profiled else [streamscope, "run", "--quiet", "-o", trace, "--", *command]
-    result = subprocess.run(command, capture_output=True, text=True)
-    if result.returncode == 0:
-        result = subprocess.run([streamscope, "explain", "--json", trace], capture_output=True, text=True)
-    wrong = complaint(job, json.loads(result.stdout)) if result.returncode == 0 \
-        else f"exit status {result.returncode}: {result.stderr}"
-    print(f"FAILED {job.name()}: {wrong}" if wrong else f"ok     {job.name()}", flush=True)
-    return not wrong
+class Run:
+    """A job's process, which does its imports and then waits to be told to go on."""
+
+    def __init__(self, streamscope: str, job: Job, folder: pathlib.Path) -> None:
+        self.streamscope, self.job, self.trace = streamscope, job, str(folder / f"{job.name()}.json")
+        command = [sys.executable, __file__, "--job", str(job.file), job.function, job.variant]
+        command = [*command, self.trace] if job.profiled \
+            else [streamscope, "run", "--quiet", "-o", self.trace, "--", *command]
+        self.errors = tempfile.TemporaryFile("w+")
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.errors,
+                                        bufsize=0)
+
+    def await_pause(self) -> None:
+        while self.process.stdout.readline() not in (b"", f"{PAUSED}\n".encode()):
+            continue
+
+    def go_on(self) -> None:
+        with contextlib.suppress(BrokenPipeError):  # passes() tells why it has ended.
+            self.process.stdin.write(b"\n")
+        self.await_pause()
+
+    def start_up(self) -> None:
+        self.await_pause()
+        self.go_on()
+
+    def passes(self) -> bool:
+        self.process.communicate()
+        self.errors.seek(0)
+        wrong = f"exit status {self.process.returncode}: {self.errors.read()}"
+        if self.process.returncode == 0:
+            result = subprocess.run([self.streamscope, "explain", "--json", self.trace], capture_output=True, text=True)
+            wrong = complaint(self.job, json.loads(result.stdout)) if result.returncode == 0 else result.stderr
+        print(f"FAILED {self.job.name()}: {wrong}\n" if wrong else f"ok     {self.job.name()}\n", end="", flush=True)
+        return not wrong
+
+
+def run_all(streamscope: str, jobs: list[Job], folder: pathlib.Path, at_once: int) -> list[bool]:
+    """Takes the jobs in groups. One group starts up on the GPU while the last shuts down. Then each of its jobs
+    has the GPU to itself, while the next group does its imports."""
+    def start(first: int) -> list[Run]:
+        return [Run(streamscope, job, folder) for job in jobs[first:first + at_once]]
+
+    verdicts: list[concurrent.futures.Future[bool]] = []
+    with concurrent.futures.ThreadPoolExecutor(2 * at_once) as pool:
+        coming = start(0)
+        while group := coming:
+            concurrent.futures.wait(verdicts + [pool.submit(run.start_up) for run in group])
+            coming = start(len(verdicts) + len(group))
+            for run in group:
+                if is_timed(run.job.function):
+                    run.go_on()
+            verdicts += [pool.submit(run.passes) for run in group]
+    return [verdict.result() for verdict in verdicts]
 
 
 def main() -> int:
@@ -128,8 +185,8 @@ def main() -> int:
     parser.add_argument("files", nargs="+", type=pathlib.Path)
     parser.add_argument("--only", default="", help="a pattern for the names of the jobs to run")
     parser.add_argument("--keep", type=pathlib.Path, help="a folder for the traces")
-    parser.add_argument("--at-once", type=int, default=min(os.cpu_count() or 1, 8),
-                        help="how many jobs start up together; each holds up to 3 GiB of the GPU")
+    parser.add_argument("--at-once", type=int, default=min(os.cpu_count() or 1, 16),
+                        help="how many jobs start up together; twice as many hold memory on the GPU")
     options = parser.parse_args()
     for module in sorted(set().union(*map(imports_of, options.files))):
         if importlib.util.find_spec(module) is None:
@@ -138,13 +195,11 @@ def main() -> int:
     jobs = [job for file in options.files for job in jobs_in(file) if re.search(options.only, job.name())]
     if not jobs:
         sys.exit("there is no such job")
-    with tempfile.TemporaryDirectory() as temporary, concurrent.futures.ThreadPoolExecutor(options.at_once) as pool:
+    jobs.sort(key=lambda job: job.variant != "plain")  # Those that are slow to start do so together.
+    with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or pathlib.Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)
-        verdicts: list[bool] = []
-        for first in range(0, len(jobs), options.at_once):
-            together = jobs[first:first + options.at_once]
-            verdicts += pool.map(lambda job: passes(options.streamscope, job, folder), together)
+        verdicts = run_all(options.streamscope, jobs, folder, options.at_once)
     print(f"{sum(verdicts)} of {len(verdicts)} passed")
     return 0 if all(verdicts) else 1
 

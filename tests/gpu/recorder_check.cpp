@@ -47,9 +47,45 @@ bool holds(const char* what, const std::function<bool()>& test) {
   return held;
 }
 
-std::vector<std::pair<const char*, std::function<bool()>>> assumptions(const Run& run,
-                                                                       const Run& crash,
-                                                                       const Run& loop) {
+using Assumptions = std::vector<std::pair<const char*, std::function<bool()>>>;
+
+Run record_subject(const char* subject, const char* what) {
+  Run run{record::record_program({{subject, what}, support::Output::capture})};
+  std::fputs(run.recording.result.errors.c_str(), stdout);
+  for (const std::string& failure : run.recording.failures) std::puts(failure.c_str());
+  if (run.recording.trace) {
+    for (const trace::Gap& gap : run.trace().gaps)
+      std::printf("gap in %s: %s\n", what, gap.detail.c_str());
+  }
+  return run;
+}
+
+bool follows_updates(const Run& run) {
+  const auto address = [&](std::size_t operation) {
+    const trace::Operation& work = run.trace().operations.at(operation);
+    const trace::Graph& graph = run.trace()[run.trace()[work.call.value()].graph.value()];
+    return graph.nodes.at(work.node.value()).accesses.at(0).address;
+  };
+  return run.trace().complete() && address(2) == address(0) + 4 && address(3) == address(1) + 4;
+}
+
+bool tells_contexts_apart(const Run& run) {
+  const trace::Stream& second = run.trace()[run.call(CallKind::Launch, 1).stream.value()];
+  return run.trace().complete() && second.kind == trace::StreamKind::Legacy &&
+         second.context == 1 && !run.call(CallKind::DeviceSync).stream &&
+         run.call(CallKind::DeviceSync, 1).stream == second.id;
+}
+
+/// Both processes' waits come down to the parent's record.
+bool follows_shared_events(const Run& run) {
+  const auto first = run.call(CallKind::StreamWait).event;
+  return run.trace().complete() && run.trace().processes.size() == 2 &&
+         run.call(CallKind::StreamWait, 1).event == first &&
+         (run.call(CallKind::EventRecord).event == first ||
+          run.call(CallKind::EventRecord, 1).event == first);
+}
+
+Assumptions assumptions(const Run& run, const Run& crash, const Run& loop) {
   const auto launch = [&](int skip) -> const trace::Call& {
     return run.call(CallKind::Launch, skip);
   };
@@ -111,16 +147,18 @@ std::vector<std::pair<const char*, std::function<bool()>>> assumptions(const Run
 
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
-  const Run run{record::record_program({{argv[1], "everything"}, support::Output::capture})};
-  const Run crash{record::record_program({{argv[1], "crash"}, support::Output::capture})};
-  const Run loop{record::record_program({{argv[1], "loop"}, support::Output::capture})};
-  std::fputs(run.recording.result.errors.c_str(), stdout);
-  for (const std::string& failure : run.recording.failures) std::puts(failure.c_str());
-  if (run.recording.trace) {
-    for (const trace::Gap& gap : run.trace().gaps) std::printf("gap: %s\n", gap.detail.c_str());
-  }
+  const auto record = [&](const char* what) { return record_subject(argv[1], what); };
+  const Run run = record("everything");
+  const Run crash = record("crash");
+  const Run loop = record("loop");
+  Assumptions all = assumptions(run, crash, loop);
+  all.insert(
+      all.end(),
+      {{"a child graph's update is followed", [&] { return follows_updates(record("updates")); }},
+       {"contexts are told apart", [&] { return tells_contexts_apart(record("contexts")); }},
+       {"an event is followed through another process",
+        [&] { return follows_shared_events(record("relayed")); }}});
   bool all_held = true;
-  for (const auto& [what, test] : assumptions(run, crash, loop))
-    all_held = holds(what, test) && all_held;
+  for (const auto& [what, test] : all) all_held = holds(what, test) && all_held;
   return all_held ? 0 : 1;
 }

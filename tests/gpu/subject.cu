@@ -1,7 +1,12 @@
 /// @file
 /// A program to record on a real GPU. It prints what a launch costs (`launch-cost`), or that and
 /// lesson 06's pipeline (`costs`), or makes one of each kind of call whose recording rests on how
-/// the driver behaves (`everything`, `crash`, `loop`).
+/// the driver behaves (`everything`, `crash`, `loop`, `updates`, `contexts`, `relayed`).
+#include <cuda.h>
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -172,6 +177,81 @@ void launch_a_loop() {
   CUDA_CHECK(cudaGraphDestroy(graph));
 }
 
+/// A graph of a memset and a child graph, launched before and after each is given another buffer.
+void update_a_graph() {
+  const lab::DeviceBuffer<int> data(2);
+  const lab::Stream owner(cudaStreamNonBlocking);
+  cudaStream_t stream = owner.get();
+  cudaGraph_t children[2];
+  for (int i = 0; i < 2; ++i) {
+    CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    clear<<<1, 1, 0, stream>>>({data.data() + i, 1});
+    CUDA_CHECK(cudaStreamEndCapture(stream, &children[i]));
+  }
+  cudaGraph_t graph = nullptr;
+  cudaGraphNode_t first = nullptr;
+  cudaGraphNode_t second = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  cudaMemsetParams fill{data.data(), 0, 0, sizeof(int), 1, 1};
+  CUDA_CHECK(cudaGraphCreate(&graph, 0));
+  CUDA_CHECK(cudaGraphAddMemsetNode(&first, graph, nullptr, 0, &fill));
+  CUDA_CHECK(cudaGraphAddChildGraphNode(&second, graph, &first, 1, children[0]));
+  CUDA_CHECK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+  CUDA_CHECK(cudaGraphLaunch(executable, stream));
+  fill.dst = data.data() + 1;
+  CUDA_CHECK(cudaGraphExecMemsetNodeSetParams(executable, first, &fill));
+  CUDA_CHECK(cudaGraphExecChildGraphNodeSetParams(executable, second, children[1]));
+  CUDA_CHECK(cudaGraphLaunch(executable, stream));
+  CUDA_CHECK(cudaStreamSynchronize(stream));
+}
+
+/// A launch and a sync in the primary context's default stream, and then in another context's.
+void use_two_contexts() {
+  const auto work = [] {
+    int* data = nullptr;
+    CUDA_CHECK(cudaMalloc(&data, sizeof(int)));
+    clear<<<1, 1>>>({data, 1});
+    CUDA_CHECK(cudaDeviceSynchronize());
+  };
+  work();
+  const auto create = reinterpret_cast<CUresult (*)(CUcontext*, unsigned, CUdevice)>(
+      dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxCreate_v2"));
+  CUcontext context = nullptr;
+  if (create(&context, 0, 0) != CUDA_SUCCESS) std::abort();
+  work();
+}
+
+/// A child process waits for one event of its parent's and records another, which the parent
+/// awaits.
+void relay_through_a_child() {
+  cudaIpcEventHandle_t handles[2];
+  cudaEvent_t events[2];
+  int ends[2];
+  if (pipe(ends) != 0) std::abort();
+  const bool is_child = fork() == 0;
+  const lab::Streams streams = lab::make_streams(2, cudaStreamNonBlocking);
+  if (is_child) {
+    if (read(ends[0], handles, sizeof handles) != sizeof handles) std::abort();
+    for (int i = 0; i < 2; ++i) CUDA_CHECK(cudaIpcOpenEventHandle(&events[i], handles[i]));
+    CUDA_CHECK(cudaStreamWaitEvent(streams[0].get(), events[0], 0));
+    CUDA_CHECK(cudaEventRecord(events[1], streams[0].get()));
+  } else {
+    const lab::DeviceBuffer<int> data(1);
+    for (int i = 0; i < 2; ++i) {
+      CUDA_CHECK(
+          cudaEventCreateWithFlags(&events[i], cudaEventInterprocess | cudaEventDisableTiming));
+      CUDA_CHECK(cudaIpcGetEventHandle(&handles[i], events[i]));
+    }
+    clear<<<1, 1, 0, streams[0].get()>>>({data.data(), 1});
+    CUDA_CHECK(cudaEventRecord(events[0], streams[0].get()));
+    if (write(ends[1], handles, sizeof handles) != sizeof handles) std::abort();
+    wait(nullptr);
+    CUDA_CHECK(cudaStreamWaitEvent(streams[1].get(), events[1], 0));
+    clear<<<1, 1, 0, streams[1].get()>>>({data.data(), 1});
+  }
+  CUDA_CHECK(cudaDeviceSynchronize());
+}
+
 void do_everything() {
   const lab::PinnedBuffer<int> host(1 << 20);
   const lab::DeviceBuffer<int> in(host.size());
@@ -203,6 +283,12 @@ int main(int argc, char** argv) {
     print_pipeline_cost();
   } else if (what == "loop") {
     launch_a_loop();
+  } else if (what == "updates") {
+    update_a_graph();
+  } else if (what == "contexts") {
+    use_two_contexts();
+  } else if (what == "relayed") {
+    relay_through_a_child();
   } else {
     do_everything();
   }

@@ -11,6 +11,7 @@ namespace streams::record::testing {
 namespace {
 
 using namespace std::chrono_literals;
+using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using trace::AccessMode;
@@ -191,6 +192,30 @@ TEST(Recording, FlattensChildGraphs) {
   const std::uint32_t closing = nodes.at(work.at(3).node.value()).dependencies.at(0);
   EXPECT_THAT(nodes.at(closing).dependencies,
               ::testing::IsSupersetOf({*work.at(0).node, *work.at(1).node, *work.at(2).node}));
+}
+
+TEST(Recording, FollowsAChildGraphsUpdate) {
+  const Recorded run("nested-graph");
+  const trace::Call launch = run.calls(CallKind::GraphLaunch).at(1);
+  const auto& nodes = run.trace[launch.graph.value()].nodes;
+  EXPECT_EQ(nodes.at(run.work_of(launch).at(1).node.value()).accesses.at(1).address,
+            run.trace.allocations.at(0).address + 4096);
+}
+
+void expect_race_only_if_racing(const std::string& scenario, const std::string& words) {
+  EXPECT_THAT(streamscope({"run", "--", scenarios(), scenario}).errors,
+              HasSubstr("0 errors, 0 warnings, 0 notes."));
+  EXPECT_THAT(
+      streamscope({"run", "--", scenarios(), scenario + "-racing"}, {{"COLUMNS", "1000"}}).errors,
+      AllOf(HasSubstr("error: race"), HasSubstr(words)));
+}
+
+TEST(Recording, TellsContextsApart) {
+  expect_race_only_if_racing("two-contexts", "default stream of context 2");
+}
+
+TEST(Recording, FollowsEventsThroughOtherProcesses) {
+  expect_race_only_if_racing("shared-events", "Nothing orders them");
 }
 
 TEST(Recording, WritesOutTheRoundsOfAConditionalNode) {

@@ -212,10 +212,14 @@ void graphs() {
 void nested_graph() {
   CUgraph outer = mock::new_graph();
   CUgraphNode child = mock::add_node(outer, CU_GRAPH_NODE_TYPE_GRAPH, {});
-  child->child = capture(new_stream(), new_stream(), device_memory(), 0);
+  const CUdeviceptr in = device_memory();
+  child->child = capture(new_stream(), new_stream(), in, 0);
   mock::add_node(outer, CU_GRAPH_NODE_TYPE_KERNEL, {child})->kernel = &idle;
   CUgraphExec executable = nullptr;
   cuGraphInstantiate(&executable, outer, 0);
+  cuGraphLaunch(executable, nullptr);
+  cuGraphExecChildGraphNodeSetParams(executable, child,
+                                     capture(new_stream(), new_stream(), in, in + 4096));
   cuGraphLaunch(executable, nullptr);
   synchronize();
 }
@@ -264,6 +268,47 @@ void newer_orderings() {
   const CUlaunchConfig configuration{1, 1, 1, 1, 1, 1, 0, rest, &overlap, 1};
   cuLaunchKernelEx(&configuration, &idle, nullptr, nullptr);
   synchronize();
+}
+
+/// Two contexts clear one buffer in their default streams. Only a sync of the first orders that.
+template <bool syncs_first>
+void two_contexts() {
+  const CUdeviceptr buffer = device_memory();
+  cuMemsetD32Async(buffer, 0, 16, nullptr);
+  if (syncs_first) synchronize();
+  mock::new_context();
+  synchronize();
+  cuMemsetD32Async(buffer, 1, 16, nullptr);
+  synchronize();
+}
+
+/// Two streams clear one buffer, and the second waits for an event that a child process records.
+void shared_events(const char* child) {
+  const CUdeviceptr buffer = device_memory();
+  CUstream first = new_stream();
+  CUstream second = new_stream();
+  CUevent events[2];
+  for (CUevent& event : events) {
+    CUipcEventHandle handle{};
+    cuIpcGetEventHandle(&handle, event = new_event(CU_EVENT_INTERPROCESS));
+  }
+  cuMemsetD32Async(buffer, 0, 16, first);
+  cuEventRecord(events[1], first);  // The child's record replaces this one.
+  cuEventRecord(events[0], first);
+  if (fork() == 0) execl("/proc/self/exe", "child", child, nullptr);
+  wait(nullptr);
+  cuStreamWaitEvent(second, events[1], 0);
+  cuMemsetD32Async(buffer, 1, 16, second);
+  synchronize();
+}
+
+template <bool waits>
+void relay() {
+  CUevent events[2];
+  cuIpcOpenEventHandle(&events[0], {{1}});
+  cuIpcOpenEventHandle(&events[1], {{2}});
+  if (waits) cuStreamWaitEvent(nullptr, events[0], 0);
+  cuEventRecord(events[1], nullptr);
 }
 
 void host_functions() {
@@ -385,6 +430,12 @@ int main(int argc, char** argv) {
       {"nested-graph", nested_graph},
       {"looping-graph", looping_graph},
       {"newer-orderings", newer_orderings},
+      {"two-contexts", two_contexts<true>},
+      {"two-contexts-racing", two_contexts<false>},
+      {"shared-events", [] { shared_events("relay"); }},
+      {"shared-events-racing", [] { shared_events("early-relay"); }},
+      {"relay", relay<true>},
+      {"early-relay", relay<false>},
       {"host-functions", host_functions},
       {"errors", errors},
       {"polling", polling},

@@ -19,7 +19,7 @@ file(CREATE_LINK libcuda.so.1 "${folder}/libsanitizer-public.so" SYMBOLIC)
 streams_add_tool(watch_scenarios SOURCES scenarios.cpp LIBRARIES mock_watched_cuda)
 target_compile_options(watch_scenarios PRIVATE -O1 -g1)
 
-foreach(architecture 75 90)
+foreach(architecture 75 80 90)
   list(APPEND cubins volatile_${architecture}.cubin)
   add_custom_command(OUTPUT volatile_${architecture}.cubin DEPENDS volatile.cu VERBATIM
                      COMMAND "${STREAMS_WATCHER_NVCC}" -cubin -arch=sm_${architecture}

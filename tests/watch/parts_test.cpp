@@ -97,13 +97,17 @@ TEST(TouchTable, CoversAScatterWithAGuess) {
 }
 
 TEST(VolatileCode, IsWhatNvccMakesOfVolatile) {
-  for (const char* const file : {"/volatile_75.cubin", "/volatile_90.cubin"}) {
+  for (const char* const file :
+       {"/volatile_75.cubin", "/volatile_80.cubin", "/volatile_90.cubin"}) {
     const std::string cubin = support::read_file(CUBINS + std::string(file));
     const VolatileCode found = find_volatile_code(cubin);
-    ASSERT_THAT(found, ::testing::ElementsAre(::testing::Key("signals"))) << file;
-    EXPECT_EQ(std::count(found.at("signals").begin(), found.at("signals").end(), 1), 2);
+    ASSERT_THAT(found, ::testing::ElementsAre(::testing::Key("signals"),
+                                              ::testing::Key("signals_atomically")))
+        << file;
+    for (const auto& [kernel, marks] : found)
+      EXPECT_EQ(std::count(marks.begin(), marks.end(), 1), 2);
     for (std::size_t bytes = 0; bytes < cubin.size(); bytes += 61)
-      EXPECT_LE(find_volatile_code(cubin.substr(0, bytes)).size(), 1U);
+      EXPECT_LE(find_volatile_code(cubin.substr(0, bytes)).size(), 2U);
   }
 }
 

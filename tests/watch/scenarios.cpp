@@ -272,29 +272,80 @@ void work_beside_streak(bool fixed) {
   touch(stream(), other, TouchKind::Write, 0);
 }
 
+/// Like cuDNN's, the kernels are handed a pinned flag that they do not set.
+void flag_in_streak(bool fixed) {
+  int* const flag = pinned(4);
+  for (int i = 0; i < 1100; ++i) touch(nullptr, address_of(flag), TouchKind::Write, 0, 0);
+  if (fixed) cuStreamSynchronize(nullptr);
+  use(*flag);
+}
+
+void used_flag_in_streak(bool fixed) {
+  int* const flags = pinned(12);
+  for (int i = 0; i < 1100; ++i) touch(nullptr, address_of(flags), TouchKind::Write, 0);
+  touch(nullptr, address_of(flags), TouchKind::Write, 1);
+  use(flags[fixed ? 2 : 1]);
+}
+
+/// Like cuDNN, it clears a buffer in a stream that nothing waits for.
+void clearing_beside_streak(bool fixed) {
+  const CUdeviceptr state = unwritten(4);
+  cuMemsetD32Async(state, 0, 1, stream());
+  long_streak(false);
+  if (!fixed) touch(nullptr, state, TouchKind::Read, 0);
+}
+
+/// One kernel writes a word and then a flag, and another uses the flag and then reads the word.
+void signal_between(TouchKind raises, TouchKind awaits) {
+  const CUdeviceptr data = on_device(8);
+  const auto step = [&](TouchKind on_flag, TouchKind on_word) {
+    static CUfunc_st kernel{"_Z4stepPi"};
+    kernel.body = [=](const Launch& launch, CUdeviceptr base) {
+      if (on_flag != TouchKind::NoTouch) launch.mark(base, 4, on_flag);
+      launch.mark(base + 4, 4, on_word);
+    };
+    void* arguments[] = {const_cast<CUdeviceptr*>(&data)};
+    cuLaunchKernel(&kernel, 1, 1, 1, 1, 1, 1, 0, stream(), arguments, nullptr);
+  };
+  step(raises, TouchKind::Write);
+  step(awaits, TouchKind::Read);
+}
+
+void signal_by_load(bool fixed) {
+  signal_between(TouchKind::Store, fixed ? TouchKind::Look : TouchKind::NoTouch);
+}
+
+void signal_by_update(bool /*fixed*/) { signal_between(TouchKind::Update, TouchKind::Update); }
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(bool)> scenarios{{"interleaved", interleaved},
-                                                        {"atomics", atomics},
-                                                        {"early_read", early_read},
-                                                        {"neighbour_in_page", neighbour_in_page},
-                                                        {"wide_store", wide_store},
-                                                        {"large_refill", large_refill},
-                                                        {"managed", managed},
-                                                        {"flag", flag},
-                                                        {"host_function", host_function},
-                                                        {"filled_source", filled_source},
-                                                        {"two_threads", two_threads},
-                                                        {"race_after_streak", race_after_streak},
-                                                        {"work_beside_streak", work_beside_streak},
-                                                        {"system_calls", system_calls},
-                                                        {"own_handlers", own_handlers},
-                                                        {"blocked_signals", blocked_signals},
-                                                        {"crash", crash},
-                                                        {"never_written", never_written},
-                                                        {"overrun", overrun},
-                                                        {"too_large", too_large}};
+  const std::map<std::string, void (*)(bool)> scenarios{
+      {"interleaved", interleaved},
+      {"atomics", atomics},
+      {"early_read", early_read},
+      {"neighbour_in_page", neighbour_in_page},
+      {"wide_store", wide_store},
+      {"large_refill", large_refill},
+      {"managed", managed},
+      {"flag", flag},
+      {"host_function", host_function},
+      {"filled_source", filled_source},
+      {"two_threads", two_threads},
+      {"race_after_streak", race_after_streak},
+      {"work_beside_streak", work_beside_streak},
+      {"flag_in_streak", flag_in_streak},
+      {"used_flag_in_streak", used_flag_in_streak},
+      {"clearing_beside_streak", clearing_beside_streak},
+      {"signal_by_load", signal_by_load},
+      {"signal_by_update", signal_by_update},
+      {"system_calls", system_calls},
+      {"own_handlers", own_handlers},
+      {"blocked_signals", blocked_signals},
+      {"crash", crash},
+      {"never_written", never_written},
+      {"overrun", overrun},
+      {"too_large", too_large}};
   if (argc != 3) return 2;
   cuInit(0);
   scenarios.at(argv[1])(std::strcmp(argv[2], "fixed") == 0);

@@ -105,6 +105,25 @@ TEST(Watching, PausesDuringALongStreakInOneStream) {
   EXPECT_THAT(awaited.output, HasSubstr("were not all seen"));
 }
 
+TEST(Watching, PausesBesideWhatNoKernelUses) {
+  for (const std::string scenario : {"flag_in_streak", "clearing_beside_streak"}) {
+    const support::ProcessResult unused = check(scenario, "fixed");
+    EXPECT_EQ(unused.status, 0) << scenario;
+    EXPECT_THAT(unused.output, HasSubstr("were not all seen"));
+    const support::ProcessResult doubtful = check(scenario, "faulty");
+    EXPECT_EQ(doubtful.status, 4) << scenario;
+    EXPECT_THAT(doubtful.output, ContainsRegex("orders one of them with .*(host|cuMemset)"));
+  }
+  expect_pair("used_flag_in_streak", "host-race");
+}
+
+TEST(Watching, ConvictsNoKernelsThatMaySignalEachOther) {
+  expect_pair("signal_by_load", "race");
+  const support::ProcessResult result = check("signal_by_update", "fixed");
+  EXPECT_EQ(result.status, 4);
+  EXPECT_THAT(result.output, HasSubstr("They also share a flag or a counter"));
+}
+
 TEST(Watching, SaysInOneLineThatACardIsRefused) {
   const support::ProcessResult result = check("interleaved", "fixed", "refuses");
   EXPECT_EQ(result.status, 77);

@@ -110,7 +110,7 @@ void Analysis::select() {
     if (window && !contains(trace, *window, operation)) continue;
     if (!loops.empty() && !(operation.call && includes(trace[*operation.call]))) continue;
     operations.push_back(i);
-    if (operation.kind < OperationKind::HostFunction) busy.add(operation.time);
+    if (occupies_device(operation.kind)) busy.add(operation.time);
   }
   device_busy = busy.total();
   summary = summarize(*this);

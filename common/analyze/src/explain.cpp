@@ -64,7 +64,7 @@ void add_limits(const Analysis& analysis, Report& report) {
     report.has_all_times = false;
     const std::vector<Race>& races = analysis.hazards.races;
     if (std::any_of(races.begin(), races.end(), [](const Race& race) { return !race.verified; }))
-      report.gaps.emplace_back("some unordered work may share bytes that were not seen one by one");
+      report.gaps.emplace_back("some unordered work may race; see the unverified notes");
   }
   report.complete = report.gaps.empty();
 }

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "record/journal.hpp"
+#include "symbols.hpp"
 
 namespace streams::record {
 namespace {
@@ -14,29 +15,25 @@ namespace {
 std::optional<Driver> find_driver() {
   void* const library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
   if (library == nullptr) return std::nullopt;
-  bool complete = true;
-  const auto find = [&](auto& function, const char* symbol) {
-    function = reinterpret_cast<std::decay_t<decltype(function)>>(dlsym(library, symbol));
-    complete = complete && function != nullptr;
-  };
+  Symbols symbols(library);
   Driver found;
-  find(found.error_name, "cuGetErrorName");
-  find(found.function_parameter, "cuFuncGetParamInfo");
-  find(found.kernel_parameter, "cuKernelGetParamInfo");
-  find(found.graph_nodes, "cuGraphGetNodes");
-  find(found.graph_edges, "cuGraphGetEdges_v2");
-  find(found.node_type, "cuGraphNodeGetType");
-  find(found.kernel_node, "cuGraphKernelNodeGetParams_v2");
-  find(found.copy_node, "cuGraphMemcpyNodeGetParams");
-  find(found.memset_node, "cuGraphMemsetNodeGetParams");
-  find(found.child_graph, "cuGraphChildGraphNodeGetGraph");
-  if (!complete) return std::nullopt;
-  find(found.recorded_event, "cuGraphEventRecordNodeGetEvent");
-  find(found.awaited_event, "cuGraphEventWaitNodeGetEvent");
-  find(found.allocation_node, "cuGraphMemAllocNodeGetParams");
-  find(found.free_node, "cuGraphMemFreeNodeGetParams");
-  find(found.green_context, "cuStreamGetGreenCtx");
-  find(found.green_resource, "cuGreenCtxGetDevResource");
+  symbols.find(found.error_name, "cuGetErrorName");
+  symbols.find(found.function_parameter, "cuFuncGetParamInfo");
+  symbols.find(found.kernel_parameter, "cuKernelGetParamInfo");
+  symbols.find(found.graph_nodes, "cuGraphGetNodes");
+  symbols.find(found.graph_edges, "cuGraphGetEdges_v2");
+  symbols.find(found.node_type, "cuGraphNodeGetType");
+  symbols.find(found.kernel_node, "cuGraphKernelNodeGetParams_v2");
+  symbols.find(found.copy_node, "cuGraphMemcpyNodeGetParams");
+  symbols.find(found.memset_node, "cuGraphMemsetNodeGetParams");
+  symbols.find(found.child_graph, "cuGraphChildGraphNodeGetGraph");
+  if (!symbols.found_all()) return std::nullopt;
+  symbols.find(found.recorded_event, "cuGraphEventRecordNodeGetEvent");
+  symbols.find(found.awaited_event, "cuGraphEventWaitNodeGetEvent");
+  symbols.find(found.allocation_node, "cuGraphMemAllocNodeGetParams");
+  symbols.find(found.free_node, "cuGraphMemFreeNodeGetParams");
+  symbols.find(found.green_context, "cuStreamGetGreenCtx");
+  symbols.find(found.green_resource, "cuGreenCtxGetDevResource");
   return found;
 }
 

@@ -4,6 +4,7 @@
 
 #include <mutex>
 #include <string>
+#include <type_traits>
 #include <unordered_map>
 #include <vector>
 
@@ -26,11 +27,29 @@ std::vector<CUgraph> bodies_of(CUgraphNode node) {
   return bodies.by_node[node];
 }
 
-KernelId copy_node_arguments(const CUDA_KERNEL_NODE_PARAMS_v2& launch, std::string& block) {
-  auto* const function =
-      launch.func != nullptr ? launch.func : reinterpret_cast<CUfunction>(launch.kern);
-  return copy_arguments(function, launch.kernelParams, launch.extra, block);
-}
+struct Node {
+  GraphNodeEntry entry;
+  std::vector<std::uint32_t> dependencies;
+  std::string operands;
+
+  void set(const CUDA_KERNEL_NODE_PARAMS_v2& launch) {
+    auto* const function =
+        launch.func != nullptr ? launch.func : reinterpret_cast<CUfunction>(launch.kern);
+    entry.kind = NodeKind::Kernel;
+    entry.kernel = copy_arguments(function, launch.kernelParams, launch.extra, operands);
+  }
+
+  void set(const CUDA_MEMCPY3D& copy) {
+    entry.kind = NodeKind::Copy;
+    add_pitched_copy(operands, copy);
+  }
+
+  void set(const CUDA_MEMSET_NODE_PARAMS& fill) {
+    entry.kind = NodeKind::Memset;
+    add_operand(operands, {fill.dst, fill.width * fill.elementSize, Space::Device, true,
+                           static_cast<std::uint32_t>(fill.height), fill.pitch});
+  }
+};
 
 class GraphWalk {
  public:
@@ -48,6 +67,19 @@ class GraphWalk {
     return add_edges(graph);
   }
 
+  /// Adds a node with other parameters than those that the driver would tell.
+  template <typename Parameters>
+  bool add_changed(CUgraphNode handle, const Parameters& parameters) {
+    Node& node = nodes_.emplace_back();
+    if (cuptiGetGraphNodeId(handle, &node.entry.id) != CUPTI_SUCCESS) return false;
+    if constexpr (std::is_same_v<Parameters, CUgraph>) {
+      return add_children({parameters});
+    } else {
+      node.set(parameters);
+      return true;
+    }
+  }
+
   void write(std::uint32_t correlation) {
     append(GraphEntry{correlation});
     for (Node& node : nodes_) {
@@ -58,12 +90,6 @@ class GraphWalk {
   }
 
  private:
-  struct Node {
-    GraphNodeEntry entry;
-    std::vector<std::uint32_t> dependencies;
-    std::string operands;
-  };
-
   /// Where edges into and out of a node attach. They differ for a child graph.
   struct Ends {
     std::uint32_t first;
@@ -114,19 +140,15 @@ class GraphWalk {
       CUDA_KERNEL_NODE_PARAMS_v2 launch{};
       node.entry.kind = NodeKind::Kernel;
       // A node whose arguments cannot be read still has its place in the order.
-      if (cuda_.kernel_node(handle, &launch) != CUDA_SUCCESS) return true;
-      node.entry.kernel = copy_node_arguments(launch, node.operands);
+      if (cuda_.kernel_node(handle, &launch) == CUDA_SUCCESS) node.set(launch);
     } else if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
       CUDA_MEMCPY3D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization)
       if (cuda_.copy_node(handle, &copy) != CUDA_SUCCESS) return false;
-      node.entry.kind = NodeKind::Copy;
-      add_pitched_copy(node.operands, copy);
+      node.set(copy);
     } else if (type == CU_GRAPH_NODE_TYPE_MEMSET) {
       CUDA_MEMSET_NODE_PARAMS fill{};
       if (cuda_.memset_node(handle, &fill) != CUDA_SUCCESS) return false;
-      node.entry.kind = NodeKind::Memset;
-      add_operand(node.operands, {fill.dst, fill.width * fill.elementSize, Space::Device, true,
-                                  static_cast<std::uint32_t>(fill.height), fill.pitch});
+      node.set(fill);
     } else if (type != CU_GRAPH_NODE_TYPE_HOST && type != CU_GRAPH_NODE_TYPE_EMPTY) {
       node.entry.kind = read_marker(handle, type, node.entry);
     }
@@ -180,6 +202,13 @@ class GraphWalk {
   std::unordered_map<CUgraphNode, Ends> ends_;
 };
 
+template <typename Parameters>
+void write_change(CUgraphNode node, const Parameters& parameters, std::uint32_t correlation) {
+  if (driver() == nullptr) return;
+  GraphWalk walk(*driver());
+  if (walk.add_changed(node, parameters)) walk.write(correlation);
+}
+
 }  // namespace
 
 void describe_graph(CUgraph graph, std::uint32_t correlation) {
@@ -189,15 +218,22 @@ void describe_graph(CUgraph graph, std::uint32_t correlation) {
   if (walk.add(graph)) walk.write(correlation);
 }
 
-void describe_kernel_node(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v2& launch,
-                          std::uint32_t correlation) {
-  GraphNodeEntry entry;
-  if (driver() == nullptr || cuptiGetGraphNodeId(node, &entry.id) != CUPTI_SUCCESS) return;
-  std::string arguments;
-  entry.correlation = correlation;
-  entry.kind = NodeKind::Kernel;
-  entry.kernel = copy_node_arguments(launch, arguments);
-  append(entry, arguments);
+void describe_change(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v2& launch,
+                     std::uint32_t correlation) {
+  write_change(node, launch, correlation);
+}
+
+void describe_change(CUgraphNode node, const CUDA_MEMCPY3D& copy, std::uint32_t correlation) {
+  write_change(node, copy, correlation);
+}
+
+void describe_change(CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS& fill,
+                     std::uint32_t correlation) {
+  write_change(node, fill, correlation);
+}
+
+void describe_change(CUgraphNode node, CUgraph child, std::uint32_t correlation) {
+  write_change(node, child, correlation);
 }
 
 void note_bodies(CUgraphNode node, const CUDA_CONDITIONAL_NODE_PARAMS& conditional) {

@@ -16,6 +16,7 @@
 #include "driver.hpp"
 #include "journal_writer.hpp"
 #include "pytorch.hpp"
+#include "symbols.hpp"
 #include "utf8.hpp"
 
 namespace streams::record {
@@ -97,21 +98,17 @@ struct Python {
 };
 
 std::optional<Python> find_python() {
-  bool complete = true;
-  const auto find = [&](auto& pointer, const char* symbol) {
-    pointer = reinterpret_cast<std::decay_t<decltype(pointer)>>(dlsym(RTLD_DEFAULT, symbol));
-    complete = complete && pointer != nullptr;
-  };
+  Symbols symbols(RTLD_DEFAULT);
   const char* (*get_version)() = nullptr;
-  find(get_version, "Py_GetVersion");
+  symbols.find(get_version, "Py_GetVersion");
   if (get_version == nullptr || passive()) return std::nullopt;
   Python python;
-  find(python.is_initialized, "Py_IsInitialized");
-  find(python.thread_state, "PyGILState_GetThisThreadState");
-  find(python.line_at, "PyCode_Addr2Line");
-  find(python.length, "PyUnicode_GetLength");
-  find(python.character, "PyUnicode_ReadChar");
-  find(python.code_type, "PyCode_Type");
+  symbols.find(python.is_initialized, "Py_IsInitialized");
+  symbols.find(python.thread_state, "PyGILState_GetThisThreadState");
+  symbols.find(python.line_at, "PyCode_Addr2Line");
+  symbols.find(python.length, "PyUnicode_GetLength");
+  symbols.find(python.character, "PyUnicode_ReadChar");
+  symbols.find(python.code_type, "PyCode_Type");
   const std::string_view version = get_version();
   const auto* const layout =
       std::find_if(python_layouts.begin(), python_layouts.end(),
@@ -119,7 +116,7 @@ std::optional<Python> find_python() {
   // Free-threaded and debug builds lay their objects out in other ways.
   const bool is_usual_build = version.find("free-threading") == std::string_view::npos &&
                               dlsym(RTLD_DEFAULT, "_Py_NegativeRefcount") == nullptr;
-  if (!complete || layout == python_layouts.end() || !is_usual_build) {
+  if (!symbols.found_all() || layout == python_layouts.end() || !is_usual_build) {
     append(NoticeEntry{Notice::UnknownPython}, version.substr(0, version.find_first_of("(|") - 1));
     python.is_initialized = [] { return 0; };  // It has no frames then, and operators still count.
   } else {

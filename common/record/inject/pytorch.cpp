@@ -17,6 +17,7 @@
 #include "imports.hpp"
 #include "journal_writer.hpp"
 #include "python_stacks.hpp"
+#include "symbols.hpp"
 
 namespace streams::record {
 namespace {
@@ -143,18 +144,11 @@ void on_block(void* address, std::int64_t bytes, std::size_t in_use, std::size_t
   report_memory(address, bytes, in_use, reserved, device);
 }
 
-template <typename Function>
-bool find_in(void* library, const char* symbol, Function& function) {
-  function = reinterpret_cast<Function>(dlsym(library, symbol));
-  return function != nullptr;
-}
-
-bool follow_operators(void* library) {
+bool follow_operators(Symbols& symbols) {
   std::uint64_t (*add_callback)(RecordFunctionCallback) = nullptr;
-  if (!find_in(library, "_ZN2at17addGlobalCallbackENS_22RecordFunctionCallbackE", add_callback) ||
-      !find_in(library, "_ZNK2at14RecordFunction4nameEv", name_of_function)) {
-    return false;
-  }
+  symbols.find(add_callback, "_ZN2at17addGlobalCallbackENS_22RecordFunctionCallbackE");
+  symbols.find(name_of_function, "_ZNK2at14RecordFunction4nameEv");
+  if (!symbols.found_all()) return false;
   const auto add = [&](RecordFunctionCallback callback, std::initializer_list<RecordScope> scopes) {
     for (const RecordScope scope : scopes) callback.scopes_and_needs.at(trace::index(scope)) = true;
     add_callback(callback);
@@ -175,7 +169,9 @@ void attach_to_pytorch() {
   if (operators == nullptr || attached.exchange(true)) return;
   pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
   void* const allocator = dlopen("libc10_cuda.so", RTLD_LAZY | RTLD_NOLOAD);
-  const bool follows = find_in(operators, report, report_memory) && follow_operators(operators) &&
+  Symbols symbols(operators);
+  symbols.find(report_memory, report);
+  const bool follows = follow_operators(symbols) &&
                        (allocator == nullptr ||
                         redirect_import(allocator, report, reinterpret_cast<void*>(on_block)));
   if (!follows) append(NoticeEntry{Notice::UnknownPyTorch});

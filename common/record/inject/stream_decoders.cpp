@@ -119,13 +119,42 @@ void elapsed_time(const cuEventElapsedTime_params& p, DecodedCall& call) {
   call.entry.value = handle_of(p.hEnd);
 }
 
+/// Small enough for any reader of JSON, and never 0.
+std::uint64_t hash_of(const CUipcEventHandle& handle) {
+  return (std::hash<std::string_view>()({handle.reserved, sizeof handle.reserved}) >> 12U) | 1U;
+}
+
+void export_event(const cuIpcGetEventHandle_params& p, DecodedCall& call) {
+  call.entry.object = handle_of(p.event);
+  call.entry.value = hash_of(*p.pHandle);
+}
+
+void open_event(const cuIpcOpenEventHandle_params& p, DecodedCall& call) {
+  call.entry.object = handle_of(*p.phEvent);
+  call.entry.value = hash_of(p.handle);
+}
+
+/// Every version of `cuCtxCreate` takes the place for the context first.
+void create_context(CUcontext* const& made, DecodedCall& call) {
+  std::uint32_t id = 0;
+  cuptiGetContextId(*made, &id);
+  call.entry.object = handle_of(*made);
+  call.entry.value = id;
+}
+
+void destroy_context(const cuCtxDestroy_v2_params& p, DecodedCall& call) {
+  call.entry.object = handle_of(p.ctx);
+}
+
 void sync_context(const ContextSynchronizeParameters& p, DecodedCall& call) {
+  call.entry.object = handle_of(p.ctx);
   if (p.ctx != nullptr) call.entry.device = device_of(p.ctx).value_or(call.entry.device);
 }
 
 template <typename P>
 void reset_device(const P& p, DecodedCall& call) {
   call.entry.device = static_cast<std::uint32_t>(p.dev);
+  call.entry.context = 0;
 }
 
 /// A context takes its undelivered records and its kernels' handles with it.
@@ -153,7 +182,22 @@ void change_graph_node(const CUgraphExec& graph, DecodedCall& call) {
 
 void change_kernel_node(const cuGraphExecKernelNodeSetParams_v2_params& p, DecodedCall& call) {
   change_graph_node(p.hGraphExec, call);
-  describe_kernel_node(p.hNode, *p.nodeParams, call.entry.correlation);
+  describe_change(p.hNode, *p.nodeParams, call.entry.correlation);
+}
+
+void change_copy_node(const cuGraphExecMemcpyNodeSetParams_params& p, DecodedCall& call) {
+  change_graph_node(p.hGraphExec, call);
+  describe_change(p.hNode, *p.copyParams, call.entry.correlation);
+}
+
+void change_memset_node(const cuGraphExecMemsetNodeSetParams_params& p, DecodedCall& call) {
+  change_graph_node(p.hGraphExec, call);
+  describe_change(p.hNode, *p.memsetParams, call.entry.correlation);
+}
+
+void change_child_graph(const cuGraphExecChildGraphNodeSetParams_params& p, DecodedCall& call) {
+  change_graph_node(p.hGraphExec, call);
+  describe_change(p.hNode, p.childGraph, call.entry.correlation);
 }
 
 template <typename P>
@@ -184,6 +228,9 @@ DecoderTable work_decoders() {
       STREAMS_DECODER(cuGraphExecUpdate, UpdateGraph, update_graph),
       STREAMS_DECODER(cuGraphExecUpdate_v2, UpdateGraph, update_graph),
       STREAMS_DECODER(cuGraphExecKernelNodeSetParams_v2, ChangeGraphNode, change_kernel_node),
+      STREAMS_DECODER(cuGraphExecMemcpyNodeSetParams, ChangeGraphNode, change_copy_node),
+      STREAMS_DECODER(cuGraphExecMemsetNodeSetParams, ChangeGraphNode, change_memset_node),
+      STREAMS_DECODER(cuGraphExecChildGraphNodeSetParams, ChangeGraphNode, change_child_graph),
       STREAMS_DECODER(cuGraphAddNode, AddGraphNode, add_graph_node),
       STREAMS_DECODER(cuGraphAddNode_v2, AddGraphNode, add_graph_node),
   };
@@ -213,6 +260,8 @@ DecoderTable ordering_decoders() {
       STREAMS_DECODER(cuStreamBeginCaptureToGraph, BeginCapture, begin_capture),
       STREAMS_DECODER(cuStreamEndCapture, EndCapture, end_capture),
       STREAMS_DECODER(cuEventCreate, CreateEvent, create_event),
+      STREAMS_DECODER(cuIpcGetEventHandle, ExportEvent, export_event),
+      STREAMS_DECODER(cuIpcOpenEventHandle, OpenEvent, open_event),
       STREAMS_DECODER(cuEventDestroy, DestroyEvent, on_event),
       STREAMS_DECODER(cuEventDestroy_v2, DestroyEvent, on_event),
       STREAMS_DECODER(cuEventRecord, RecordEvent, on_stream_and_event),
@@ -231,14 +280,17 @@ DecoderTable context_decoders() {
       {"cuCtxSynchronize", {Verb::SyncDevice}},
       {"cuCtxSynchronize_v2",
        {Verb::SyncDevice, decode_as<ContextSynchronizeParameters, sync_context>}},
-      {"cuCtxDestroy_v2", {Verb::SyncDevice, nullptr, before_context_ends}},
+      STREAMS_DECODER(cuCtxDestroy_v2, SyncDevice, destroy_context),
       STREAMS_DECODER(cuDevicePrimaryCtxReset, SyncDevice, reset_device),
       STREAMS_DECODER(cuDevicePrimaryCtxReset_v2, SyncDevice, reset_device),
       {"cuModuleUnload", {Verb::Other, nullptr, unload}},
       {"cuLibraryUnload", {Verb::Other, nullptr, unload}},
   };
-  table.at("cuDevicePrimaryCtxReset").prepare = before_context_ends;
-  table.at("cuDevicePrimaryCtxReset_v2").prepare = before_context_ends;
+  for (const char* const name : {"cuCtxCreate_v2", "cuCtxCreate_v3", "cuCtxCreate_v4"})
+    table[name] = {Verb::CreateContext, decode_as<CUcontext*, create_context>};
+  for (const char* const name :
+       {"cuCtxDestroy_v2", "cuDevicePrimaryCtxReset", "cuDevicePrimaryCtxReset_v2"})
+    table.at(name).prepare = before_context_ends;
   return table;
 }
 
@@ -263,10 +315,9 @@ const Decoder* fallback_decoder(std::string_view function) {
     });
   };
   if (starts_with_any({"cuStreamWaitValue", "cuStreamWriteValue", "cuStreamBatchMemOp",
-                       "cuIpcGetEventHandle", "cuIpcOpenEventHandle", "cuWaitExternalSemaphores",
-                       "cuSignalExternalSemaphores", "cuCtxRecordEvent", "cuCtxWaitEvent",
-                       "cuGreenCtxRecordEvent", "cuGreenCtxWaitEvent", "cuMemcpy", "cuMemset",
-                       "cuLaunch", "cuGraphLaunch", "cuMemPrefetch", "cuMemDiscard",
+                       "cuWaitExternalSemaphores", "cuSignalExternalSemaphores", "cuCtxRecordEvent",
+                       "cuCtxWaitEvent", "cuGreenCtxRecordEvent", "cuGreenCtxWaitEvent", "cuMemcpy",
+                       "cuMemset", "cuLaunch", "cuGraphLaunch", "cuMemPrefetch", "cuMemDiscard",
                        "cuMemBatch"})) {
     return &unmodelled;
   }

@@ -51,7 +51,8 @@ bool launches_kernel(std::string_view function) {
 Timestamp takes_effect(const CallEntry& entry) {
   const bool creates = entry.verb == Verb::Allocate || entry.verb == Verb::AllocateAsync ||
                        entry.verb == Verb::CreateStream || entry.verb == Verb::CreateEvent ||
-                       entry.verb == Verb::InstantiateGraph;
+                       entry.verb == Verb::OpenEvent || entry.verb == Verb::InstantiateGraph ||
+                       entry.verb == Verb::CreateContext;
   return creates ? entry.end : entry.begin;
 }
 
@@ -108,12 +109,23 @@ class CallReplay {
     return call;
   }
 
-  /// A trace has one legacy stream for each device. A context that replaces another is no problem.
+  /// A green context's default stream and syncs pass for those of its primary context. A primary
+  /// context that replaces another is no problem.
   void check_context(const CallEntry& entry) {
     if (entry.context == 0 || !stream_kind(entry.verb)) return;
-    std::uint32_t& current = contexts_[entry.device];
+    if (contexts_.of(entry) > 0 && !std::exchange(any_second_context_, true)) {
+      trace_.blind_spots.push_back(
+          {"a GPU runs one context at a time, and predicted savings do not allow for that"});
+    }
+    if (any_second_context_ && entry.synchronous && entry.from_device >= 0) {
+      add_gap(trace_, trace::GapKind::UnmodelledOrdering,
+              "the recorder does not model a blocking peer copy among several contexts");
+    }
+    if (contexts_.is_made(entry)) return;
+    std::uint32_t& current = primary_contexts_[entry.device];
     if (entry.context != current && !seen_contexts_.insert(entry.context).second) {
-      add_gap(trace_, trace::GapKind::UnmodelledOrdering, "several contexts share one device");
+      add_gap(trace_, trace::GapKind::UnmodelledOrdering,
+              "the recorder does not model switching the current context among green ones");
     }
     current = entry.context;
   }
@@ -129,6 +141,11 @@ class CallReplay {
         return streams_.create_stream(entry);
       case Verb::CreateEvent:
         return streams_.create_event(entry);
+      case Verb::ExportEvent:
+      case Verb::OpenEvent:
+        return streams_.share_event(entry);
+      case Verb::CreateContext:
+        return contexts_.create(entry);
       case Verb::BeginCapture:
         return streams_.begin_capture(call.stream.emplace(streams_.stream_of(entry)));
       case Verb::EndCapture:
@@ -151,6 +168,7 @@ class CallReplay {
         return on_event(CallKind::ElapsedTime);
       case Verb::SyncDevice:
         call.kind = CallKind::DeviceSync;
+        call.stream = streams_.context_of(entry);
         return;
       case Verb::InstantiateGraph:
         return graphs_.instantiate(entry);
@@ -178,6 +196,7 @@ class CallReplay {
       return;
     }
     if (!call.allocation) call.kind = call.stream ? CallKind::StreamOther : CallKind::Other;
+    if (call.kind == CallKind::Free) call.stream = streams_.context_of(entry);
   }
 
   void add_work(const Tailed<CallEntry>& entry, trace::Call& call, const Activities& records) {
@@ -258,16 +277,18 @@ class CallReplay {
 
   const Journal& journal_;
   trace::Trace& trace_;
-  StreamTable streams_{trace_};
+  ContextNumbers contexts_;
+  StreamTable streams_{trace_, contexts_};
   MemoryMap memory_{journal_, trace_};
   DeviceWork work_{journal_, trace_, memory_};
   GraphTable graphs_{journal_, trace_, streams_, memory_, work_};
   ValueWaits values_{trace_};
   bool any_programmatic_ = false;
+  bool any_second_context_ = false;
   std::unordered_map<NameId, trace::Name> names_;
   std::unordered_map<KernelId, NameId> symbols_;  ///< For a launch whose own record was lost.
-  std::unordered_map<std::uint32_t, trace::CallId> host_functions_;  ///< By correlation.
-  std::unordered_map<std::uint32_t, std::uint32_t> contexts_;        ///< By device.
+  std::unordered_map<std::uint32_t, trace::CallId> host_functions_;    ///< By correlation.
+  std::unordered_map<std::uint32_t, std::uint32_t> primary_contexts_;  ///< By device.
   std::set<std::uint32_t> seen_contexts_;
 };
 

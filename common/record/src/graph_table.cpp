@@ -98,8 +98,8 @@ void GraphTable::instantiate(const CallEntry& call) {
          ++inner) {
       if (work_of((*graph.nodes)[inner].kind)) graph.conditions.emplace(inner, i);
     }
-    if (!work_of(node.kind)) continue;
-    graph.index_of[node.id] = i;
+    if (node.id != 0) graph.index_of[node.id] = i;
+    if (work_of(node.kind)) ++graph.work_nodes;
   }
   graph.symbols.resize(graph.nodes->size());
   graph.at_position = positions_of(*graph.nodes);
@@ -114,7 +114,7 @@ void GraphTable::update(const CallEntry& call) {
   graph.nodes = pairs ? nodes : nullptr;
   graph.sources = pairs ? take_sources(*nodes) : std::vector<trace::CallId>();
   graph.id.reset();
-  graph.new_kernels.clear();
+  graph.changes.clear();
   graph.changed = false;
 }
 
@@ -122,13 +122,22 @@ void GraphTable::change_node(const CallEntry& call) {
   Executable& graph = executables_[call.object];
   if (!graph.changed) graph.id.reset();
   const Nodes* const change = description(call);
-  const auto place =
-      change == nullptr ? graph.index_of.end() : graph.index_of.find(change->front().id);
-  if (place == graph.index_of.end()) {
+  if (change == nullptr || graph.nodes == nullptr) {
     graph.changed = true;
-  } else {
-    graph.new_kernels[place->second] = &change->front();
+    return;
   }
+  // A new child graph's nodes pair with the old one's in order.
+  const auto place = graph.index_of.find(change->front().id);
+  const auto is_like = [](const GraphNodeEntry& a, const GraphNodeEntry& b) {
+    return a.kind == b.kind;
+  };
+  if (place == graph.index_of.end() || place->second + change->size() > graph.nodes->size() ||
+      !std::equal(change->begin(), change->end(), graph.nodes->begin() + place->second, is_like)) {
+    graph.changed = true;
+    return;
+  }
+  for (std::uint32_t i = 0; i < change->size(); ++i)
+    graph.changes[place->second + i] = &(*change)[i];
 }
 
 std::optional<std::uint32_t> GraphTable::node_of(const Executable& graph,
@@ -188,8 +197,8 @@ trace::GraphId GraphTable::declare(Executable& graph, const Activities& records)
     trace::GraphNode& node = declared.nodes.emplace_back();
     node.dependencies = elements_of<std::uint32_t>(edges_of(nodes[i]));
     if (work_of(nodes[i].kind) && source != graph.sources.end()) node.call = *source++;
-    const auto change = graph.new_kernels.find(i);
-    describe_node(change != graph.new_kernels.end() ? *change->second : nodes[i], graph.symbols[i],
+    const auto change = graph.changes.find(i);
+    describe_node(change != graph.changes.end() ? *change->second : nodes[i], graph.symbols[i],
                   node);
     if (graph.changed) node.accesses.clear();
   }
@@ -276,7 +285,7 @@ void GraphTable::launch(const CallEntry& entry, trace::Call& call, const Activit
   if (has_bodies) graph.last_launch = call;
   graph.operations_before = trace_.operations.size();
   for (const ActivityEntry* const record : records) add_work(graph, call, *record);
-  const std::size_t expected = graph.index_of.size() - graph.conditions.size();
+  const std::size_t expected = graph.work_nodes - graph.conditions.size();
   if (!graph.changed && records.size() < expected) work_.add_untimed(expected - records.size());
 }
 

@@ -29,7 +29,7 @@ class GraphTable {
   void instantiate(const CallEntry& call);
   /// It took over the parameters of another graph of the same shape.
   void update(const CallEntry& call);
-  /// One of its nodes was changed. Only a kernel's new arguments are followed.
+  /// One of its nodes was changed. Kernels, copies, memsets and child graphs are followed.
   void change_node(const CallEntry& call);
 
   /// Adds the operations of a launch, and sets the call's graph.
@@ -54,11 +54,12 @@ class GraphTable {
     std::unordered_map<std::uint64_t, std::uint32_t> at_position;
     std::optional<trace::GraphId> id;  ///< Declared at the first launch, when names are known.
     std::optional<trace::GraphId> original;
-    std::map<std::uint32_t, const Tailed<GraphNodeEntry>*> new_kernels;  ///< By index.
+    std::map<std::uint32_t, const Tailed<GraphNodeEntry>*> changes;  ///< By index.
     /// By index: the outermost conditional node around each node that has one.
     std::unordered_map<std::uint32_t, std::uint32_t> conditions;
     std::vector<NameId> symbols;  ///< Of its kernels, by index.
     Activities in_bodies;         ///< Of all launches, by start time.
+    std::size_t work_nodes = 0;
     std::size_t bodies_added = 0;
     std::optional<trace::Call> last_launch;  ///< If there are conditional nodes.
     std::size_t operations_before = 0;       ///< In the trace, at that launch.

@@ -9,6 +9,7 @@
 
 #include "record/convert.hpp"
 #include "record/source_lines.hpp"
+#include "shared_events.hpp"
 #include "sights.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -114,6 +115,7 @@ void gather(const std::filesystem::path& folder, Recording& recording) {
   for (const std::string& failure : recording.failures) {
     whole.gaps.push_back({trace::GapKind::DroppedRecords, failure});
   }
+  bind_shared_events(whole);
   trace::start_at_zero(whole);
   resolve_sites(whole);
 }

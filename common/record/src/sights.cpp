@@ -9,9 +9,9 @@
 #include "device_work.hpp"
 #include "gaps.hpp"
 #include "memory_faults.hpp"
-#include "run_alone.hpp"
 #include "support/error.hpp"
 #include "support/quantities.hpp"
+#include "unseen_kernels.hpp"
 
 namespace streams::record {
 namespace {
@@ -40,18 +40,6 @@ void mark_new_tensors(std::vector<Access>& seen, const std::vector<Access>& gues
   }
 }
 
-/// Whether one of the pointers is to memory that the host reaches too.
-bool reach_host(const trace::Trace& trace, const std::vector<Access>& guesses) {
-  std::set<std::uint64_t> pointers;
-  for (const Access& guess : guesses) pointers.insert(guess.address);
-  const auto is_shared = [&](const trace::Allocation& block) {
-    const auto next = pointers.lower_bound(block.address);
-    return block.kind != trace::MemoryKind::Device && next != pointers.end() &&
-           *next - block.address < block.bytes;
-  };
-  return std::any_of(trace.allocations.begin(), trace.allocations.end(), is_shared);
-}
-
 /// @return whether every kernel was seen in full.
 bool add_kernel_accesses(const Journal& journal, trace::Trace& trace) {
   std::unordered_map<std::uint32_t, const Tailed<SightEntry>*> launches;
@@ -64,8 +52,7 @@ bool add_kernel_accesses(const Journal& journal, trace::Trace& trace) {
     for (std::uint32_t i = 0; i < graph.nodes.size(); ++i)
       of_nodes[{graph.id, i}] = take_guesses(graph.nodes[i].accesses);
   }
-  std::vector<const trace::Operation*> unseen;
-  std::vector<Access> all_guesses;
+  Kernels unseen;
   for (trace::Operation& operation : trace.operations) {
     const auto launch = launches.find(operation.channel.value_or(0));
     operation.channel = {};
@@ -84,16 +71,17 @@ bool add_kernel_accesses(const Journal& journal, trace::Trace& trace) {
       if (guess.manner == trace::Manner::Usual) guess.bytes = 1;
       accesses.push_back(guess);
     }
-    all_guesses.insert(all_guesses.end(), guesses.begin(), guesses.end());
   }
   if (unseen.empty()) return true;
   const std::string detail = "the bytes of " + support::count_text(unseen.size(), "kernel") +
                              " were not all seen, so their arguments stand in";
-  if (reach_host(trace, all_guesses) || !run_alone(trace, unseen)) {
-    add_gap(trace, trace::GapKind::UnknownAccesses, detail);
+  if (const std::optional<std::string> rival = rival_of(unseen, journal, trace)) {
+    add_gap(trace, trace::GapKind::UnknownAccesses,
+            detail + ", and nothing orders one of them with " + *rival);
   } else {
-    trace.blind_spots.push_back({detail + "; no work can run beside them, so they cannot race, but "
-                                          "reads of unwritten memory are not checked"});
+    trace.blind_spots.push_back(
+        {detail + "; no work that could share their memory runs beside them, so they cannot race, "
+                  "but reads of unwritten memory are not checked"});
   }
   return false;
 }

@@ -31,6 +31,7 @@ trace::StreamId StreamTable::declare(const CallEntry& call, trace::StreamKind ki
   // The least urgent priority of every GPU is 0.
   trace_.streams.push_back(
       {id, {}, trace::DeviceId{call.device}, kind, std::min(call.priority, 0)});
+  trace_.streams.back().context = contexts_.of(call);
   if (call.priority > 0) trace_.streams.back().asked_priority = call.priority;
   return id;
 }
@@ -38,8 +39,8 @@ trace::StreamId StreamTable::declare(const CallEntry& call, trace::StreamKind ki
 trace::StreamId StreamTable::stream_of(const CallEntry& call) {
   if (call.stream == 0 || call.stream == legacy_handle || call.stream == per_thread_handle) {
     const bool per_thread = call.stream == 0 ? call.per_thread : call.stream == per_thread_handle;
-    const auto [place, is_new] =
-        default_streams_.try_emplace({call.device, per_thread ? call.thread : 0});
+    const auto [place, is_new] = default_streams_.try_emplace(
+        {call.device, contexts_.of(call), per_thread ? call.thread : 0});
     const auto kind = per_thread ? trace::StreamKind::PerThread : trace::StreamKind::Legacy;
     if (is_new) place->second = declare(call, kind);
     return place->second;
@@ -51,6 +52,12 @@ trace::StreamId StreamTable::stream_of(const CallEntry& call) {
             "a stream's creation was not seen, so it is taken to be a blocking stream");
   }
   return place->second;
+}
+
+trace::Optional<trace::StreamId> StreamTable::context_of(CallEntry call) {
+  if (contexts_.of(call) == 0) return {};
+  call.stream = legacy_handle;
+  return stream_of(call);
 }
 
 void StreamTable::create_stream(const CallEntry& call) {
@@ -77,6 +84,13 @@ void StreamTable::create_event(const CallEntry& call) {
   event.timing = (call.flags & event_disable_timing) == 0;
   event.blocking_sync = (call.flags & event_blocking_sync) != 0;
   event.interprocess = (call.flags & event_interprocess) != 0;
+}
+
+void StreamTable::share_event(const CallEntry& call) {
+  if (call.verb == Verb::OpenEvent) events_.erase(call.object);
+  const trace::EventId id = event_of(call.object);
+  trace::Event& event = trace_.events[trace::index(id)];
+  event = {id, false, event.blocking_sync, true, call.value};
 }
 
 void StreamTable::begin_capture(trace::StreamId stream) { captured_streams_[stream] = stream; }

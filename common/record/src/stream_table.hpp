@@ -2,11 +2,13 @@
 /// What a process's stream and event handles mean at one moment of a run.
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <unordered_map>
 #include <utility>
 
+#include "record/contexts.hpp"
 #include "record/journal.hpp"
 #include "trace/trace.hpp"
 
@@ -16,10 +18,12 @@ namespace streams::record {
 /// trace.
 class StreamTable {
  public:
-  explicit StreamTable(trace::Trace& trace) : trace_(trace) {}
+  StreamTable(trace::Trace& trace, ContextNumbers& contexts) : trace_(trace), contexts_(contexts) {}
 
   /// The stream that a call names, with the default stream's three spellings resolved.
   trace::StreamId stream_of(const CallEntry& call);
+  /// The trace::Call::stream of a call that acts on a whole context.
+  trace::Optional<trace::StreamId> context_of(CallEntry call);
   /// The event that a handle stands for.
   trace::EventId event_of(Handle handle);
 
@@ -28,6 +32,9 @@ class StreamTable {
   void create_stream(const CallEntry& call);
   void create_event(const CallEntry& call);
   /// @}
+
+  /// An event was exported to other processes, or opened from one.
+  void share_event(const CallEntry& call);
 
   /// @name A capture spreads through events to the streams that wait on them.
   /// @{
@@ -43,9 +50,10 @@ class StreamTable {
   trace::StreamId declare(const CallEntry& call, trace::StreamKind kind);
 
   trace::Trace& trace_;
+  ContextNumbers& contexts_;
   std::unordered_map<Handle, trace::StreamId> streams_;
-  /// By device and thread; thread 0 has the legacy stream.
-  std::map<std::pair<std::uint32_t, std::uint32_t>, trace::StreamId> default_streams_;
+  /// By device, context and thread; thread 0 has the legacy stream.
+  std::map<std::array<std::uint32_t, 3>, trace::StreamId> default_streams_;
   /// By green context and size, since a new one may get an old one's handle.
   std::map<std::pair<Handle, std::uint64_t>, std::uint16_t> partitions_;
   std::unordered_map<Handle, trace::EventId> events_;

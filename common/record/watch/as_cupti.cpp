@@ -179,6 +179,12 @@ CUptiResult cuptiGetDeviceId(CUcontext context, uint32_t* device) {
   return name ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_CONTEXT;
 }
 
+CUptiResult cuptiGetContextId(CUcontext context, uint32_t* id) {
+  const auto name = watch::name_of(context);
+  if (name) *id = name->number;
+  return name ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_CONTEXT;
+}
+
 CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t* id) {
   watch::note_described(node);
   *id = streams::record::handle_of(node);

@@ -14,6 +14,7 @@
 
 #include "call_stacks.hpp"
 #include "host_functions.hpp"
+#include "host_memory.hpp"
 #include "pages.hpp"
 #include "python_stacks.hpp"
 #include "pytorch.hpp"
@@ -92,6 +93,7 @@ bool is_drivers_thread(const Callers& callers) {
 /// @return where the journal holds the access, or null.
 Access* write_sight(Sight sight, const Access& access, Handle code) {
   if (!journal_is_open()) return nullptr;
+  note_touched(access.address);
   const Callers callers = callers_from(code);
   const std::uint32_t function = running_host_function();
   if (function == 0 && is_drivers_thread(callers)) {

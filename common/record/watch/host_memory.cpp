@@ -88,14 +88,29 @@ void keep_in_reach(std::string_view arguments) {
   }
 }
 
+void note_touched(Handle address) {
+  auto& blocks = immortal<HostBlocks>();
+  const std::lock_guard lock(blocks.mutex);
+  if (HostBlock* const block = blocks.holding(address)) block->is_touched = true;
+}
+
+bool any_is_touched(const std::vector<Stretch>& stretches) {
+  return std::any_of(stretches.begin(), stretches.end(), [](const Stretch& each) {
+    const std::optional<HostBlock> block = host_block_at(each.begin);
+    return block && block->is_touched;
+  });
+}
+
 void check_guarded(const std::vector<trace::Access>& accesses,
                    const std::vector<Stretch>& guarded) {
   auto& blocks = immortal<HostBlocks>();
   const std::lock_guard lock(blocks.mutex);
   for (const trace::Access& access : accesses) {
-    const HostBlock* const block = blocks.holding(access.address);
+    HostBlock* const block = blocks.holding(access.address);
+    if (block == nullptr) continue;
+    block->is_touched = true;
     const auto is_it = [&](const Stretch& each) { return each.end == block->stretch.end; };
-    if (block == nullptr || std::any_of(guarded.begin(), guarded.end(), is_it)) continue;
+    if (std::any_of(guarded.begin(), guarded.end(), is_it)) continue;
     blocks.ends_in_reach.insert(block->stretch.end);
     note_missed(
         "a kernel used pinned memory that none of its arguments points to, so the host's accesses "

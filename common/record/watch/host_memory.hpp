@@ -15,6 +15,7 @@ struct HostBlock {
   Stretch stretch;
   trace::MemoryKind kind{};
   const void* context = nullptr;
+  bool is_touched = false;  ///< By a kernel, or by the host while it was guarded.
 };
 
 /// @param is_registered The program's own memory, whose first and last page hold other things.
@@ -34,6 +35,12 @@ void forget_host_blocks_of(const void* context);
 
 /// From now on any kernel is taken to reach the blocks that these arguments point into.
 void keep_in_reach(std::string_view arguments);
+
+/// The host has touched this address while its page was guarded.
+void note_touched(Handle address);
+
+/// Whether a kernel or the host has been seen to touch one of these blocks.
+[[nodiscard]] bool any_is_touched(const std::vector<Stretch>& stretches);
 
 /// Notes it if a kernel has touched a block that was not guarded for it.
 void check_guarded(const std::vector<trace::Access>& accesses, const std::vector<Stretch>& guarded);

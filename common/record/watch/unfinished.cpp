@@ -3,11 +3,13 @@
 /// are judged afterwards.
 #include "unfinished.hpp"
 
+#include <array>
 #include <map>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "cupti_versions.hpp"
+#include "record/contexts.hpp"
 #include "trace/ordering.hpp"
 
 namespace streams::record::watch {
@@ -55,10 +57,14 @@ class UnfinishedWork {
     const std::lock_guard lock(mutex_);
     if (entry.verb == Verb::CreateStream) {
       const bool blocks = (entry.flags & CU_STREAM_NON_BLOCKING) == 0;
-      streams_[{entry.stream, 0}] =
+      streams_[{entry.stream, {}}] =
           declare(entry, blocks ? trace::StreamKind::Blocking : trace::StreamKind::NonBlocking);
     }
     if (entry.verb == Verb::CreateEvent) events_[entry.object] = trace::EventId{++last_id_};
+    // Another process may record it at any time.
+    if (entry.verb == Verb::ExportEvent || entry.verb == Verb::OpenEvent)
+      events_.erase(entry.object);
+    if (entry.verb == Verb::CreateContext) contexts_.create(entry);
     if (kind_of(entry.verb) == CallKind::Other) return;
     const trace::Call call = call_of(entry, transfer);
     const trace::Effect effect = ordering_.apply(call);
@@ -70,6 +76,9 @@ class UnfinishedWork {
   }
 
  private:
+  /// Of a default stream: its device, its context and, unless it is the legacy one, its thread.
+  using Owner = std::array<std::uint32_t, 3>;
+
   struct Work {
     Timestamp issued = 0;
     std::vector<CallId> after;
@@ -86,7 +95,9 @@ class UnfinishedWork {
 
   trace::StreamId declare(const CallEntry& entry, trace::StreamKind kind) {
     const trace::StreamId id{++last_id_};
-    ordering_.add(trace::Stream{id, {}, trace::DeviceId{entry.device}, kind});
+    trace::Stream stream{id, {}, trace::DeviceId{entry.device}, kind};
+    stream.context = contexts_.of(entry);
+    ordering_.add(stream);
     return id;
   }
 
@@ -95,10 +106,10 @@ class UnfinishedWork {
     const Handle per_thread = handle_of(CU_STREAM_PER_THREAD);
     Handle handle = entry.stream;
     if (handle == 0) handle = entry.per_thread ? per_thread : legacy;
-    std::uint64_t owner = 0;
+    Owner owner{};
     trace::StreamKind kind = trace::StreamKind::NonBlocking;
     if (handle == legacy || handle == per_thread) {
-      owner = (std::uint64_t{entry.device} << 32U) | (handle == legacy ? 0 : entry.thread);
+      owner = {entry.device, contexts_.of(entry), handle == legacy ? 0 : entry.thread};
       kind = handle == legacy ? trace::StreamKind::Legacy : trace::StreamKind::PerThread;
     }
     const auto [place, is_new] = streams_.try_emplace({handle, owner});
@@ -114,7 +125,8 @@ class UnfinishedWork {
     call.device = trace::DeviceId{entry.device};
     call.synchronous = entry.synchronous;
     call.transfer = transfer;
-    if (takes_a_stream(entry.verb) || call.kind == CallKind::StreamSync)
+    if (takes_a_stream(entry.verb) || call.kind == CallKind::StreamSync ||
+        call.kind == CallKind::DeviceSync)
       call.stream = stream_of(entry);
     if (const auto event = events_.find(entry.object); event != events_.end())
       call.event = event->second;
@@ -143,8 +155,8 @@ class UnfinishedWork {
   std::mutex mutex_;
   trace::Ordering ordering_{0};
   std::uint32_t last_id_ = 0;
-  /// By handle and, for a default stream, by its device and thread.
-  std::map<std::pair<Handle, std::uint64_t>, trace::StreamId> streams_;
+  ContextNumbers contexts_;
+  std::map<std::pair<Handle, Owner>, trace::StreamId> streams_;
   std::unordered_map<Handle, trace::EventId> events_;
   std::unordered_map<CallId, Work> work_;
 };

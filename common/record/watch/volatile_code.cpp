@@ -23,11 +23,20 @@ Value read_at(std::string_view bytes, std::size_t offset) {
 }
 
 /// NVIDIA does not publish the encoding. A test holds it against what nvcc makes of `volatile`.
-bool is_volatile(const std::array<std::uint64_t, 2>& instruction) {
-  constexpr std::array<std::uint64_t, 4> loads_and_stores{0x180, 0x181, 0x185, 0x186};
-  constexpr std::uint64_t strong_and_system_wide = 0x5;  // In bits 78 to 80.
-  return (instruction[1] >> 14U & 7U) == strong_and_system_wide &&
-         std::count(loads_and_stores.begin(), loads_and_stores.end(), instruction[0] & 0x1ffU) > 0;
+bool is_volatile(const std::array<std::uint64_t, 2>& instruction, unsigned capability) {
+  const std::uint64_t opcode = instruction[0] & 0x1ffU;
+  const bool is_generic = opcode == 0x180 || opcode == 0x185;
+  if (!is_generic && opcode != 0x181 && opcode != 0x186) return false;
+  const std::uint64_t scope = instruction[1] >> 13U & 0xfU;
+  const std::uint64_t system = capability < 80 ? 0xb : 0xa;
+  const std::uint64_t device = capability < 80 ? 0xa : 0x7;
+  // `cuda::atomic` takes a generic address. With a global one, device scope is also `__ldcg`'s.
+  return scope == system || (scope == device && is_generic);
+}
+
+/// Such as 90.
+unsigned capability_of(const Elf64_Ehdr& header) {
+  return header.e_flags >> (header.e_ident[EI_ABIVERSION] < 8 ? 0U : 8U) & 0xffU;
 }
 
 }  // namespace
@@ -51,8 +60,8 @@ VolatileCode find_volatile_code(std::string_view cubin) {
         from(section(number).sh_offset).substr(0, section(number).sh_size);
     std::vector<std::uint8_t> marks(code.size() / instruction_bytes);
     for (std::size_t i = 0; i < marks.size(); ++i) {
-      marks[i] =
-          is_volatile(read_at<std::array<std::uint64_t, 2>>(code, i * instruction_bytes)) ? 1 : 0;
+      const auto instruction = read_at<std::array<std::uint64_t, 2>>(code, i * instruction_bytes);
+      marks[i] = is_volatile(instruction, capability_of(header)) ? 1 : 0;
     }
     if (std::count(marks.begin(), marks.end(), 1) > 0)
       found.emplace(name.substr(prefix.size()), std::move(marks));

@@ -102,10 +102,9 @@ template <typename Launch>
 void before_launch(std::string_view function, const Launch& launch, CUstream stream, void** extra) {
   std::string arguments;
   static_cast<void>(copy_arguments(launch.f, launch.kernelParams, extra, arguments));
-  if (blocks_in_reach(arguments).empty())
-    return extend_streak(explicit_stream(stream, function.find("_ptsz") != std::string_view::npos));
-  end_streak(false);
-  linger_at_first();
+  const std::vector<Stretch> blocks = blocks_in_reach(arguments);
+  extend_streak(explicit_stream(stream, function.find("_ptsz") != std::string_view::npos), blocks);
+  if (!blocks.empty()) linger_at_first();
 }
 
 void before_work(std::string_view function, const void* parameters) {
@@ -121,7 +120,7 @@ void before_work(std::string_view function, const void* parameters) {
     const auto& launch = *static_cast<const cuLaunchCooperativeKernel_params*>(parameters);
     before_launch(function, launch, launch.hStream, nullptr);
   } else if (begins(function, "cuGraph") || begins(function, "cuStreamBeginCapture")) {
-    end_streak(true);
+    stop_pausing();
     issued().flags = in_graph_flag;
     if (issued().launches && !blocks_in_reach({}).empty()) linger_at_first();
   } else if (begins(function, "cuStreamDestroy")) {

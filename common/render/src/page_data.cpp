@@ -42,7 +42,7 @@ std::string details_of(const trace::Trace& trace, const trace::Operation& operat
   if (operation.kind == trace::OperationKind::Kernel) {
     lines.push_back(support::count_text(operation.shape.grid.volume(), "block") + " of " +
                     support::count_text(operation.shape.block.volume(), "thread"));
-  } else if (operation.kind < trace::OperationKind::HostFunction) {
+  } else if (occupies_device(operation.kind)) {
     lines.push_back(support::bytes_text(operation.transfer.bytes) +
                     (trace::is_pageable(operation.transfer) ? ", pageable" : ""));
   }

@@ -120,6 +120,7 @@ std::string label(const Stream& stream) {
     text = stream.kind == StreamKind::PerThread ? "per-thread stream " : "stream ";
     text += std::to_string(stream.number > 0 ? stream.number : index(stream.id));
   }
+  if (stream.context > 0) text += " of context " + std::to_string(stream.context + 1);
   if (stream.device != DeviceId{}) text += " of GPU " + std::to_string(index(stream.device));
   return text;
 }

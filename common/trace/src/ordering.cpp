@@ -16,6 +16,9 @@ namespace {
 /// A place in the order of calls; none is before them all.
 using Mark = std::optional<CallId>;
 
+/// A device and Stream::context. Each has its own legacy stream, and is synchronized by itself.
+using Context = std::pair<DeviceId, std::uint32_t>;
+
 bool orders_with_legacy(StreamKind kind) {
   return kind == StreamKind::Blocking || kind == StreamKind::PerThread;
 }
@@ -128,8 +131,9 @@ class Ordering::Rules {
   explicit Rules(std::uint64_t staging_bytes) : staging_bytes_(staging_bytes) {}
 
   void add(const Stream& stream) {
-    streams_.try_emplace(stream.id, StreamState{stream.device, stream.kind, {}, {}});
-    devices_.try_emplace(stream.device);
+    const Context context{stream.device, stream.context};
+    streams_.try_emplace(stream.id, StreamState{context, stream.kind, {}, {}});
+    contexts_.try_emplace(context);
   }
 
   void add(const Allocation& allocation) {
@@ -174,11 +178,11 @@ class Ordering::Rules {
     if (call.kind == CallKind::GraphLaunch && call.graph)
       launches_[executable(*call.graph)] = call.id;
     if (call.kind == CallKind::DeviceSync) {
-      drained_[{call.thread, call.device}] = {call.id, call.id};
+      drained_[{call.thread, context_of(call)}] = {call.id, call.id};
     }
-    if (free_drains(call)) drained_[{call.thread, call.device}].seen = call.id;
+    if (free_drains(call)) drained_[{call.thread, context_of(call)}].seen = call.id;
     if (is_blocking_peer_copy(call)) {
-      for (const DeviceId device : peer_devices(call)) devices_[device].peer_copy = call.id;
+      for (const DeviceId device : peer_devices(call)) contexts_[{device, 0}].peer_copy = call.id;
     }
   }
 
@@ -190,14 +194,14 @@ class Ordering::Rules {
   };
 
   struct StreamState {
-    DeviceId device;
+    Context context;
     StreamKind kind;
     Mark last;
     std::list<Tail>::iterator tail;  ///< Valid once there is a `last`.
     bool ends_with_kernel = false;
   };
 
-  struct DeviceState {
+  struct ContextState {
     std::list<Tail> tails;  ///< Newest first, so that a search stops at the first old one.
     Mark legacy;            ///< The last work in the legacy stream.
     Mark peer_copy;         ///< The last blocking peer copy that involved this device.
@@ -241,21 +245,26 @@ class Ordering::Rules {
     return *call.stream;
   }
 
+  [[nodiscard]] Context context_of(const Call& call) const {
+    const auto stream = call.stream ? streams_.find(*call.stream) : streams_.end();
+    return {call.device, stream == streams_.end() ? 0 : stream->second.context.second};
+  }
+
   [[nodiscard]] bool free_drains(const Call& call) const {
     return call.kind == CallKind::Free && !(call.allocation && pooled_.count(*call.allocation) > 0);
   }
 
   [[nodiscard]] Drained drained(const Call& call) const {
-    const auto found = drained_.find({call.thread, call.device});
+    const auto found = drained_.find({call.thread, context_of(call)});
     return found == drained_.end() ? Drained{} : found->second;
   }
 
   /// Adds edges from all work on a device that was issued after `since`.
-  void add_device_work(std::vector<Edge>& edges, DeviceId id, Mark since, Reason reason,
+  void add_device_work(std::vector<Edge>& edges, Context id, Mark since, Reason reason,
                        Strength strength) const {
-    const auto found = devices_.find(id);
-    if (found == devices_.end()) return;
-    const DeviceState& device = found->second;
+    const auto found = contexts_.find(id);
+    if (found == contexts_.end()) return;
+    const ContextState& device = found->second;
     for (const Tail& tail : device.tails) {
       if (tail.call <= since) break;
       edges.push_back({tail.call, reason, strength});
@@ -266,7 +275,7 @@ class Ordering::Rules {
   }
 
   /// Adds edges from the blocking streams' work that the legacy stream has not yet waited for.
-  static void add_blocking_work(std::vector<Edge>& edges, const DeviceState& device, Reason why) {
+  static void add_blocking_work(std::vector<Edge>& edges, const ContextState& device, Reason why) {
     for (const Tail& tail : device.tails) {
       if (tail.call <= device.legacy) break;
       if (orders_with_legacy(tail.kind)) add_edge(edges, tail.call, why);
@@ -275,7 +284,7 @@ class Ordering::Rules {
 
   void order_work(const Call& call, std::vector<Edge>& edges) const {
     const StreamState& stream = streams_.at(stream_id(call));
-    const DeviceState& device = devices_.at(stream.device);
+    const ContextState& device = contexts_.at(stream.context);
     add_edge(edges, stream.last, Reason::StreamOrder);
     if (call.kind == CallKind::Launch && call.programmatic && stream.ends_with_kernel) {
       edges.back().programmatic = true;
@@ -297,23 +306,23 @@ class Ordering::Rules {
 
   void order_peer_copy(const Call& call, std::vector<Edge>& edges) const {
     for (const DeviceId id : peer_devices(call)) {
-      const auto device = devices_.find(id);
-      if (device == devices_.end()) continue;
+      const auto device = contexts_.find({id, 0});
+      if (device == contexts_.end()) continue;
       const Mark previous = device->second.peer_copy;
       add_edge(edges, previous, Reason::PeerCopy);
-      add_device_work(edges, id, previous, Reason::PeerCopy, Strength::Guaranteed);
+      add_device_work(edges, {id, 0}, previous, Reason::PeerCopy, Strength::Guaranteed);
     }
   }
 
   void add_drain(const Call& call, std::vector<Edge>& edges, Reason reason) const {
-    add_device_work(edges, call.device, drained(call).seen, reason, Strength::Seen);
+    add_device_work(edges, context_of(call), drained(call).seen, reason, Strength::Seen);
   }
 
   void add_stream_sync(const Call& call, std::vector<Edge>& edges) const {
     const StreamState& stream = streams_.at(stream_id(call));
     add_edge(edges, stream.last, Reason::HostSync);
     if (stream.kind == StreamKind::Legacy) {
-      add_blocking_work(edges, devices_.at(stream.device), Reason::HostSync);
+      add_blocking_work(edges, contexts_.at(stream.context), Reason::HostSync);
     }
   }
 
@@ -330,7 +339,7 @@ class Ordering::Rules {
         add_record(edges, call.event, Reason::HostSync);
         return add_record(edges, call.end_event, Reason::HostSync);
       case CallKind::DeviceSync:
-        return add_device_work(edges, call.device, drained(call).guaranteed, Reason::HostSync,
+        return add_device_work(edges, context_of(call), drained(call).guaranteed, Reason::HostSync,
                                Strength::Guaranteed);
       case CallKind::Copy:
         return call.synchronous ? block_on_copy(call, effect)
@@ -345,7 +354,7 @@ class Ordering::Rules {
 
   void enqueue(const Call& call) {
     StreamState& stream = streams_.at(stream_id(call));
-    DeviceState& device = devices_.at(stream.device);
+    ContextState& device = contexts_.at(stream.context);
     if (stream.last) {
       device.tails.splice(device.tails.begin(), device.tails, stream.tail);
       stream.tail->call = call.id;
@@ -359,14 +368,14 @@ class Ordering::Rules {
 
   std::uint64_t staging_bytes_;
   std::unordered_map<StreamId, StreamState> streams_;
-  std::map<DeviceId, DeviceState> devices_;
+  std::map<Context, ContextState> contexts_;
   std::unordered_map<EventId, Edge> records_;
   std::unordered_map<GraphId, std::vector<EventNode>> graph_events_;
   std::vector<EventNode> no_event_nodes_;
   std::unordered_map<GraphId, GraphId> originals_;
   std::unordered_map<GraphId, CallId> launches_;
   std::unordered_set<AllocationId> pooled_;
-  std::map<std::pair<ThreadId, DeviceId>, Drained> drained_;
+  std::map<std::pair<ThreadId, Context>, Drained> drained_;
 };
 
 Ordering::Ordering(std::uint64_t staging_bytes) : rules_(std::make_unique<Rules>(staging_bytes)) {}

@@ -94,10 +94,11 @@ template <> inline constexpr auto fields<Stream> = std::tuple(
     field("id", &Stream::id), field("process", &Stream::process), field("device", &Stream::device),
     field("kind", &Stream::kind), field("priority", &Stream::priority),
     field("name", &Stream::name), field("asked_priority", &Stream::asked_priority),
-    field("partition", &Stream::partition));
+    field("partition", &Stream::partition), field("context", &Stream::context));
 template <> inline constexpr auto fields<Event> = std::tuple(
     field("id", &Event::id), field("timing", &Event::timing),
-    field("blocking_sync", &Event::blocking_sync), field("interprocess", &Event::interprocess));
+    field("blocking_sync", &Event::blocking_sync), field("interprocess", &Event::interprocess),
+    field("shared_as", &Event::shared_as));
 template <> inline constexpr auto fields<Allocation> = std::tuple(
     field("id", &Allocation::id), field("process", &Allocation::process),
     field("address", &Allocation::address), field("bytes", &Allocation::bytes),

@@ -6,6 +6,10 @@ import jax
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # Other jobs use the GPU too.
 
 
+def prepare() -> None:
+    jax.devices()
+
+
 def healthy_jax() -> None:
     def loss(weights: jax.Array, batch: jax.Array) -> jax.Array:
         return jax.numpy.square(jax.numpy.tanh(batch @ weights) @ weights).mean()

@@ -215,7 +215,12 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, uint32_t /*
 }
 
 CUptiResult cuptiGetDeviceId(CUcontext context, uint32_t* device) {
-  *device = reinterpret_cast<std::uintptr_t>(context) - 1;
+  *device = reinterpret_cast<std::uintptr_t>(context) % mock::context_step - 1;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetContextId(CUcontext context, uint32_t* id) {
+  *id = reinterpret_cast<std::uintptr_t>(context);
   return CUPTI_SUCCESS;
 }
 

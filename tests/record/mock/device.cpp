@@ -24,7 +24,7 @@ struct Block {
 
 std::atomic<std::uint32_t> last_correlation{0};
 thread_local std::uint32_t current_correlation = 0;
-thread_local std::uintptr_t current_device = 0;
+thread_local std::uintptr_t current_context = 1;
 std::mutex device_mutex;
 std::map<CUdeviceptr, Block> blocks;
 
@@ -58,7 +58,7 @@ CUresult run(Record record, CUstream handle, std::uint64_t nanoseconds, std::uin
   record.start = std::max(now(), stream.busy_until);
   record.end = stream.busy_until = record.start + nanoseconds;
   record.correlationId = correlation();
-  record.deviceId = current_device;
+  record.deviceId = (current_context % context_step) - 1;
   record.channelID = stream.channel;
   record.graphNodeId = node;
   emit(record);
@@ -120,7 +120,19 @@ std::uint64_t now() {
 
 std::uint32_t correlation() { return current_correlation; }
 
-void set_device(std::uint32_t device) { current_device = device; }
+void set_device(std::uint32_t device) { current_context = device + 1; }
+
+CUcontext new_context() {
+  static std::uintptr_t last = 1;
+  CUcontext made = nullptr;
+  CUcontext* place = &made;
+  traced(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuCtxCreate_v2,
+         static_cast<void*>(&place), [&] {
+           made = reinterpret_cast<CUcontext>(current_context = last += context_step);
+           return CUDA_SUCCESS;
+         });
+  return made;
+}
 
 CUresult traced(CUpti_CallbackDomain domain, CUpti_CallbackId id, void* parameters,
                 const std::function<CUresult()>& body) {
@@ -128,8 +140,8 @@ CUresult traced(CUpti_CallbackDomain domain, CUpti_CallbackId id, void* paramete
   if (outer == 0) current_correlation = ++last_correlation;
   CUpti_CallbackData data{CUPTI_API_ENTER};
   data.functionParams = parameters;
-  data.context = reinterpret_cast<CUcontext>(current_device + 1);
-  data.contextUid = current_device + 1;
+  data.context = reinterpret_cast<CUcontext>(current_context);
+  data.contextUid = current_context;
   data.correlationId = current_correlation;
   if (tools().callback != nullptr) tools().callback(domain, id, &data);
   CUresult result = body();

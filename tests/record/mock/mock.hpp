@@ -77,8 +77,14 @@ CUresult traced(CUpti_CallbackDomain domain, CUpti_CallbackId id, void* paramete
 /// The correlation of the call that this thread is in.
 std::uint32_t correlation();
 
-/// Makes the context of another device current.
+/// A context's handle is its device's ordinal, plus one, plus a multiple of this.
+inline constexpr std::uintptr_t context_step = 256;
+
+/// Makes the primary context of another device current.
 void set_device(std::uint32_t device);
+
+/// Makes another context on device 0, and makes it current.
+CUcontext new_context();
 
 /// Reports that pages of managed memory have just moved to device 0.
 void migrate(CUdeviceptr address, std::size_t bytes,

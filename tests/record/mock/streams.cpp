@@ -327,3 +327,16 @@ CUresult cuGraphExecKernelNodeSetParams(CUgraphExec graph, CUgraphNode node,
                                         const CUDA_KERNEL_NODE_PARAMS* launch) {
   TRACED(cuGraphExecKernelNodeSetParams_v2, , graph, node, launch);
 }
+
+CUresult cuGraphExecChildGraphNodeSetParams(CUgraphExec graph, CUgraphNode node, CUgraph child) {
+  TRACED(cuGraphExecChildGraphNodeSetParams, , graph, node, child);
+}
+
+CUresult cuIpcGetEventHandle(CUipcEventHandle* handle, CUevent event) {
+  static char count = 0;
+  TRACED(cuIpcGetEventHandle, *handle = {{++count}}, handle, event);
+}
+
+CUresult cuIpcOpenEventHandle(CUevent* event, CUipcEventHandle handle) {
+  TRACED(cuIpcOpenEventHandle, *event = mock::make<CUevent_st>(), event, handle);
+}

@@ -306,7 +306,10 @@ void mark_as_unverified(const WorkGraph& graph, const Race& race, Finding& findi
   finding.verified = false;
   finding.message = "Unverified: " + finding.message;
   if (is_watched(graph.trace)) {
-    finding.message += " The bytes of one side are known only roughly; a smaller input may tell.";
+    finding.message +=
+        exact ? " They also share a flag or a counter, and a watched run cannot tell whether one "
+                "waits there for the other. `streamscope sim` sees that."
+              : " The bytes of one side are known only roughly; a smaller input may tell.";
     return;
   }
   if (graph.trace.origin.simulated) {

@@ -2,6 +2,8 @@
 /// Follows chains of programmatic launches.
 #include "order/early_starts.hpp"
 
+#include "model/wave_cost.hpp"
+
 namespace streams::analyze {
 
 EarlyStarts::EarlyStarts(const WorkGraph& graph) {
@@ -12,7 +14,8 @@ EarlyStarts::EarlyStarts(const WorkGraph& graph) {
     const NodeIndex node = graph.node_of(*each.call, each.node);
     if (node == no_node || !graph.source_of(node).programmatic) continue;
     bool& all = syncs_first.try_emplace(node, true).first->second;
-    all = all && each.sync > Time() && (each.trigger == Time() || each.trigger > each.sync);
+    const model::Milestones calls{each.sync, each.trigger};
+    all = all && calls.syncs() && (!calls.triggers() || calls.trigger > calls.sync);
   }
   for (NodeIndex node = 0; node < graph.nodes.size(); ++node) {
     const NodeIndex primary = graph.primary_of(node);

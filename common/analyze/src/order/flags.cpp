@@ -13,6 +13,26 @@ constexpr std::uint64_t most_flag_bytes = 256;
 
 }  // namespace
 
+bool may_signal(const WorkGraph& graph, const Conflict& conflict) {
+  const auto flags_of = [&](const Touch& touch) {
+    std::vector<Touch> flags;
+    if (touch.synchronizing ||
+        !std::binary_search(graph.signalling.begin(), graph.signalling.end(), touch.node))
+      return flags;
+    graph.nodes[touch.node].for_each_access([&](const trace::Access& access) {
+      if (access.synchronizing) flags.emplace_back(access, touch.node);
+    });
+    return flags;
+  };
+  const std::vector<Touch> others = flags_of(conflict.later);
+  for (const Touch& one : flags_of(conflict.earlier)) {
+    for (const Touch& other : others) {
+      if ((one.writes() || other.writes()) && first_overlap(one, other)) return true;
+    }
+  }
+  return false;
+}
+
 Flags::Flags(const WorkGraph& graph) : graph_(graph) {
   const auto note = [&](const trace::Access& access) {
     if (access.synchronizing && access.mode == trace::AccessMode::Read) {

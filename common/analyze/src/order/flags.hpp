@@ -12,6 +12,10 @@
 
 namespace streams::analyze {
 
+/// Whether a conflict between plain accesses is one of two nodes that also share a flag or a
+/// counter. Without ticks, nothing tells whether one of them waited for the other there.
+[[nodiscard]] bool may_signal(const WorkGraph& graph, const Conflict& conflict);
+
 /// Is shown the steps in the order of the run, so a look sees the writes that it conflicts with.
 class Flags {
  public:

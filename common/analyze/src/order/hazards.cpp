@@ -235,7 +235,7 @@ class DataWalk : public HappensBefore::Visitor {
                       (!work.exact && holds_an_end_of(other, work)) ||
                       (!other.exact && holds_an_end_of(work, other));
     } else if (is_watched(trace_)) {
-      race.verified = work.exact && other.exact;
+      race.verified = work.exact && other.exact && !may_signal(graph_, race.conflict);
     } else {
       const bool frees = other.node == no_node && other.mode == AccessMode::Free;
       if (!frees && !is_plausible(conflict, clash)) return;

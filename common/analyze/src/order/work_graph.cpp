@@ -171,6 +171,7 @@ class GraphBuilder {
   void note_event_use(const trace::Call& call, const trace::Ordering& rules) {
     const std::optional<trace::Edge> record = rules.latest_record(*call.event);
     if (call.kind == CallKind::StreamWait && !record) {
+      if (trace_[*call.event].shared_as != 0) return;  // The record is another process's.
       waiting_early_[*call.event].push_back(graph_.early_waits.size());
       graph_.early_waits.push_back({graph_.first_node(call.id), no_node});
     } else if (call.kind == CallKind::EventRecord && waiting_early_.count(*call.event) > 0) {

@@ -16,6 +16,11 @@ void add_needs(const WorkList& list, Span<NodeIndex> nodes, std::vector<StepInde
   }
 }
 
+bool awaits_stream_or_event(CallKind kind) {
+  return kind == CallKind::StreamSync || kind == CallKind::StreamQuery ||
+         kind == CallKind::EventSync || kind == CallKind::EventQuery;
+}
+
 /// A sync goes on covering the work that it did, wherever that is moved to.
 void add_coverage(const WorkList& list, Step& sync) {
   constexpr std::size_t most_markers = 32;
@@ -151,9 +156,7 @@ WorkList Script::read(Span<CallId> part) const {
       add_needs(list, analysis.hazards.depends_on[task.node], step.needs);
     }
     add_needs(list, analysis.hazards.host_needs[index(step.call.id)], step.host_needs);
-    if (step.call.kind >= CallKind::StreamSync && step.call.kind <= CallKind::EventQuery) {
-      add_coverage(list, step);
-    }
+    if (awaits_stream_or_event(step.call.kind)) add_coverage(list, step);
   }
   if (!analysis.knows_data) assume_waits_are_needed(list);
   assume_results_are_read(list);

@@ -195,6 +195,9 @@ enum class Verb : std::uint8_t {
   UpdateGraph,
   ChangeGraphNode,
   LaunchGraph,
+  CreateContext,  ///< Not a primary or a green one.
+  ExportEvent,
+  OpenEvent,
 };
 
 /// Where an Operand lies, as far as the call says.
@@ -217,9 +220,11 @@ struct CallEntry {
   Timestamp begin = 0;
   Timestamp end = 0;
   Handle stream = 0;
-  /// The event, executable graph or address that the call is about; a new stream's green context.
+  /// The event, executable graph, context or address that the call is about; a new stream's green
+  /// context.
   Handle object = 0;
-  /// Written or waited for; the end event of Verb::ElapsedTime; that context's multiprocessors.
+  /// Written or waited for; the end event of Verb::ElapsedTime; that context's multiprocessors; a
+  /// new context's `context`; a hash of an interprocess handle.
   std::uint64_t value = 0;
   std::uint64_t bytes = 0;  ///< Allocated, prefetched, or of the value.
   std::uint32_t thread = 0;

@@ -75,11 +75,13 @@ struct Call {
   bool programmatic = false;     ///< A launch that may start before the kernel ahead of it ends.
   bool continues_batch = false;  ///< A copy of `cudaMemcpyBatchAsync` other than the first.
   ThreadId thread{};
-  Name name;                  ///< As the user wrote it, such as `cudaMemcpyAsync`.
-  Name error;                 ///< Such as `cudaErrorInvalidValue`, unless it succeeded.
-  Interval time;              ///< From entry to return.
-  DeviceId device{};          ///< The thread's current device.
-  Optional<StreamId> stream;  ///< With handle 0 resolved to the stream that it means.
+  Name name;          ///< As the user wrote it, such as `cudaMemcpyAsync`.
+  Name error;         ///< Such as `cudaErrorInvalidValue`, unless it succeeded.
+  Interval time;      ///< From entry to return.
+  DeviceId device{};  ///< The thread's current device.
+  /// With handle 0 resolved to the stream that it means. A device sync or a free in any context but
+  /// the first has that context's legacy stream.
+  Optional<StreamId> stream;
   Optional<EventId> event;
   Optional<EventId> end_event;
   Optional<GraphId> graph;
@@ -103,6 +105,11 @@ enum class OperationKind : std::uint8_t {
   HostFunction,
   ValueWait,  ///< `cuStreamWaitValue32`: its stream looks at a flag until that has a value.
 };
+
+/// Whether such work keeps a part of the device busy.
+[[nodiscard]] constexpr bool occupies_device(OperationKind kind) {
+  return kind != OperationKind::HostFunction && kind != OperationKind::ValueWait;
+}
 
 /// The extent of a grid or a block.
 struct Extent {

@@ -47,7 +47,7 @@ struct Device {
 
 /// How a stream relates to its device's legacy default stream.
 enum class StreamKind : std::uint8_t {
-  Legacy,       ///< The legacy default stream: one per device and process.
+  Legacy,       ///< The legacy default stream: one per context.
   PerThread,    ///< A per-thread default stream, which is an ordinary blocking stream.
   Blocking,     ///< From `cudaStreamCreate`.
   NonBlocking,  ///< From `cudaStreamNonBlocking`.
@@ -71,6 +71,8 @@ struct Stream {
   std::uint32_t number = 0;
   std::optional<std::int32_t> asked_priority;  ///< If that was out of range, and so was clamped.
   Partition partition;                         ///< Where its kernels run.
+  /// Tells a process's contexts on one device apart. A green context counts as its primary one.
+  std::uint32_t context = 0;
 };
 
 /// One event. Declaring it is optional.
@@ -79,6 +81,7 @@ struct Event {
   bool timing = true;
   bool blocking_sync = false;
   bool interprocess = false;
+  std::uint64_t shared_as = 0;  ///< Once it is exported or opened: the same in every process.
 };
 
 /// One generation of a block of memory: an address that is handed out again gets a new id.
