@@ -231,6 +231,26 @@ TEST(Costs, AShortJobOnAGpuIsBlamedForLostOverlapButNotForTheHostsTime) {
   }
 }
 
+TEST(Costs, AWaitComesBeforeTheHostWorkThatItKeepsFromOverlapping) {
+  for (const auto& [simulated, step] : {std::pair(true, 0), {true, 64}, {false, 0}, {false, 64}}) {
+    for (const Time host : {2ms, 3ms, 6ms}) {
+      Program program(simulated);
+      const StreamId own = program.stream();
+      for (std::uint64_t i = 0; i < 12; ++i) {
+        program.host_work(host);
+        program.line = 1;
+        program.kernel(own, {writes(step * i)}, 2ms);
+        program.line = 2;
+        program.copy(own, {8, MemoryKind::Device, MemoryKind::Pageable}, step * i,
+                     large + (64 * i));
+      }
+      program.sync();
+      EXPECT_EQ(headings(program.explain()).at(0), "warning pageable-copy")
+          << to_text(program.finish(), program.explain(), {});
+    }
+  }
+}
+
 TEST(Costs, ThreadsMayEnterAStreamInAnyOrder) {
   Program program(false);
   for (std::uint32_t i = 0; i < 4; ++i) {

@@ -14,6 +14,7 @@
 #include <map>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "cupti_versions.hpp"
 
@@ -62,6 +63,13 @@ void* allocate_with_two_views(std::size_t bytes) {
   second_views[static_cast<char*>(first)] =
       static_cast<char*>(mremap(first, 0, bytes + 4096, MREMAP_MAYMOVE));
   return first;
+}
+
+/// Like the real driver, it puts small blocks into one page.
+void* allocate_pinned(std::size_t bytes) {
+  constexpr std::size_t step = 512;
+  static auto* next = static_cast<char*>(allocate_with_two_views(64 * step));
+  return bytes < step ? std::exchange(next, next + step) : allocate_with_two_views(bytes);
 }
 
 template <typename Handle>
@@ -113,7 +121,7 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
 }
 
 CUresult cuMemHostAlloc(void** address, size_t bytes, unsigned flags) {
-  TRACED(cuMemHostAlloc, *address = allocate_with_two_views(bytes), address, bytes, flags);
+  TRACED(cuMemHostAlloc, *address = allocate_pinned(bytes), address, bytes, flags);
 }
 
 CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsigned flags) {

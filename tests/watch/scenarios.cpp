@@ -272,9 +272,12 @@ void work_beside_streak(bool fixed) {
   touch(stream(), other, TouchKind::Write, 0);
 }
 
-/// Like cuDNN's, the kernels are handed a pinned flag that they do not set.
+/// Like cuDNN's, the kernels are handed a pinned flag that they do not set, and that the host
+/// clears while another in its page is in use.
 void flag_in_streak(bool fixed) {
+  touch(nullptr, address_of(pinned(4)), TouchKind::Write, 0, 0);
   int* const flag = pinned(4);
+  *flag = 0;
   for (int i = 0; i < 1100; ++i) touch(nullptr, address_of(flag), TouchKind::Write, 0, 0);
   if (fixed) cuStreamSynchronize(nullptr);
   use(*flag);

@@ -38,20 +38,27 @@ Kernels handed(const Allocations& blocks, const Kernels& kernels, const Journal&
   return found;
 }
 
-/// The host's accesses are seen only while unfinished work may use their pages.
+/// The host's accesses are seen only while unfinished work may use their pages, and count only for
+/// the kernels that have been issued by then.
 bool host_is_rival(const Kernels& kernels, const Journal& journal, const trace::Trace& trace) {
-  std::vector<trace::Access> accesses;
+  std::vector<std::pair<Timestamp, trace::Access>> accesses;
   for (const auto& entry : journal.sights) {
     if (entry.sight == Sight::Host)
-      accesses.push_back(elements_of<trace::Access>(entry.tail).at(0));
+      accesses.emplace_back(entry.time, elements_of<trace::Access>(entry.tail).at(0));
   }
-  Allocations touched;
   for (const trace::Allocation& block : trace.allocations) {
-    if (block.kind == trace::MemoryKind::Device || !any_meets(accesses, {&block})) continue;
-    if (block.kind == trace::MemoryKind::Managed) return true;  // Any kernel may reach it.
-    touched.insert(&block);
+    if (block.kind == trace::MemoryKind::Device) continue;
+    Timestamp last_access = 0;
+    for (const auto& [time, access] : accesses) {
+      if (meets(access, block)) last_access = std::max(last_access, time);
+    }
+    if (last_access == 0) continue;
+    const bool is_managed = block.kind == trace::MemoryKind::Managed;  // Any kernel may reach it.
+    for (const auto* const kernel : is_managed ? kernels : handed({&block}, kernels, journal)) {
+      if (journal.calls[index(*kernel->call)].begin <= last_access) return true;
+    }
   }
-  return !handed(touched, kernels, journal).empty();
+  return false;
 }
 
 /// Whether each node of the graph depends on the one before it.

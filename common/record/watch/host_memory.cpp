@@ -75,7 +75,11 @@ std::vector<Stretch> blocks_in_reach(std::string_view arguments) {
   }
   std::vector<Stretch> reached;
   reached.reserve(ends.size());
-  for (const Handle end : ends) reached.push_back(blocks.by_end.at(end).stretch);
+  for (const Handle end : ends) {
+    HostBlock& block = blocks.by_end.at(end);
+    block.was_in_reach = true;
+    reached.push_back(block.stretch);
+  }
   return reached;
 }
 
@@ -91,7 +95,8 @@ void keep_in_reach(std::string_view arguments) {
 void note_touched(Handle address) {
   auto& blocks = immortal<HostBlocks>();
   const std::lock_guard lock(blocks.mutex);
-  if (HostBlock* const block = blocks.holding(address)) block->is_touched = true;
+  HostBlock* const block = blocks.holding(address);
+  if (block != nullptr && block->was_in_reach) block->is_touched = true;
 }
 
 bool any_is_touched(const std::vector<Stretch>& stretches) {

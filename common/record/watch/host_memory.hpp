@@ -15,7 +15,8 @@ struct HostBlock {
   Stretch stretch;
   trace::MemoryKind kind{};
   const void* context = nullptr;
-  bool is_touched = false;  ///< By a kernel, or by the host while it was guarded.
+  bool was_in_reach = false;  ///< Of a kernel.
+  bool is_touched = false;    ///< Since then: by a kernel, or by the host while it was guarded.
 };
 
 /// @param is_registered The program's own memory, whose first and last page hold other things.
@@ -30,7 +31,7 @@ void forget_host_blocks_of(const void* context);
 /// The block that holds an address.
 [[nodiscard]] std::optional<HostBlock> host_block_at(Handle address);
 
-/// The blocks that a kernel with these arguments is taken to reach.
+/// The blocks that a kernel with these arguments is taken to reach. Sets HostBlock::was_in_reach.
 [[nodiscard]] std::vector<Stretch> blocks_in_reach(std::string_view arguments);
 
 /// From now on any kernel is taken to reach the blocks that these arguments point into.

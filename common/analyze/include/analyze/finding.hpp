@@ -78,7 +78,7 @@ struct Finding {
   /// The first is the one that `message` names. See Cases for whether all are there.
   std::vector<Case> cases;
   trace::Time cost_per_step{};  ///< If the report has a steady state.
-  bool is_remainder = false;    ///< Its cost is what is left once waits and copies are fixed.
+  bool is_remainder = false;    ///< Waits or copies are to be fixed before it.
 };
 
 /// The places in the source that a finding names, and then those of its calls. Some may repeat.

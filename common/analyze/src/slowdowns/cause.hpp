@@ -95,6 +95,12 @@ inline constexpr std::array causes{&read_back,     &pageable_copy,  &page_faults
                                    &shared_queue,  &event_wait,     &one_stream,   &copy_beside,
                                    &whole_job,     &host_work,      &launch_bound};
 
+/// Whether it makes the host wait, and so keeps the host's work from running beside the GPU's.
+[[nodiscard]] inline bool holds_the_host(const Cause& cause) {
+  return cause.id == FindingId::HostSync || cause.id == FindingId::ImplicitSync ||
+         cause.id == FindingId::PageableCopy;
+}
+
 /// A blocking copy of pageable memory is how most programs set up, so by itself it is a note.
 void note_blocking_pageable_copies(const Analysis& analysis, Report& report);
 

@@ -40,6 +40,8 @@ Plan beyond_host_jitter(const Analysis& analysis, Trials& trials, const Plan& al
 /// any program would then gain from quicker launches or more connections, so those are not.
 Plan necessary_causes(const Analysis& analysis, Trials& trials, Plan plan) {
   const Nanos threshold = nanos(analysis.threshold());
+  const std::size_t host_work_place =
+      std::find(causes.begin(), causes.end(), &host_work) - causes.begin();
   for (std::size_t cause = causes.size(); cause-- > 0;) {
     if (plan.count(cause) == 0) continue;
     const Nanos left = trials.duration(without(plan, cause));
@@ -47,7 +49,13 @@ Plan necessary_causes(const Analysis& analysis, Trials& trials, Plan plan) {
         causes.at(cause)->id == FindingId::LaunchBound || causes.at(cause) == &shared_queue;
     const Nanos needed =
         is_ever_present ? threshold : std::clamp(least_saving * left, nanos(least_cost), threshold);
-    if (left - trials.duration(plan) < needed) plan.erase(cause);
+    if (left - trials.duration(plan) >= needed) continue;
+    // A wait is at fault even if a host with no work of its own would not notice it.
+    const Plan rest = without(plan, host_work_place);
+    if (!holds_the_host(*causes.at(cause)) ||
+        trials.duration(without(rest, cause)) - trials.duration(rest) < threshold) {
+      plan.erase(cause);
+    }
   }
   return plan;
 }
@@ -178,7 +186,12 @@ std::vector<Remedy> remedies_of(const Analysis& analysis, Trials& trials, const 
   };
   Remedy& needed = *best_by(gain_after);
   if (gain_after(needed.plan) < most_of_it * gain_after(leaders)) {
-    return {{best_by([&](const Plan& first) { return trials.saving(first); })->leader, plan}};
+    const std::size_t best =
+        best_by([&](const Plan& first) { return trials.saving(first); })->leader;
+    const auto wait = std::find_if(remedies.begin(), remedies.end(), [](const Remedy& each) {
+      return holds_the_host(*causes.at(each.leader));
+    });
+    return {{causes.at(best) == &host_work && wait != remedies.end() ? wait->leader : best, plan}};
   }
   needed.plan = joined(needed.plan, followers);
   return remedies;

@@ -12,11 +12,39 @@ namespace {
 
 /// These ask the GPU how large their result is.
 bool asks_for_a_size(std::string_view name) {
-  constexpr std::array<std::string_view, 7> operators{
-      "aten::nonzero", "aten::masked_select",     "aten::unique",  "aten::_unique",
-      "aten::index",   "aten::repeat_interleave", "aten::bincount"};
+  constexpr std::array<std::string_view, 9> operators{
+      "aten::nonzero",  "aten::masked_select", "aten::unique",
+      "aten::_unique",  "aten::index",         "aten::repeat_interleave",
+      "aten::bincount", "aten::where",         "aten::argwhere"};
   return std::any_of(operators.begin(), operators.end(),
                      [&](std::string_view each) { return support::starts_with(name, each); });
+}
+
+/// Whether the line of a call also runs an operator whose name begins with this.
+bool line_runs(const trace::Trace& trace, const trace::Call& call, std::string_view name) {
+  return call.site &&
+         std::any_of(trace.sites.begin(), trace.sites.end(), [&](const trace::Site& each) {
+           return each.line == trace[*call.site].line && each.file == trace[*call.site].file &&
+                  support::starts_with(each.operator_name, name);
+         });
+}
+
+/// For a value that PyTorch's own code reads back, or null.
+const char* fix_for_hidden_check(const trace::Trace& trace, const trace::Call& call,
+                                 std::string_view name) {
+  if (name == "aten::item" && line_runs(trace, call, "aten::_amp_foreach")) {
+    return "GradScaler.step() looks for infinite gradients with .item(), unless the optimizer was "
+           "made with fused=True. With bfloat16 no scaler is needed.";
+  }
+  if (name == "aten::is_nonzero" && line_runs(trace, call, "aten::_is_all_true")) {
+    return "A distribution checks its arguments with an `if` on a tensor. Make it with "
+           "validate_args=False.";
+  }
+  if (support::starts_with(name, "aten::linalg_") || name == "aten::inverse") {
+    return "This operator reads its error code back, as .item() would. Use its _ex form, such as "
+           "torch.linalg.inv_ex, if it has one, or call it less often.";
+  }
+  return nullptr;
 }
 
 /// PyTorch follows a copy without `non_blocking` with a sync of its stream.
@@ -41,7 +69,9 @@ const char* fix_for_pytorchs_wait(const trace::Trace& trace, const trace::Call& 
     return "Pass non_blocking=True to .to(), .cuda() or copy_(), and leave the source unchanged "
            "until the copy has ended. Put constants on the GPU once, before the loop.";
   }
-  if (asks_for_a_size(name)) {
+  if (const char* const fix = fix_for_hidden_check(trace, call, name)) return fix;
+  const bool prints = name == "aten::masked_select" && line_runs(trace, call, "aten::isfinite");
+  if (asks_for_a_size(name) && !prints) {
     return "The size of this operator's result depends on the data, so the host has to ask for it. "
            "Keep shapes fixed: use torch.where(mask, a, b) or multiply by the mask, in place of "
            "nonzero() or indexing with a mask.";
@@ -51,7 +81,8 @@ const char* fix_for_pytorchs_wait(const trace::Trace& trace, const trace::Call& 
            "torch.where, "
            "or test only every so many steps.";
   }
-  if (name == "aten::item" || (downloads && !is_a_copy && copy->transfer.bytes <= sizeof(double))) {
+  if (name == "aten::item" || prints ||
+      (downloads && !is_a_copy && copy->transfer.bytes <= sizeof(double))) {
     return ".item(), float() and print() of a tensor all wait for the GPU. Unless the next work "
            "depends on the value, keep it there (total += loss.detach()) and read it every so many "
            "steps.";

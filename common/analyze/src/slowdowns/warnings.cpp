@@ -253,6 +253,9 @@ void add_warnings(const Analysis& analysis, Trials& trials, const Plan& plan, Ca
              cause == &host_work ? "the host's longer work" : std::string(name(cause->id)));
   }
   const std::vector<Remedy> remedies = remedies_of(analysis, trials, plan);
+  const bool has_a_wait = std::any_of(remedies.begin(), remedies.end(), [](const Remedy& each) {
+    return holds_the_host(*causes.at(each.leader));
+  });
   for (const Remedy& remedy : remedies) {
     Finding& finding = report.findings.emplace_back(warning_for(analysis, trials, remedy));
     std::vector<std::string> others;
@@ -264,7 +267,8 @@ void add_warnings(const Analysis& analysis, Trials& trials, const Plan& plan, Ca
                                      duration_text(to_time(trials.saving(plan))));
     }
     finding.is_remainder =
-        !trials.made.empty() && causes.at(trials.made.begin()->first) != &host_work;
+        (!trials.made.empty() && causes.at(trials.made.begin()->first) != &host_work) ||
+        (finding.id == FindingId::LaunchBound && has_a_wait);
     if (!trials.made.empty())
       finding.message += fmt::format(" This is what is left once {} fixed.",
                                      listed(earlier) + (earlier.size() > 1 ? " are" : " is"));

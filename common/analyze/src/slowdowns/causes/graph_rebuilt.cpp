@@ -15,8 +15,12 @@ bool is_named(const trace::Call& call, std::string_view part) {
   return call.kind == CallKind::Other && call.name.view().find(part) != std::string_view::npos;
 }
 
-bool builds_graph(const trace::Call& call) {
-  return call.captured || is_named(call, "Graph") || is_named(call, "Capture");
+/// `torch.cuda.graph` also syncs and empties the cache, which the capture then fills again.
+bool builds_graph(const Analysis& analysis, const trace::Call& call) {
+  const bool prepares = call.kind == CallKind::DeviceSync || call.kind == CallKind::Free ||
+                        call.kind == CallKind::Allocate;
+  return (analysis.is_pytorch && prepares) || call.captured || is_named(call, "Graph") ||
+         is_named(call, "Capture");
 }
 
 /// Finds every instantiation but the first of a line that makes several. To each belong the calls
@@ -37,7 +41,7 @@ std::vector<Suspect> find(const WorkList& list) {
       suspects.emplace_back(step).leader = std::exchange(not_launched, nullptr);
     }
     if (!is_named(step.call, "GraphInstantiate")) {
-      if (builds_graph(step.call)) building.push_back(&step);
+      if (builds_graph(*list.analysis, step.call)) building.push_back(&step);
       continue;
     }
     const Line line = line_of(list.analysis->trace, step.call.site);
@@ -71,8 +75,11 @@ void edit(WorkList& list, const Chosen& chosen) {
 Advice advise(const Example& it) {
   return {fmt::format("{} runs {} times, and building its graph takes the host {} each time.",
                       it.call(), it.suspect.count, it.delay()),
-          "Capture and instantiate once, before the loop, and launch that graph again. If its "
-          "arguments change, keep them in device memory, or use cudaGraphExecUpdate.",
+          it.either(
+              "Capture and instantiate once, before the loop, and launch that graph again. If its "
+              "arguments change, keep them in device memory, or use cudaGraphExecUpdate.",
+              "Capture once with torch.cuda.graph, before the loop. In each step, copy_() the new "
+              "inputs into the captured tensors, and call replay()."),
           "24_changing_graphs"};
 }
 

@@ -28,6 +28,11 @@ std::vector<StepIndex> syncs_after(const WorkList& list) {
   return syncs;
 }
 
+/// Of a download that no sync follows: only its pageable target makes it wait.
+bool is_non_blocking(const trace::Trace& trace, const trace::Call& call) {
+  return call.site && trace[*call.site].operator_name == "aten::copy_";
+}
+
 /// Only where the host's accesses cannot be known, and the wait comes in every step or is hidden
 /// in one of PyTorch's operators.
 std::vector<Suspect> find(const WorkList& list) {
@@ -39,7 +44,8 @@ std::vector<Suspect> find(const WorkList& list) {
     const trace::Call& call = step.call;
     if (!crosses_link(list, step) || direction(call.transfer) != trace::Direction::Download ||
         (!analysis.is_pytorch && call.transfer.bytes > largest_result) ||
-        (!step.holds_host && syncs[step.origin] == no_step)) {
+        ((!step.holds_host || is_non_blocking(analysis.trace, call)) &&
+         syncs[step.origin] == no_step)) {
       continue;
     }
     const Time end =
