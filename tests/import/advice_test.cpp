@@ -68,7 +68,24 @@ std::vector<Pair> pairs() {
       if (faulty) job.read_back(name, bytes);
     };
   };
+  const auto reading_after = [](const char* first, const char* name) {
+    return [=](Job& job, bool faulty) {
+      model(job);
+      job.launch(first, 5, 5);
+      if (faulty) job.read_back(name);
+    };
+  };
   return {
+      {"print", reading_after("isfinite", "aten::masked_select"), FindingId::HostSync, {"print()"}},
+      {"scaler",
+       reading_after("_amp_foreach_non_finite_check_and_unscale_", "aten::item"),
+       FindingId::HostSync,
+       {"fused=True"}},
+      {"distribution",
+       reading_after("_is_all_true", "aten::is_nonzero"),
+       FindingId::HostSync,
+       {"validate_args"}},
+      {"cholesky", reading("aten::linalg_cholesky", 1), FindingId::HostSync, {"_ex form"}},
       {"item",
        reading("aten::item", 4),
        FindingId::HostSync,
@@ -108,6 +125,25 @@ std::vector<Pair> pairs() {
        },
        FindingId::PageableCopy,
        {"pin_memory=True"}},
+      {"pageable_download",
+       [](Job& job, bool faulty) {
+         model(job);
+         job.download(batch_bytes, 7, !faulty);
+       },
+       FindingId::PageableCopy,
+       {"pin_memory=True"}},
+      {"graph_in_loop",
+       [](Job& job, bool faulty) {
+         if (faulty) {
+           job.sync("cudaDeviceSynchronize", 0);
+           job.sync("cudaFree", 0, 300);
+           job.call("cudaMalloc", job.now + 300);
+           job.call("cudaGraphInstantiateWithFlags", job.now + 200);
+         }
+         model(job);
+       },
+       FindingId::GraphRebuilt,
+       {"torch.cuda.graph", "replay()"}},
       {"upload_in_line",
        [](Job& job, bool faulty) {
          job.upload(5 * batch_bytes, true, true, "aten::to", faulty ? 7 : 20);

@@ -49,11 +49,12 @@ class Job {
     });
   }
 
-  void download(int bytes, int stream) {
+  void download(int bytes, int stream, bool pinned = true) {
     within("cpu_op", "aten::copy_", [&] {
-      work("gpu_memcpy", "Memcpy DtoH (Device -> Pinned)", 2 + (bytes / 50e3), stream,
-           fmt::format(R"("bytes":{})", bytes));
-      call("cudaMemcpyAsync", now + call_time);
+      work("gpu_memcpy",
+           pinned ? "Memcpy DtoH (Device -> Pinned)" : "Memcpy DtoH (Device -> Pageable)",
+           2 + (bytes / (pinned ? 50e3 : 17e3)), stream, fmt::format(R"("bytes":{})", bytes));
+      call("cudaMemcpyAsync", pinned ? now + call_time : free_[stream]);
     });
   }
 
