@@ -9,6 +9,7 @@
 
 #include "accesses.hpp"
 #include "record/lend_accesses.hpp"
+#include "record/overlap.hpp"
 #include "support/files.hpp"
 #include "volatile_code.hpp"
 
@@ -94,6 +95,20 @@ TEST(TouchTable, CoversAScatterWithAGuess) {
     EXPECT_EQ(access.certainty, trace::Certainty::Possible);
   const Bytes covered = words_of(accesses);
   EXPECT_TRUE(std::includes(covered.begin(), covered.end(), words.begin(), words.end()));
+}
+
+TEST(Overlap, IsThatOfTheRunsAndNotOfTheirSpan) {
+  trace::Access access{10, 3};
+  access.stride = 7;
+  for (access.count = 1; access.count < 4; ++access.count) {
+    for (std::uint64_t begin = 0; begin < 40; ++begin) {
+      bool expected = false;
+      for (std::uint64_t last = begin; last < 40; ++last) {
+        expected = expected || (last >= 10 && last < access.end() && (last - 10) % 7 < 3);
+        EXPECT_EQ(overlaps(access, begin, last + 1), expected) << begin << " " << last;
+      }
+    }
+  }
 }
 
 TEST(VolatileCode, IsWhatNvccMakesOfVolatile) {

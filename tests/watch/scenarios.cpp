@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <csetjmp>
 #include <csignal>
@@ -292,8 +293,12 @@ void used_flag_in_streak(bool fixed) {
 
 /// Like cuDNN, it clears a buffer in a stream that nothing waits for.
 void clearing_beside_streak(bool fixed) {
-  const CUdeviceptr state = unwritten(4);
+  const std::array<CUdeviceptr, 3> blocks{unwritten(4), unwritten(4), unwritten(4)};
+  const CUdeviceptr state = blocks[1];
   cuMemsetD32Async(state, 0, 1, stream());
+  const auto [low, high] = std::minmax(blocks[0], blocks[2]);
+  touch(nullptr, low, TouchKind::Write, 0, 2,
+        static_cast<int>((high - low) / 4));  // On both sides.
   long_streak(false);
   if (!fixed) touch(nullptr, state, TouchKind::Read, 0);
 }

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "precedence.hpp"
+#include "record/overlap.hpp"
 
 namespace streams::record {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 using Allocations = std::set<const trace::Allocation*>;
 
 bool meets(const trace::Access& access, const trace::Allocation& block) {
-  return access.address < block.address + block.bytes && block.address < access.end();
+  return overlaps(access, block.address, block.address + block.bytes);
 }
 
 template <typename List>

@@ -7,6 +7,7 @@
 
 #include "pages.hpp"
 #include "record/journal_reader.hpp"
+#include "record/overlap.hpp"
 
 namespace streams::record::watch {
 namespace {
@@ -111,15 +112,18 @@ void check_guarded(const std::vector<trace::Access>& accesses,
   auto& blocks = immortal<HostBlocks>();
   const std::lock_guard lock(blocks.mutex);
   for (const trace::Access& access : accesses) {
-    HostBlock* const block = blocks.holding(access.address);
-    if (block == nullptr) continue;
-    block->is_touched = true;
-    const auto is_it = [&](const Stretch& each) { return each.end == block->stretch.end; };
-    if (std::any_of(guarded.begin(), guarded.end(), is_it)) continue;
-    blocks.ends_in_reach.insert(block->stretch.end);
-    note_missed(
-        "a kernel used pinned memory that none of its arguments points to, so the host's accesses "
-        "to that were not watched at first");
+    for (auto next = blocks.by_end.upper_bound(access.address);
+         next != blocks.by_end.end() && next->second.stretch.begin < access.end(); ++next) {
+      HostBlock& block = next->second;
+      if (!overlaps(access, block.stretch.begin, block.stretch.end)) continue;
+      block.is_touched = true;
+      const auto is_it = [&](const Stretch& each) { return each.end == block.stretch.end; };
+      if (std::any_of(guarded.begin(), guarded.end(), is_it)) continue;
+      blocks.ends_in_reach.insert(block.stretch.end);
+      note_missed(
+          "a kernel used pinned memory that none of its arguments points to, so the host's "
+          "accesses to that were not watched at first");
+    }
   }
 }
 

@@ -70,6 +70,7 @@ void edit(WorkList& list, const Chosen& chosen) {
       for (StepIndex& need : *needs) need = done_by[need];
     }
     if (chosen(step) == nullptr) continue;
+    if (list.analysis->is_pytorch && !run.empty()) step.gap = {};  // The Python that issued it.
     if (run.size() + 1 < chosen(step)->count) {
       run.push_back(&step);
       continue;
