@@ -8,7 +8,8 @@ In such a file,
   speed, the traces of PyTorch's own profiler must give the same verdicts.
 - `healthy_NAME()` gets no error and no warning.
 - `correct_NAME()` may be slow, and gets no error.
-- `prepare()`, if there is one, starts the framework up. It runs beside other jobs; the rest does not.
+- `prepare()`, if there is one, starts the framework up. It runs beside other jobs, as the file's top level and
+  `correct_NAME()` do; the rest has the GPU to itself. The top level must leave the GPU alone.
 """
 import argparse
 import ast

@@ -13,7 +13,8 @@ import subprocess
 import sys
 import time
 
-BATCH, WARM_STEPS, TIMED_STEPS = 32, 4, 10
+BATCH, WARM_STEPS = 32, 4
+TIMED_STEPS = {1: 10, 2: 3}  # By streams.
 
 
 def train(streams: int) -> None:
@@ -45,7 +46,7 @@ def train(streams: int) -> None:
         torch.cuda.synchronize()
     print("ready", flush=True)
     input()
-    print(statistics.median(step() for _ in range(TIMED_STEPS if streams == 1 else 3)), flush=True)
+    print(statistics.median(step() for _ in range(TIMED_STEPS[streams])), flush=True)
 
 
 def main(build: str) -> int:

@@ -61,7 +61,7 @@ struct Pair {
   std::vector<const char*> words;
 };
 
-std::vector<Pair> pairs() {
+std::vector<Pair> read_back_pairs() {
   const auto reading = [](const char* name, int bytes) {
     return [=](Job& job, bool faulty) {
       model(job);
@@ -111,6 +111,11 @@ std::vector<Pair> pairs() {
        },
        FindingId::HostSync,
        {"synchronize() only"}},
+  };
+}
+
+std::vector<Pair> other_pairs() {
+  return {
       {"blocking_upload",
        [](Job& job, bool faulty) {
          job.upload(batch_bytes, true, !faulty);
@@ -182,6 +187,12 @@ std::vector<Pair> pairs() {
        FindingId::LaunchBound,
        {"torch.cuda.graph"}},
   };
+}
+
+std::vector<Pair> pairs() {
+  std::vector<Pair> all = read_back_pairs();
+  for (Pair& pair : other_pairs()) all.push_back(std::move(pair));
+  return all;
 }
 
 TEST(ImportedPairs, GetTheirCauseAloneAndItsSavingForEachStep) {

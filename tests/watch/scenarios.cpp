@@ -286,7 +286,8 @@ void flag_in_streak(bool fixed) {
 
 void used_flag_in_streak(bool fixed) {
   int* const flags = pinned(12);
-  for (int i = 0; i < 1100; ++i) touch(nullptr, address_of(flags), TouchKind::Write, 0);
+  for (int i = 0; i < 1100; ++i)
+    touch(nullptr, address_of(flags), TouchKind::Write, 0, i == 0 ? 1 : 0);
   touch(nullptr, address_of(flags), TouchKind::Write, 1);
   use(flags[fixed ? 2 : 1]);
 }

@@ -14,5 +14,7 @@ extern "C" __global__ void signals_atomically(cuda::atomic<int, cuda::thread_sco
 extern "C" __global__ void computes(int* flag, const int* data) { flag[1] = flag[0] + *data; }
 
 extern "C" __global__ void skips_the_cache(int* flag, const int* data) {
-  __stcg(flag + 1, __ldcg(flag) + *data);
+  int value = 0;
+  asm("ld.global.cg.s32 %0, [%1];" : "=r"(value) : "l"(flag));  // As `__ldcg` does.
+  flag[1] = value + *data;
 }
