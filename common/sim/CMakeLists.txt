@@ -24,7 +24,8 @@ endforeach()
 # Two translation units of about equal size, which two cores compile soonest.
 file(GLOB host_sources CONFIGURE_DEPENDS src/*.cpp src/host/*.cpp src/hooks/*.cpp src/tracing/*.cpp device/src/*.cpp)
 file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp src/gpu/*.cpp src/memory/*.cpp)
-foreach(group IN ITEMS host api)
+file(GLOB batch_sources CONFIGURE_DEPENDS device/src/batch/*.cpp)
+foreach(group IN ITEMS host api batch)
   set_source_files_properties(${${group}_sources} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 # It defines symbols of the C library, so nothing that is compiled with it may call them.
@@ -33,7 +34,7 @@ set_source_files_properties(device/src/library_hooks.cpp PROPERTIES SKIP_UNITY_B
 
 # The archive also holds the libraries that it uses, so that a program links with this one file.
 streams_add_library(sim
-  SOURCES ${host_sources} ${api_sources}
+  SOURCES ${host_sources} ${api_sources} ${batch_sources}
           $<TARGET_OBJECTS:streams_model> $<TARGET_OBJECTS:streams_profile>
           $<TARGET_OBJECTS:streams_trace_core>
           $<TARGET_OBJECTS:streams_support>

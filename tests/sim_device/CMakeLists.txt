@@ -21,7 +21,7 @@ if(NOT STREAMS_BACKEND STREQUAL "sim")
   return()
 endif()
 
-foreach(program IN ITEMS waits faults races costs)
+foreach(program IN ITEMS waits faults races costs batches)
   streams_add_cuda_program(device_${program} SOURCES ${program}.cu)
 endforeach()
 
@@ -63,6 +63,17 @@ device_case(faults division_by_zero MATCHES "divide.*thread .3,0,0.*divided an i
 device_case(faults stack_overflow MATCHES "recurse.*thread .1,0,0.*ran out of stack")
 device_case(faults uncleared_shared)
 device_case(faults copy_to_a_constant MATCHES "declared const")
+
+function(batch_case case)
+  streams_add_test(device.batches.${case} ${ARGN}
+                   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-batches.sh" $<TARGET_FILE:device_batches> ${case})
+endfunction()
+foreach(case IN ITEMS random_kernels independent_threads threads_that_depend_on_their_order unwritten_read)
+  batch_case(${case})
+endforeach()
+batch_case(past_the_end MATCHES "thread .25,0,0. of block .60,0,0.*offset 65536")
+batch_case(before_the_start MATCHES "thread .16,0,0. of block .39,0,0.*offset -4")
+batch_case(division_by_zero MATCHES "thread .15,0,0. of block .39,0,0. divided")
 
 set(device "${PROJECT_SOURCE_DIR}/common/sim/device")
 streams_add_unit_test(footprint_test SOURCES footprint_test.cpp "${device}/src/access_sites.cpp"

@@ -27,6 +27,7 @@ Settings read_settings() {
   if (const std::string path = environment("STREAMSCOPE_TRACE").value_or(""); !path.empty()) {
     result.trace_path = std::filesystem::absolute(path).string();  // The program may change folder.
   }
+  result.runs_batches = environment("STREAMSCOPE_BATCHES") != "0";
   return result;
 }
 

@@ -20,6 +20,7 @@ struct Settings {
   profile::Profile profile;               ///< `STREAMSCOPE_DEVICE`.
   std::uint64_t seed = 0;                 ///< `STREAMSCOPE_SEED`.
   std::optional<std::string> trace_path;  ///< `STREAMSCOPE_TRACE`.
+  bool runs_batches = true;               ///< Unless `STREAMSCOPE_BATCHES` is 0.
 };
 
 /// This run's settings. Ends the program with status 2 if they are faulty.

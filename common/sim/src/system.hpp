@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 
 #include <atomic>
+#include <cstdlib>
 
 namespace streams::sim {
 
@@ -20,6 +21,9 @@ auto* system_function(const char* name) {
   }
   return reinterpret_cast<decltype(Replacement)>(function);
 }
+
+/// Named once: g++ 12 may define the template's variable twice, before and after the replacement.
+inline auto* system_free() { return system_function<&::free>("free"); }
 
 /// Makes the linker keep the replacements, which often only the C++ library refers to.
 void link_replacement_threads();

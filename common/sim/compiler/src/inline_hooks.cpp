@@ -18,7 +18,8 @@ namespace {
 // offsets. Only the likeliest case stands in the kernel, and the others follow it, in subsection 1.
 // A first read that finds what new memory is filled with is left to the hook.
 // That is called by way of .Lstreams_keepN, which saves what sim/light_hooks.h promises, up to
-// xmmN.
+// xmmN. For device/src/batch, a prefix that does nothing marks the first instruction, and
+// streams_describe stands just ahead of where the first branch leads.
 constexpr std::string_view macros = R"(
 .text
 .irp kept, 8, 10, 12, 16
@@ -56,6 +57,14 @@ constexpr std::string_view macros = R"(
     je \hook
   .endif
 .endm
+.macro streams_describe kind, bytes, done
+  .ifc \kind,read
+    .byte 0, \bytes
+  .else
+    .byte 1, \bytes
+  .endif
+  .long \done - . - 4
+.endm
 .macro streams_access kind, bytes, repeats, kept
   .local .Lsite\@
   .comm .Lsite\@, 64, 64
@@ -63,14 +72,16 @@ constexpr std::string_view macros = R"(
   .set .Lstep\@, .Lsite\@ + 24
   .set .Lrun_begin\@, .Lsite\@ + 32
   .set .Laccesses\@, .Lsite\@ + 48
+  .byte 0x36
   .if \repeats
     movq .Lstep\@(%rip), %rax
     addq %rdi, %rax
-    jz .Lhook\@
+    jz .Lunlikely\@
     cmpq .Lnext\@(%rip), %rax
     jne .Lunlikely\@
     incq .Laccesses\@(%rip)
     .subsection 1
+    streams_describe \kind, \bytes, .Ldone\@
 .Lunlikely\@:
     cmpq .Lnext\@(%rip), %rdi
     jne .Lelsewhere\@
@@ -84,6 +95,7 @@ constexpr std::string_view macros = R"(
     addq .Lstep\@(%rip), %rdi
     movq %rdi, .Lnext\@(%rip)
     .subsection 1
+    streams_describe \kind, \bytes, .Ldone\@
   .endif
 .Lelsewhere\@:
   ja .Lhook\@

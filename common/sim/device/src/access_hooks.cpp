@@ -2,6 +2,8 @@
 /// The functions that `-fsanitize=thread` makes a program call before each access, and stand-ins
 /// for the C library's bulk operations. ThreadSanitizer's own library is never linked.
 
+#include "access_hooks.hpp"
+
 #include <algorithm>
 #include <cstring>
 
@@ -290,6 +292,19 @@ int streams_sim_memcmp(const void* a, const void* b, std::size_t bytes) {
 }
 
 }  // extern "C"
+
+std::optional<AccessHook> access_hook_at(std::uintptr_t address) {
+  const auto is = [&](auto* hook) { return address == reinterpret_cast<std::uintptr_t>(hook); };
+  const std::array reads{__tsan_read1, __tsan_read2, __tsan_read4, __tsan_read8, __tsan_read16};
+  const std::array writes{__tsan_write1, __tsan_write2, __tsan_write4, __tsan_write8,
+                          __tsan_write16};
+  for (std::size_t power = 0; power < reads.size(); ++power) {
+    if (is(reads[power])) return AccessHook{Mode::Read, std::size_t{1} << power};
+    if (is(writes[power])) return AccessHook{Mode::Write, std::size_t{1} << power};
+  }
+  if (is(__tsan_read_range)) return AccessHook{Mode::Read};
+  return is(__tsan_write_range) ? std::optional(AccessHook{Mode::Write}) : std::nullopt;
+}
 
 }  // namespace streams::sim::executor
 

@@ -68,17 +68,7 @@ void SiteTable::note_at(Site& site, const Touch& touch) {
     open_[open_count_++] = &site;
   }
   has_unsampled_sites_ = has_unsampled_sites_ || !is_sampling;
-  site = {touch.caller,
-          touch.address + touch.bytes,
-          region.end - touch.bytes,
-          touch.bytes,
-          touch.address,
-          region.begin,
-          0,
-          static_cast<std::uint32_t>(touch.bytes),
-          touch.mode,
-          region.space,
-          region.may_be_unwritten};
+  site = site_for(touch, region);
   if (grid_observer == nullptr) stack_of(site) = region.stack;
   if (site.space >= Space::Watched) return;
   site.run_begin = region.begin;

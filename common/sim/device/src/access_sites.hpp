@@ -43,6 +43,10 @@ struct Touch {
   std::uint8_t alignment = 1;    ///< What its type promises.
 };
 
+/// The compiler calls the 16-byte hook for a pair of doubles too, and a range hook for any access
+/// that is less aligned than this.
+constexpr std::uint8_t alignment_of(std::size_t bytes) { return bytes < 8 ? bytes : 8; }
+
 /// What one instruction has touched since its region was looked up. Where accesses are only
 /// counted, its run is the whole region from the start, so that all of them lie within it.
 struct alignas(64) Site {
@@ -67,6 +71,21 @@ struct alignas(64) Site {
     return {run_begin, bytes, step, length / step};
   }
 };
+
+/// A site whose run begins with `touch`.
+[[nodiscard]] inline Site site_for(const Touch& touch, const Region& region) {
+  return {touch.caller,
+          touch.address + touch.bytes,
+          region.end - touch.bytes,
+          touch.bytes,
+          touch.address,
+          region.begin,
+          0,
+          static_cast<std::uint32_t>(touch.bytes),
+          touch.mode,
+          region.space,
+          region.may_be_unwritten};
+}
 
 // The simulator's compiler gives a kernel's own accesses their sites, in inline_hooks.cpp.
 static_assert(sizeof(Site) == 64 && offsetof(Site, next) == 8 && offsetof(Site, highest) == 16 &&
@@ -170,10 +189,6 @@ class SiteTable {
 
  private:
   static constexpr std::size_t slots = 1024;
-
-  // The compiler calls the 16-byte hook for a pair of doubles too, and a range hook for any access
-  // that is less aligned than this.
-  static constexpr std::uint8_t alignment_of(std::size_t bytes) { return bytes < 8 ? bytes : 8; }
 
   /// Only the host's sites have one.
   Stack& stack_of(const Site& site) {

@@ -12,6 +12,7 @@
 #include "crashes.hpp"
 #include "kernels.hpp"
 #include "progress.hpp"
+#include "settings.hpp"
 
 STREAMS_SIM_THREAD_LOCAL uint3 streams_sim::thread_index;
 STREAMS_SIM_THREAD_LOCAL unsigned streams_sim::row_end;
@@ -94,6 +95,11 @@ void Grid::reset() {
   thread_ = threads_.data();
   warp_operations_ = {};
   row_operations = 0;
+  const bool may_batch = settings().runs_batches && batch::has_lane_functions() &&
+                         !launch_->is_cooperative && !launch_->is_programmatic;
+  next_attempt_ = may_batch ? 0 : UINT64_MAX;
+  pause_ = 0;
+  tries_rows_ = block_threads_ == block_extent.x;
   reached_ = {};
   primary_end_.reset();
   hints_ = {};
@@ -112,27 +118,6 @@ void Grid::work() {
   grid.launch_->kernel->code->run(grid.launch_->arguments->pointers());
 }
 
-[[gnu::always_inline]] inline void Grid::begin_thread() {
-  if (next_x_ == block_extent.x) {
-    next_x_ = 0;
-    if (++next_y_ == block_extent.y) {
-      next_y_ = 0;
-      ++next_z_;
-    }
-  }
-  Thread& thread = *thread_;
-  const unsigned x = next_x_++;
-  thread.rank = next_rank_++;
-  thread.index.x = thread_index.x = x;
-  thread.index.y = thread_index.y = next_y_;
-  thread.index.z = thread_index.z = next_z_;
-  thread.has_parked = false;
-  thread.clock.restart();
-  memory_.sites.set_sampling(memory_.sampler.turn_to(thread.rank));
-  // The sampler has to hear of each of its threads.
-  row_end = is_sampling ? 0 : std::min(block_extent.x, x + lanes - lane());
-}
-
 [[gnu::noinline]] void Grid::begin_block() {
   show_progress(*launch_, next_block_, volume_of(grid_extent));
   block_index = index_at(next_block_++, grid_extent);
@@ -145,20 +130,26 @@ void Grid::work() {
   begin_thread();
 }
 
-[[gnu::noinline]] void Grid::end_block() {
+[[gnu::noinline]] void Grid::end_blocks(std::uint64_t count) {
   GridWork& work = result_.work;
   std::uint64_t longest = 0;
   for (std::size_t warp = 0; warp * lanes < block_threads_; ++warp) {
     const std::uint64_t operations =
         std::exchange(warp_operations_[warp], 0) + launch_->kernel->code->operations;
-    ++work.warps;
-    work.operations += operations;
+    work.warps += count;
+    work.operations += count * operations;
     longest = std::max(longest, operations);
   }
-  work.slowest_operations += longest;
+  work.slowest_operations += count * longest;
   work.most_operations = std::max(work.most_operations, longest);
   result_.waits.longest_block = std::max(result_.waits.longest_block, block_wait_);
-  result_.waits.all_blocks += block_wait_;
+  result_.waits.all_blocks += std::exchange(block_wait_, {});
+}
+
+void Grid::go_to_next_block() {
+  end_blocks(1);
+  if (next_block_ == end_block_ || is_cooperative()) stop();
+  begin_block();
 }
 
 Turn Grid::begin_on_another_stack() {
@@ -190,10 +181,9 @@ Turn Grid::next_thread() {
     idle_stacks_.push_back(thread_);  // whoever wants this stack begins a thread first
     return resume_next();
   } else {
-    end_block();
-    if (next_block_ == end_block_ || is_cooperative()) stop();
-    begin_block();
+    go_to_next_block();
   }
+  if (parked_count_ == 0 && place_in_grid() >= next_attempt_) run_batches();
   return turn_between(thread_->context, thread_->context);
 }
 

@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "batch/planner.hpp"
 #include "fiber.hpp"
 #include "grid_memory.hpp"
 #include "library_work.hpp"
@@ -170,8 +171,16 @@ class Grid {
   void reset();
   void settle();
   void begin_block();
-  void end_block();
+  void end_blocks(std::uint64_t count);
+  void go_to_next_block();
   void begin_thread();
+  /// How many of the grid's threads come before the running one.
+  [[nodiscard]] std::uint64_t place_in_grid() const {
+    return ((next_block_ - 1) * block_threads_) + thread_->rank;
+  }
+  void run_batches();
+  [[nodiscard]] batch::Room room_for_batch() const;
+  void pass_batch(std::uint64_t threads, const batch::Counts& counts);
   Turn park();
   Turn begin_on_another_stack();
   Turn resume_next();
@@ -190,6 +199,10 @@ class Grid {
   void run_ahead();
 
   GridMemory memory_{*this};
+  batch::Planner planner_{memory_};
+  std::uint64_t next_attempt_ = 0;  ///< The first place in the grid at which to try a batch.
+  std::uint64_t pause_ = 0;         ///< In threads, after the latest attempt that failed.
+  bool tries_rows_ = false;         ///< See batch::Room.
   Fibers fibers_;
   const Launch* launch_ = nullptr;
   GridEnvironment environment_;
@@ -252,6 +265,27 @@ class GridCall {
 
   Grid& grid_;
 };
+
+[[gnu::always_inline]] inline void Grid::begin_thread() {
+  if (next_x_ == block_extent.x) {
+    next_x_ = 0;
+    if (++next_y_ == block_extent.y) {
+      next_y_ = 0;
+      ++next_z_;
+    }
+  }
+  Thread& thread = *thread_;
+  const unsigned x = next_x_++;
+  thread.rank = next_rank_++;
+  thread.index.x = thread_index.x = x;
+  thread.index.y = thread_index.y = next_y_;
+  thread.index.z = thread_index.z = next_z_;
+  thread.has_parked = false;
+  thread.clock.restart();
+  memory_.sites.set_sampling(memory_.sampler.turn_to(thread.rank));
+  // The sampler has to hear of each of its threads.
+  row_end = is_sampling ? 0 : std::min(block_extent.x, x + lanes - lane());
+}
 
 // Generated code moves along a row of threads by itself, until one of them calls the executor.
 inline void Grid::settle() {

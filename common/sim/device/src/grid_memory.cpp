@@ -115,6 +115,20 @@ std::optional<Region> GridMemory::own_region(const Touch& touch) const {
   return std::nullopt;
 }
 
+std::optional<Region> GridMemory::other_region(const Touch& touch) const {
+  Region global = region_of(visible_memory(touch.address));
+  global.may_be_unwritten = checks_written_ && arena_of(touch.address) == Arena::Device;
+  if (global.holds(touch.address, touch.bytes)) return global;
+  const auto constants = is_write(touch.mode) ? std::nullopt : constants_around(touch.address);
+  const Region of_library = region_of(constants.value_or(Window{}), Space::Private);
+  return of_library.holds(touch.address, touch.bytes) ? std::optional(of_library) : std::nullopt;
+}
+
+std::optional<Region> GridMemory::find(const Touch& touch) const {
+  const auto own = arena_of(touch.address) == Arena::None ? own_region(touch) : std::nullopt;
+  return own ? own : other_region(touch);
+}
+
 Region GridMemory::locate(const Touch& touch) {
   if (arena_of(touch.address) == Arena::None) {
     if (const auto own = own_region(touch)) {
@@ -126,20 +140,14 @@ Region GridMemory::locate(const Touch& touch) {
     }
   }
   grid_.catch_up();
-  Region global = region_of(visible_memory(touch.address));
-  if (global.holds(touch.address, touch.bytes)) {
+  if (const auto other = other_region(touch)) {
+    if (other->space == Space::Private) return *other;
     has_global_regions_ = true;
-    global.may_be_unwritten = checks_written_ && arena_of(touch.address) == Arena::Device;
     if (touch.address % touch.alignment != 0) {
       stop_at(touch, cudaErrorMisalignedAddress,
               "which is not a multiple of " + std::to_string(touch.alignment));
     }
-    return global;
-  }
-  if (const auto constants =
-          is_write(touch.mode) ? std::nullopt : constants_around(touch.address)) {
-    const Region of_library = region_of(*constants, Space::Private);
-    if (of_library.holds(touch.address, touch.bytes)) return of_library;
+    return *other;
   }
   // The compiler keeps a one-byte flag beside a static or shared variable that has a constructor.
   const bool is_static =

@@ -33,6 +33,9 @@ class GridMemory final : public Observer {
   /// The shared memory that blocks have touched so far.
   [[nodiscard]] const std::vector<Window>& shared_in_use() const { return shared_in_use_; }
 
+  /// The region that holds all of `touch`, if the grid may use it. Alignment is not checked.
+  [[nodiscard]] std::optional<Region> find(const Touch& touch) const;
+
   Region locate(const Touch& touch) override;
   void record(const Site& site, const Run& run, Stack stack) override;
   void sample(const Site& site, std::uintptr_t address) override;
@@ -45,6 +48,7 @@ class GridMemory final : public Observer {
 
  private:
   [[nodiscard]] std::optional<Region> own_region(const Touch& touch) const;
+  [[nodiscard]] std::optional<Region> other_region(const Touch& touch) const;
   [[nodiscard]] std::string explain_illegal(const Touch& touch) const;
   void mark_writes();
   /// Takes `why` over, since no destructor of the caller's will run.

@@ -25,6 +25,10 @@ class KernelArguments {
   [[nodiscard]] Window memory() const {
     return {reinterpret_cast<std::uintptr_t>(storage_.data()), storage_.size() * sizeof(Unit)};
   }
+  /// Where the pointers are.
+  [[nodiscard]] Window memory_of_pointers() const {
+    return {reinterpret_cast<std::uintptr_t>(pointers_.data()), pointers_.size() * sizeof(void*)};
+  }
 
  private:
   struct alignas(32) Unit {

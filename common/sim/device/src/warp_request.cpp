@@ -11,18 +11,6 @@ namespace {
 constexpr unsigned word_bytes = 4;
 constexpr unsigned banks = 32;
 
-Pieces with_repeats(const WarpRequest& request, std::uintptr_t bytes) {
-  const int shift = __builtin_ctzll(bytes);
-  Pieces all;
-  for (const std::uintptr_t address : request.addresses) {
-    if (address != 0) all.numbers[all.count++] = address >> shift;
-  }
-  if (!std::is_sorted(all.begin(), all.end())) {
-    std::sort(all.numbers.begin(), all.numbers.begin() + all.count);
-  }
-  return all;
-}
-
 }  // namespace
 
 std::uintptr_t WarpRequest::first() const {
@@ -30,39 +18,60 @@ std::uintptr_t WarpRequest::first() const {
                        [](std::uintptr_t address) { return address != 0; });
 }
 
-Pieces WarpRequest::pieces(std::uintptr_t bytes) const {
-  Pieces all = with_repeats(*this, bytes);
-  all.count = std::unique(all.numbers.data(), all.numbers.data() + all.count) - all.begin();
+Pieces WarpRequest::in_order() const {
+  Pieces all;
+  unsigned count = 0;
+  bool is_sorted = true;
+  std::uintptr_t last = 0;
+  for (const std::uintptr_t address : addresses) {
+    if (address == 0) continue;
+    all.numbers[count++] = address;
+    is_sorted = is_sorted && std::exchange(last, address) <= address;
+  }
+  if (!is_sorted) std::sort(all.numbers.begin(), all.numbers.begin() + count);
+  all.count = count;
   return all;
 }
 
-unsigned WarpRequest::bank_passes(unsigned bytes, bool shares) const {
-  const unsigned width = bytes > 8 ? 16 : (bytes > word_bytes ? 8 : word_bytes);
-  const unsigned groups = banks * word_bytes / width;
-  std::array<unsigned, banks> load{};
-  unsigned most = 0;
-  for (const std::uintptr_t piece : shares ? pieces(width) : with_repeats(*this, width)) {
-    most = std::max(most, ++load[piece % groups]);
+Pieces Pieces::grouped(std::uintptr_t size) const {
+  const int shift = __builtin_ctzll(size);
+  Pieces groups;
+  unsigned found = 0;
+  std::uintptr_t last = 0;
+  for (const std::uintptr_t number : *this) {
+    groups.numbers[found] = number >> shift;
+    found += std::exchange(last, number >> shift) != number >> shift ? 1 : 0;
+  }
+  groups.count = found;
+  return groups;
+}
+
+unsigned Pieces::bank_passes(unsigned bytes, bool shares) const {
+  const unsigned shift = bytes > 8 ? 4 : (bytes > word_bytes ? 3 : 2);
+  const unsigned groups = banks * word_bytes >> shift;
+  if (shares && (numbers[count - 1] >> shift) - (numbers[0] >> shift) < groups) return 1;
+  std::array<std::uint8_t, banks> load{};
+  std::uint8_t most = 0;
+  std::uintptr_t last = 0;
+  for (const std::uintptr_t address : *this) {
+    const bool is_shared = std::exchange(last, address >> shift) == address >> shift && shares;
+    if (!is_shared) most = std::max(most, ++load[last & (groups - 1)]);
   }
   return most;
 }
 
-unsigned WarpRequest::turns(std::uintptr_t bytes) const {
+unsigned Pieces::turns(std::uintptr_t bytes) const {
   unsigned sum = 0;
   unsigned most = 0;
   unsigned alike = 0;
   std::uintptr_t last = 0;
-  for (const std::uintptr_t address : with_repeats(*this, 1)) {
+  for (const std::uintptr_t address : *this) {
     if ((address ^ last) >= bytes) sum += std::exchange(most, 0);
     alike = address == last ? alike + 1 : 1;
     most = std::max(most, alike);
     last = address;
   }
   return sum + most;
-}
-
-unsigned WarpRequest::active() const {
-  return lanes - std::count(addresses.begin(), addresses.end(), 0);
 }
 
 bool WarpRequest::is_beside(const WarpRequest& other) const {

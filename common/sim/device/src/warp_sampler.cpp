@@ -81,11 +81,9 @@ std::size_t WarpSampler::find_instruction(const Site& site) {
   return index;
 }
 
-bool WarpSampler::note(const Site& site, std::uintptr_t address) {
-  if (site.mode == Mode::Update) return true;  // The second half of an atomic function.
-  const bool wants_more = --accesses_left_[rank_] > 0;
-  if (site.space == Space::Private) return wants_more;
-
+// The one that the running thread's access belongs to; null if it is left out.
+[[gnu::always_inline]] inline WarpSampler::Request* WarpSampler::request_for(const Site& site) {
+  if (site.space == Space::Private) return nullptr;
   const std::size_t instruction = find_instruction(site);
   Warp& warp = warps_[rank_ / lanes];
   if (instruction >= warp.series.size()) warp.series.resize(instruction + 1);
@@ -95,15 +93,30 @@ bool WarpSampler::note(const Site& site, std::uintptr_t address) {
     series.next.fill(static_cast<std::uint8_t>(series.requests.size()));
   }
   std::uint8_t& place = series.next[rank_ % lanes];
-  if (place == most_requests_per_series) return wants_more;
+  if (place == most_requests_per_series) return nullptr;
   if (place == series.requests.size()) {
     series.requests.push_back(warp.requests.size());
     warp.requests.push_back(
         {{}, instruction, phase_, rolled_rounds, site.highest - site.lowest + site.bytes});
   }
-  warp.requests[series.requests[place++]].lanes.addresses[rank_ % lanes] = address;
-  ++instructions_[instruction].sampled_accesses;
-  return wants_more;
+  return &warp.requests[series.requests[place++]];
+}
+
+bool WarpSampler::note(const Site& site, std::uintptr_t address) {
+  if (site.mode == Mode::Update) return true;  // The second half of an atomic function.
+  if (Request* const request = request_for(site)) {
+    request->lanes.addresses[rank_ % lanes] = address;
+    ++instructions_[request->instruction].sampled_accesses;
+  }
+  return --accesses_left_[rank_] > 0;
+}
+
+bool WarpSampler::note(const Site& site, const WarpRequest& asked, unsigned active) {
+  if (Request* const request = request_for(site)) {
+    request->lanes = asked;
+    instructions_[request->instruction].sampled_accesses += active;
+  }
+  return --accesses_left_[rank_] > 0;
 }
 
 void WarpSampler::note_atomic(const Site& site, std::uintptr_t address, Use use) {
@@ -154,7 +167,7 @@ void WarpSampler::price_shared(const Request& request, RoundTrips& trips) {
   Instruction& instruction = instructions_[request.instruction];
   Traffic& traffic = instruction.sampled;
   const unsigned passes =
-      request.lanes.bank_passes(instruction.bytes, instruction.use <= Use::Increment);
+      request.lanes.in_order().bank_passes(instruction.bytes, instruction.use <= Use::Increment);
   ++traffic.requests;
   traffic.passes += passes * (instruction.use == Use::FloatAtomic ? passes_per_float_atomic : 1);
   if (instruction.use != Use::Load) return trips.cut();
@@ -165,21 +178,24 @@ void WarpSampler::price_global(const Request& request, std::size_t warp, RoundTr
   Instruction& instruction = instructions_[request.instruction];
   Traffic& traffic = instruction.sampled;
   const WarpRequest& asked = request.lanes;
-  const bool is_uniform = asked.pieces(1).count == 1;
+  const Pieces addresses = asked.in_order();
+  const bool is_uniform = addresses.numbers[0] == addresses.numbers[addresses.count - 1];
   // That is how `__constant__` memory is used, which an instruction reads as it would a register.
   if (instruction.use == Use::Load && is_uniform && arena_of(asked.first()) == Arena::None) return;
-  const Pieces sectors = asked.pieces(sector_bytes);
-  const unsigned lines = asked.pieces(line_bytes).count;
+  const Pieces sectors = addresses.grouped(sector_bytes);
+  const unsigned lines = sectors.grouped(line_bytes / sector_bytes).count;
   ++traffic.requests;
-  traffic.passes += std::max<double>(asked.bank_passes(instruction.bytes), lines / lines_per_pass);
+  traffic.passes +=
+      std::max<double>(addresses.bank_passes(instruction.bytes), lines / lines_per_pass);
   if (instruction.use != Use::Load) {
     trips.cut();
-    const bool is_dense = sectors.count * sector_bytes <= asked.active() * instruction.bytes;
+    const bool is_dense = sectors.count * sector_bytes <= addresses.count * instruction.bytes;
     traffic.store_packets += sectors.count + (is_dense ? 0 : lines);
     if (instruction.use == Use::Store) return;
     instruction.is_uniform = instruction.is_uniform && is_uniform;
-    traffic.atomic_turns += asked.turns(sector_bytes);
-    if (instruction.use == Use::FloatAtomic) traffic.float_turns += asked.turns(~std::uintptr_t{0});
+    traffic.atomic_turns += addresses.turns(sector_bytes);
+    if (instruction.use == Use::FloatAtomic)
+      traffic.float_turns += addresses.turns(~std::uintptr_t{0});
     return;
   }
   bool leaves = false;

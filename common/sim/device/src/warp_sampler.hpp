@@ -9,6 +9,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory_resource>
 #include <unordered_map>
 #include <vector>
 
@@ -37,6 +38,10 @@ class WarpSampler {
   void rewind();
   /// The wave's next block begins.
   void begin_block();
+  /// So many blocks after the running one are not sampled.
+  [[nodiscard]] std::uint64_t blocks_before_sample() const { return next_sampled_block_ - block_; }
+  /// Some of those have run.
+  void pass_blocks(std::uint64_t blocks) { block_ += blocks; }
   /// Whether note() should hear of any thread of this block.
   [[nodiscard]] bool samples_block() const { return sampled_threads_ > 0; }
   /// This thread of the block runs from now on. Returns whether note() should hear of it.
@@ -48,6 +53,8 @@ class WarpSampler {
   void pass_barrier() { ++phase_; }
   /// An access of the running thread. Returns whether it wants to hear of more.
   bool note(const Site& site, std::uintptr_t address);
+  /// The same for a whole warp, which begins with that thread and runs to its end.
+  bool note(const Site& site, const WarpRequest& asked, unsigned active);
   /// The running thread's load at this site was the start of an atomic function.
   void note_atomic(const Site& site, std::uintptr_t address, Use use);
   /// A site of any thread is being closed.
@@ -90,6 +97,7 @@ class WarpSampler {
   };
 
   std::size_t find_instruction(const Site& site);
+  Request* request_for(const Site& site);
   void end_block();
   /// The largest part of all atomics that an aligned group of `width` sectors has.
   [[nodiscard]] double busiest_share(std::size_t width) const;
@@ -111,8 +119,9 @@ class WarpSampler {
   /// Atomics of the whole wave, by the low bits of their sector.
   std::array<std::uint32_t, 4096> atomics_{};
   std::vector<std::size_t> sectors_with_atomics_;
+  std::pmr::unsynchronized_pool_resource entries_;
   /// For each sector that the block has loaded, the last warp that did.
-  std::unordered_map<std::uintptr_t, std::size_t> loaded_;
+  std::pmr::unordered_map<std::uintptr_t, std::size_t> loaded_{&entries_};
 };
 
 }  // namespace streams::sim::executor

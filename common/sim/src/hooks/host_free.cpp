@@ -50,8 +50,6 @@ namespace {
   fatal("free and delete cannot free " + fault.detail);
 }
 
-auto* system_free() { return STREAMS_SYSTEM(free); }
-
 }  // namespace
 
 // Finds the C library's `free` now: `dlsym` would call `free` itself if it had failed before.

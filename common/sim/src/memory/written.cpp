@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "memory/arena.hpp"
@@ -57,17 +58,49 @@ std::uintptr_t find_bit(std::uintptr_t begin, std::uintptr_t end) {
   return end;
 }
 
+/// Stretches that were lately found to be written, to spare reading and setting their bits again.
+std::array<Window, 16> known_written;
+
+bool is_known_written(Window bytes) {
+  return std::any_of(known_written.begin(), known_written.end(), [&](const Window& known) {
+    return bytes.begin >= known.begin && bytes.begin + bytes.bytes <= known.begin + known.bytes;
+  });
+}
+
+bool touch(const Window& a, const Window& b) {
+  return a.begin <= b.begin + b.bytes && b.begin <= a.begin + a.bytes;
+}
+
+void remember_written(Window bytes) {
+  static std::size_t oldest = 0;
+  Window* place = nullptr;
+  for (Window& known : known_written) {
+    if (!touch(known, bytes)) continue;
+    const std::uintptr_t end = std::max(known.begin + known.bytes, bytes.begin + bytes.bytes);
+    bytes.begin = std::min(known.begin, bytes.begin);
+    bytes.bytes = end - bytes.begin;
+    place = &(known = {});
+  }
+  *(place != nullptr ? place : &known_written[oldest++ % known_written.size()]) = bytes;
+}
+
 }  // namespace
 
 [[gnu::flatten]] void mark_written(const Run& run) {
+  constexpr std::size_t long_run = 1024;
   if (!is_tracked(run.begin)) return;
+  if (run.bytes * run.count >= long_run && is_known_written(run.hull())) return;
   for (std::size_t i = 0; i < run.count; ++i) {
     set_bits<true>(run.begin + (i * run.step), run.begin + (i * run.step) + run.bytes);
   }
 }
 
 void mark_unwritten(Window bytes) {
-  if (is_tracked(bytes.begin)) set_bits<false>(bytes.begin, bytes.begin + bytes.bytes);
+  if (!is_tracked(bytes.begin)) return;
+  set_bits<false>(bytes.begin, bytes.begin + bytes.bytes);
+  for (Window& known : known_written) {
+    if (touch(known, bytes)) known = {};
+  }
 }
 
 void copy_written(std::uintptr_t to, Window from) {
@@ -86,6 +119,17 @@ std::optional<std::uintptr_t> first_unwritten(Window bytes) {
   const std::uintptr_t end = bytes.begin + bytes.bytes;
   const std::uintptr_t first = is_tracked(bytes.begin) ? find_bit<false>(bytes.begin, end) : end;
   return first == end ? std::nullopt : std::optional(first);
+}
+
+bool is_all_written(Window bytes) {
+  constexpr std::uintptr_t look_ahead = 4096;
+  if (is_known_written(bytes) || !is_tracked(bytes.begin)) return true;
+  const std::uintptr_t end = bytes.begin + bytes.bytes;
+  const std::uintptr_t written_end =
+      find_bit<false>(bytes.begin, is_tracked(end + look_ahead) ? end + look_ahead : end);
+  if (written_end < end) return false;
+  remember_written({bytes.begin, written_end - bytes.begin});
+  return true;
 }
 
 bool is_all_unwritten(Window bytes) {

@@ -22,6 +22,9 @@ void copy_written(std::uintptr_t to, Window from);
 /// The first of these bytes that nothing has written.
 [[nodiscard]] std::optional<std::uintptr_t> first_unwritten(Window bytes);
 
+/// Whether all of these bytes are written. Asking again, or about their neighbours, is quick.
+[[nodiscard]] bool is_all_written(Window bytes);
+
 /// Whether nothing has written any of these bytes.
 [[nodiscard]] bool is_all_unwritten(Window bytes);
 

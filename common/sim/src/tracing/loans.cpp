@@ -152,7 +152,7 @@ void settle_loans() {
     if (all.is_lent(block)) {
       keep_for_ever(block);
     } else {
-      STREAMS_SYSTEM(free)(reinterpret_cast<void*>(block.begin));
+      system_free()(reinterpret_cast<void*>(block.begin));
     }
   }
   all.held_bytes = 0;

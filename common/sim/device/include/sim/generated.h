@@ -101,6 +101,13 @@ extern STREAMS_SIM_THREAD_LOCAL unsigned long long row_operations;
 /// Ends the running thread and begins another. After the last, it does not return.
 Turn next_thread() noexcept;
 
+/// An instruction that does nothing, at which device/src/batch stops reading a kernel's code.
+[[gnu::always_inline]] inline void mark_end_of_thread() {
+#if defined(__x86_64__)
+  __asm__ volatile(".byte 0x36; nop");
+#endif
+}
+
 /// An object whose copy constructor or destructor does something. A GPU runs neither for a
 /// kernel's parameter: each thread gets its bytes.
 template <class T>
@@ -143,6 +150,7 @@ template <class Kernel, class... Parameter>
       __asm__("" : "+r"(thread));  // the optimizer must not see that the two types differ
       thread(Kept<Parameter>(arguments)...);
     }
+    mark_end_of_thread();
     if (__builtin_expect(++x < row_end, 1)) {
       if (counted_operations > row_operations) row_operations = counted_operations;
       counted_operations = 0;
