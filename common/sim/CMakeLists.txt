@@ -21,10 +21,10 @@ foreach(file IN ITEMS toolchain.cmake nvcc.in)
   configure_file(cmake/${file} "${PROJECT_BINARY_DIR}/lib/streamscope/${file}" COPYONLY)
 endforeach()
 
-# Two translation units of about equal size, which two cores compile soonest.
+# Three translation units: two cores compile the first in the time of the other two.
 file(GLOB host_sources CONFIGURE_DEPENDS src/*.cpp src/host/*.cpp src/hooks/*.cpp src/tracing/*.cpp device/src/*.cpp)
-file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp src/gpu/*.cpp src/memory/*.cpp)
-file(GLOB batch_sources CONFIGURE_DEPENDS device/src/batch/*.cpp)
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp src/gpu/*.cpp)
+file(GLOB batch_sources CONFIGURE_DEPENDS device/src/batch/*.cpp src/memory/*.cpp)
 foreach(group IN ITEMS host api batch)
   set_source_files_properties(${${group}_sources} PROPERTIES UNITY_GROUP ${group})
 endforeach()
@@ -44,6 +44,9 @@ target_include_directories(streams_sim PRIVATE device/include src)
 # The simulator's compiler adds the staged headers itself, as system headers that it leaves alone.
 set_target_properties(streams_sim PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "")
 target_compile_options(streams_sim PRIVATE $<$<NOT:$<BOOL:${STREAMS_SANITIZE}>>:-O2>)
+# Little of a run's time goes to this unit, and so it compiles a quarter sooner.
+set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/streams_sim.dir/Unity/unity_api_cxx.cxx"
+                            PROPERTIES COMPILE_OPTIONS -O1)
 # Otherwise no function of position-independent code is inlined into another.
 target_compile_options(streams_sim PRIVATE -fno-semantic-interposition)
 # A wide load of fields that were just stored one by one stalls the processor.

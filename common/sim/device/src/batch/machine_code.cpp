@@ -188,6 +188,8 @@ class Decoder {
         return computing(Operator::And, bytes, {}, accumulator, take_constant(bytes));
       case 0xc3:
         return {Action::Return};
+      case 0xc9:
+        return moving(Action::Leave, 8, in_register(rbp), in_register(rbp));
       case 0xe8:
         return moving(Action::Call, 8, {}, take_target(4));
       case 0xe9:

@@ -14,6 +14,7 @@ inline constexpr std::uint8_t rax = 0;
 inline constexpr std::uint8_t rcx = 1;
 inline constexpr std::uint8_t rdx = 2;
 inline constexpr std::uint8_t rsp = 4;
+inline constexpr std::uint8_t rbp = 5;
 inline constexpr std::uint8_t rsi = 6;
 inline constexpr std::uint8_t rdi = 7;
 inline constexpr std::uint8_t xmm0 = 16;
@@ -50,6 +51,7 @@ enum class Action : std::uint8_t {
   CompareFloats,
   Push,
   Pop,
+  Leave,
   Call,
   Jump,
   Return,

@@ -240,6 +240,9 @@ void Planner::announce(const Instruction& instruction) {
       return compare_floats(instruction);
     case Action::Push:
       return push(read(from, bytes));
+    case Action::Leave:
+      registers_[rsp] = read(from, bytes);
+      [[fallthrough]];
     case Action::Pop:
       return write(to, pop());
     case Action::Set:
