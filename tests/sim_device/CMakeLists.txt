@@ -71,7 +71,7 @@ endfunction()
 foreach(case IN ITEMS random_kernels independent_threads threads_that_depend_on_their_order unwritten_read)
   batch_case(${case})
 endforeach()
-batch_case(past_the_end MATCHES "thread .25,0,0. of block .60,0,0.*offset 65536")
+batch_case(past_the_end MATCHES "thread .25,0,0. of block .124,0,0.*offset 131072")
 batch_case(before_the_start MATCHES "thread .16,0,0. of block .39,0,0.*offset -4")
 batch_case(division_by_zero MATCHES "thread .15,0,0. of block .39,0,0. divided")
 

@@ -28,7 +28,7 @@ namespace {
 
 namespace batch = streams::sim::executor::batch;
 
-constexpr int count = 1 << 14;
+constexpr int count = 1 << 15;
 constexpr std::size_t array_bytes = count * sizeof(float4);
 
 struct Arrays {
@@ -42,7 +42,7 @@ Arrays draw_arrays() {
   std::mt19937 random(1);
   std::vector<std::uint32_t> words(array_bytes / sizeof(std::uint32_t));
   for (std::uint32_t& word : words) word = random() >> (random() % 2 == 0 ? 0 : random() % 32);
-  Arrays arrays{nullptr, nullptr, 1024};
+  Arrays arrays{nullptr, nullptr, 4096};
   for (void** array : {&arrays.in, &arrays.out}) {
     REQUIRE(cudaMalloc(array, array_bytes) == cudaSuccess);
     REQUIRE(cudaMemcpy(*array, words.data(), array_bytes, cudaMemcpyHostToDevice) == cudaSuccess);
@@ -169,7 +169,7 @@ void launch_made_up(std::integer_sequence<unsigned, Seed...> /*seeds*/) {
 
 void random_kernels() {
   launch_made_up(std::make_integer_sequence<unsigned, RANDOM_KERNELS>());
-  require_batches(batch::threads_run, std::uint64_t{RANDOM_KERNELS} * count);
+  require_batches(batch::threads_run, std::uint64_t{RANDOM_KERNELS} * count / 2);
 }
 
 // ---- Kernels as people write them
@@ -204,7 +204,7 @@ void independent_threads() {
   };
   check([=] __device__(int i) { out[i] = (2 * in[i]) + out[i]; });
   check([=] __device__(int i) { out[count - 1 - i] = in[3 * i]; });
-  check([=] __device__(int i) { out[(i % width * 16) + (i / width)] = in[i]; });
+  check([=] __device__(int i) { out[(i % width * 8) + (i / width)] = in[i]; });
   check([=] __device__(int i) { points[i].x = points[i].y * points[i].w; });
   check([=] __device__(int i) { points[i] = reinterpret_cast<const float4*>(in)[i]; });
   check([=] __device__(int i) {

@@ -201,7 +201,7 @@ class Grid {
   GridMemory memory_{*this};
   batch::Planner planner_{memory_};
   std::uint64_t next_attempt_ = 0;  ///< The first place in the grid at which to try a batch.
-  std::uint64_t pause_ = 0;         ///< In threads, after the latest attempt that failed.
+  std::uint64_t pause_ = 0;         ///< In threads, since the latest attempt.
   bool tries_rows_ = false;         ///< See batch::Room.
   Fibers fibers_;
   const Launch* launch_ = nullptr;

@@ -54,30 +54,30 @@ void Grid::pass_batch(std::uint64_t threads, const batch::Counts& counts) {
   begin_thread();
 }
 
-// A kernel that gives no batches pays for a few attempts in each wave.
+// The pause doubles after each attempt that did not pay, so a wave makes only a few of those.
 [[gnu::noinline]] void Grid::run_batches() {
   constexpr std::uint64_t pause_after_refusal = 1024;
   // Where threads begin to differ, as at the edge of a matrix, the next one mostly differs again.
   constexpr std::uint64_t pause_at_edge = 2;
-  for (bool is_first = true;; is_first = false) {
+  for (bool is_first = true; place_in_grid() >= next_attempt_; is_first = false) {
     const batch::Room room = room_for_batch();
-    if (batch::threads_in(room.extent) < batch::fewest_threads) return;
+    const bool is_sampled = is_sampling;  // Such threads take many times as long by themselves.
+    if (batch::threads_in(room.extent) < (is_sampled ? lanes : batch::fewest_threads)) return;
     if (is_first) planner_.begin(*launch_);
     const bool has_run = planner_.run(room);
     const std::uint64_t threads = batch::threads_in(planner_.extent());
     if (planner_.has_stayed_in_block()) tries_rows_ = false;
-    if (!has_run) {
-      const bool is_too_small = is_sampling || threads < batch::fewest_threads;
-      pause_ = std::max(2 * pause_, is_too_small ? threads : pause_after_refusal);
-      next_attempt_ = place_in_grid() + pause_;
-      return;
+    if (has_run) pass_batch(threads, planner_.counts());
+
+    if (has_run && threads >= 2 * batch::fewest_threads) {
+      pause_ = tries_rows_ && threads < room.extent[0] ? pause_at_edge : 0;
+    } else if (has_run && is_sampled) {
+      continue;
+    } else {
+      const bool is_refused = !has_run && !is_sampled && threads >= batch::fewest_threads;
+      pause_ = std::max(2 * pause_, is_refused ? pause_after_refusal : (has_run ? 1 : threads));
     }
-    if (threads >= 2 * batch::fewest_threads) pause_ = 0;
-    pass_batch(threads, planner_.counts());
-    if (tries_rows_ && threads < room.extent[0]) {
-      next_attempt_ = place_in_grid() + pause_at_edge;
-      return;
-    }
+    next_attempt_ = place_in_grid() + pause_;
   }
 }
 

@@ -14,8 +14,8 @@
 namespace streams::sim::executor::batch {
 namespace {
 
-/// Every store is compared with every other access.
-constexpr std::size_t most_stores = 1024;
+/// Each store is compared with every other access, which takes as long as running so many threads.
+constexpr std::size_t threads_per_store = 16;
 
 std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
@@ -209,7 +209,7 @@ void Accesses::store(const Value& address, const Value& value) {
     return;
   }
   // Memory outside the arenas may be read-only.
-  if (arena_of(address.base) == Arena::None || stores_.size() == most_stores ||
+  if (arena_of(address.base) == Arena::None || stores_.size() * threads_per_store > threads_in(arithmetic_.extent()) ||
       region_for(address, {0, value.bytes, Mode::Write}) == nullptr) {
     return arithmetic_.refuse();
   }

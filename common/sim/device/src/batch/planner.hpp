@@ -17,8 +17,8 @@
 
 namespace streams::sim::executor::batch {
 
-/// Planning takes as long as running about so many threads.
-inline constexpr std::uint64_t fewest_threads = 128;
+/// Planning takes as long as running about so many threads of a long kernel.
+inline constexpr std::uint64_t fewest_threads = 256;
 
 /// How many threads have run in batches. Nothing else shows that, so tests read it.
 extern std::uint64_t threads_run;
