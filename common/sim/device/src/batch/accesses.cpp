@@ -209,7 +209,8 @@ void Accesses::store(const Value& address, const Value& value) {
     return;
   }
   // Memory outside the arenas may be read-only.
-  if (arena_of(address.base) == Arena::None || stores_.size() * threads_per_store > threads_in(arithmetic_.extent()) ||
+  if (arena_of(address.base) == Arena::None ||
+      stores_.size() * threads_per_store > threads_in(arithmetic_.extent()) ||
       region_for(address, {0, value.bytes, Mode::Write}) == nullptr) {
     return arithmetic_.refuse();
   }
