@@ -62,7 +62,7 @@ void teach(lab::Lesson& lesson) {
   lesson.claim("pinned memory beats pageable memory",
                lab::faster(serial, naive, 1.1).needs(lab::Need::fast_link));
   lesson.claim("20 streams beat one",
-               lab::faster(overlapped, serial, 1.1).needs(lab::Need::overlapping_copies));
+               lab::faster(overlapped, serial, 1.1).needs(lab::Need::two_way_link));
   CUDA_CHECK(cudaFreeHost(memory));
 }
 

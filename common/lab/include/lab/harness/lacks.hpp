@@ -94,17 +94,13 @@ inline std::optional<std::string> lack_of(Need need) {
     case Need::two_copy_engines:
       return unless(attribute(cudaDevAttrAsyncEngineCount) >= 2,
                     "this GPU has one copy engine, so uploads and downloads take turns");
-    case Need::overlapping_copies:
     case Need::two_way_link: {
       if (auto lack = lack_of(Need::two_copy_engines)) return lack;
       static const double slowdown = two_way_slowdown();
-      // With two parts up and one down, overlap gains at most 3 / (1 + slowdown), less its ends.
-      constexpr double gains_a_tenth = 1.6;
       constexpr double hides_most_of_a_download = 1.3;
-      return unless(
-          slowdown <= (need == Need::two_way_link ? hides_most_of_a_download : gains_a_tenth),
-          "on this link an upload takes " + fixed(slowdown) +
-              "x as long beside a download, so there is little to gain by hiding one");
+      return unless(slowdown <= hides_most_of_a_download,
+                    "on this link an upload takes " + fixed(slowdown) +
+                        "x as long beside a download, so there is little to gain by hiding one");
     }
     case Need::own_memory:
       return unless(attribute(cudaDevAttrIntegrated) == 0,
