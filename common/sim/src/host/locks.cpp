@@ -47,7 +47,9 @@ int release_lock(const void* lock, std::size_t threads_to_wake, Unlock unlock) {
   scheduler().catch_up();
   note_release(lock);
   forget_holder(lock);
-  scheduler().unpark(lock, wake_delay(), threads_to_wake);
+  const std::size_t woken = scheduler().unpark(lock, wake_delay(), threads_to_wake);
+  // The system wakes them one by one, on the caller's time.
+  if (woken > 1) add_busy_time(ticks(machine().host.thread_wake * (woken - 1)));
   return unlock();
 }
 
