@@ -204,6 +204,8 @@ void independent_threads() {
   };
   check([=] __device__(int i) { out[i] = (2 * in[i]) + out[i]; });
   check([=] __device__(int i) { out[count - 1 - i] = in[3 * i]; });
+  check([=] __device__(int i) { out[i] = fminf(0 * in[i], 0 * in[i + 1]); });
+  check([=] __device__(int i) { out[i] = fmaxf(0 * in[i], 0 * in[i + 1]); });
   check([=] __device__(int i) { out[(i % width * 8) + (i / width)] = in[i]; });
   check([=] __device__(int i) { points[i].x = points[i].y * points[i].w; });
   check([=] __device__(int i) { points[i] = reinterpret_cast<const float4*>(in)[i]; });

@@ -33,6 +33,13 @@ T of_one(T value, T /*same*/) {
   return Function(value);
 }
 
+/// A compiler that sees `fmin` or `fmax` may swap the operands, which decides a zero's sign.
+template <class T, T (*Function)(T, T)>
+T in_order(T left, T right) {
+  T (*const volatile unknown)(T, T) = Function;
+  return unknown(left, right);
+}
+
 std::uint64_t product(std::uint64_t a, std::uint64_t b) { return a * b; }
 std::int64_t shifted(std::int64_t value, std::int64_t bits) { return value >> (bits & 63); }
 
@@ -86,7 +93,7 @@ KnownMath known() {
 template <class T, T (*Function)(T, T)>
 KnownMath known() {
   return {reinterpret_cast<std::uintptr_t>(Function),
-          {one_by_one<T, T, Function>, sizeof(T), true}};
+          {one_by_one<T, T, in_order<T, Function>>, sizeof(T), true}};
 }
 
 }  // namespace
