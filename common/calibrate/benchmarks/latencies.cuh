@@ -98,9 +98,7 @@ inline void measure_latencies(const Bench& bench, double upload_speed) {
   // and three quarters of that count as the kernel's; every other delay is what is left of its sum.
   constexpr int nodes = 500;
   const KernelChain graph(stream, nodes);
-  const Seconds graph_step = bench.per_step(
-                                 stream, [&] { graph.launch(stream); }, 4) /
-                             nodes;
+  const Seconds graph_step = bench.per_step(stream, [&] { graph.launch(stream); }, 4) / nodes;
   const Seconds overhead = print_time("kernel.overhead", graph_step * 0.75);
   print_time("latency.graph_edge", graph_step - overhead);
   measure_conditions(bench, stream);

@@ -184,17 +184,15 @@ cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
                                      const cudaGraphNode_t* to, const cudaGraphEdgeData* edges,
                                      size_t count) {
-  return api(__func__, [&](Call& call) {
-    change_edges(call, graph, {from, count, edges}, to, true);
-  });
+  return api(__func__,
+             [&](Call& call) { change_edges(call, graph, {from, count, edges}, to, true); });
 }
 
 cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
                                         const cudaGraphNode_t* to, const cudaGraphEdgeData* edges,
                                         size_t count) {
-  return api(__func__, [&](Call& call) {
-    change_edges(call, graph, {from, count, edges}, to, false);
-  });
+  return api(__func__,
+             [&](Call& call) { change_edges(call, graph, {from, count, edges}, to, false); });
 }
 
 }  // extern "C"
