@@ -84,6 +84,7 @@ call.pool_trim = 170 us
 call.graph_launch = 14 us
 call.capture = 2.1 us
 call.graph_instantiate = 5 us
+call.graph_spill = 2 us
 call.graph_upload = 4 us
 call.graph_discard = 600 ns
 call.graph_destroy = 1.4 us

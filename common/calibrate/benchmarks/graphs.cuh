@@ -146,32 +146,42 @@ inline void measure_conditions([[maybe_unused]] const Bench& bench,
 
 /// Prints the cost of launching a graph, and for each node that of making and destroying it.
 inline void measure_graphs(const Bench& bench) {
-  constexpr int nodes = 1024;
+  constexpr int cached = 256;  // As profile::cached_graph_nodes.
+  constexpr int large = 1024;
   const lab::Stream owner(cudaStreamNonBlocking);
   cudaStream_t stream = owner.get();
   const auto run = [&](const KernelChain& chain) {
     return host_time([&] { chain.launch(stream), drain(); });
   };
   const auto print_per_node = [&](const char* key, auto stage) {
-    print_time(key, bench.median(stage) / nodes);
+    print_time(key, bench.median(stage) / cached);
   };
 
-  const KernelChain graph(stream, nodes);
+  const KernelChain graph(stream, cached);
   print_time("call.graph_launch", bench.per_call([&] { graph.launch(stream); }, 1));
-  print_per_node("call.capture", [&] { return KernelChain(stream, nodes).capture(); });
+  print_per_node("call.capture", [&] { return KernelChain(stream, cached).capture(); });
   print_per_node("call.graph_instantiate",
-                 [&] { return KernelChain(stream, nodes).instantiation(); });
-  print_per_node("call.graph_upload", [&] { return run(KernelChain(stream, nodes)) - run(graph); });
-  print_per_node("call.graph_discard", [&] { return KernelChain(stream, nodes).discarding(); });
+                 [&] { return KernelChain(stream, cached).instantiation(); });
+  print_per_node("call.graph_upload",
+                 [&] { return run(KernelChain(stream, cached)) - run(graph); });
+  print_per_node("call.graph_discard", [&] { return KernelChain(stream, cached).discarding(); });
   // What is left of a whole life is the destruction of the executable.
   print_per_node("call.graph_destroy", [&] {
     Seconds known{};
     const Seconds life = host_time([&] {
-      const KernelChain chain(stream, nodes);
+      const KernelChain chain(stream, cached);
       known = chain.capture() + chain.instantiation() + chain.discarding() + run(chain);
     });
     return life - known;
   });
+  // The time of a whole life, less that of running the graph, for each node.
+  const auto life_per_node = [&](int nodes) {
+    const KernelChain old(stream, nodes);
+    const Seconds life = bench.until_done([&] { run(KernelChain(stream, nodes)); });
+    return (life - bench.until_done([&] { old.launch(stream); })) / nodes;
+  };
+  print_time("call.graph_spill",
+             (life_per_node(large) - life_per_node(cached)) * large / (large - cached));
   measure_updates(bench, stream);
 }
 

@@ -93,6 +93,7 @@ call.pool_trim = 50 us                        # added to a sync at which the poo
 call.graph_launch = 8 us
 call.capture = 1 us                           # in place of the call that is captured
 call.graph_instantiate = 3 us                 # for each node
+call.graph_spill = 0 ns                       # more, for each node past the 256th
 call.graph_upload = 1 us                      # for each node, at the first launch
 call.graph_discard = 300 ns                   # for each node of cudaGraphDestroy
 call.graph_destroy = 300 ns                   # for each node of cudaGraphExecDestroy

@@ -93,6 +93,7 @@ call.pool_trim = 53.588 us                    # added to a sync at which the poo
 call.graph_launch = 2.781 us
 call.capture = 446.4 ns                       # in place of the call that is captured
 call.graph_instantiate = 920.8 ns             # for each node
+call.graph_spill = 0 ns                       # more, for each node past the 256th
 call.graph_upload = 679 ns                    # for each node, at the first launch
 call.graph_discard = 238.3 ns                 # for each node of cudaGraphDestroy
 call.graph_destroy = 238.3 ns                 # for each node of cudaGraphExecDestroy

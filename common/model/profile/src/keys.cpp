@@ -96,6 +96,7 @@ std::vector<Key> host_keys(Profile& p) {
       {"call.graph_launch", &p.call.graph_launch},
       {"call.capture", &p.call.capture},
       {"call.graph_instantiate", &p.call.graph_instantiate},
+      {"call.graph_spill", &p.call.graph_spill},
       {"call.graph_upload", &p.call.graph_upload},
       {"call.graph_discard", &p.call.graph_discard},
       {"call.graph_destroy", &p.call.graph_destroy},

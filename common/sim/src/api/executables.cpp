@@ -36,7 +36,8 @@ void instantiate(Call& call, cudaGraphExec_t& result, cudaGraph_t handle,
   executable.graph = clone_graph(graph).handle;
   declare_version(executable);
   result = graph.executable = context().executables.add(std::move(executable));
-  call.pay(machine().call.graph_instantiate * graph.size());
+  const std::size_t spilled = graph.size() - std::min(graph.size(), profile::cached_graph_nodes);
+  call.pay(machine().call.graph_instantiate * graph.size() + machine().call.graph_spill * spilled);
 }
 
 /// What it takes to send the graph to the device; nothing after the first time.

@@ -111,6 +111,9 @@ struct Transfers {
   Bandwidth peer_staged;        ///< Between two devices, through the host.
 };
 
+/// The nodes of a graph that stay in a core's cache while it is made.
+inline constexpr std::size_t cached_graph_nodes = 256;
+
 /// Managed memory.
 struct Managed {
   Size page;                   ///< The unit that migrates.
@@ -142,6 +145,7 @@ struct Calls {
   Duration graph_launch{};
   Duration capture{};            ///< In place of the call that is captured.
   Duration graph_instantiate{};  ///< For each node.
+  Duration graph_spill{};        ///< Added for each node past `cached_graph_nodes`.
   Duration graph_upload{};       ///< For each node, at the first launch.
   Duration graph_discard{};      ///< For each node of `cudaGraphDestroy`.
   Duration graph_destroy{};      ///< For each node of `cudaGraphExecDestroy`.
