@@ -28,7 +28,7 @@ namespace streams::course {
 [[nodiscard]] std::vector<render::Timeline> timelines_of(const LessonTrace& recorded);
 
 /// A stored trace is at most this long, so that a whole set of results stays under 2 MB.
-inline constexpr std::size_t stored_trace_bytes = std::size_t{160} << 10U;
+inline constexpr std::size_t stored_trace_bytes = std::size_t{112} << 10U;
 
 /// Stores a lesson's run: its JSON file, the `output` that it printed, its timelines and its trace.
 /// @return the variants that were left out of the trace because they made it too long.
