@@ -46,8 +46,7 @@ namespace pipeline {
 struct Options {
   /// The most device memory that it holds, in bytes. The data may be any amount larger.
   std::size_t device_budget = std::size_t{256} << 20;
-  /// Threads that copy pageable arrays, counting the caller. 0 means one for each core but one, up
-  /// to 15.
+  /// Threads that copy pageable arrays, counting the caller. 0 means one for each core, up to 16.
   unsigned staging_threads = 0;
   /// Whether kernels may be given pinned host arrays directly, where that proves faster.
   bool allow_zero_copy = true;
@@ -278,7 +277,7 @@ class Pipeline {
     if (!staging_) {
       cpu_set_t cores[8] = {};  // Those that this process may use, not all that the machine has.
       sched_getaffinity(0, sizeof cores, cores);
-      const unsigned automatic = std::clamp(CPU_COUNT_S(sizeof cores, cores), 2, 16) - 1;
+      const unsigned automatic = std::clamp(CPU_COUNT_S(sizeof cores, cores), 1, 16);
       staging_ = std::make_unique<detail::Staging>(
           options_.staging_threads == 0 ? automatic : options_.staging_threads);
     }

@@ -55,7 +55,7 @@ class Staging {
   [[nodiscard]] std::size_t pinned_bytes() const { return ring_.capacity(); }
 
  private:
-  static constexpr std::size_t issue_lag = 2;
+  static constexpr std::size_t issue_lag = 3;
   static constexpr std::size_t empty_lag = device_slots - 1;
   static constexpr std::size_t slots = 8;
   static_assert(slots > issue_lag + empty_lag, "a slot must be emptied before it is filled again");
