@@ -101,6 +101,7 @@ call.free_pinned = 7 GB/s
 
 host.cores = 6
 host.copy_bandwidth = 10 GB/s
+host.cached_bandwidth = 23 GB/s
 host.copy_latency = 150 ns
 host.memory_bandwidth = 28 GB/s
 host.clock_read = 55 ns

@@ -78,6 +78,19 @@ CASE(host_work_takes_time_in_proportion) {
                on_threads(4, [&](int i) { std::memset(data.data() + (i * ints), 0, megabyte); }));
 }
 
+CASE(a_copy_is_quicker_while_its_source_is_cached) {
+  const std::vector<char> from(14 * megabyte);
+  std::vector<char> to(from.size());
+  const auto copy = [&](std::size_t first, std::size_t megabytes) {
+    std::memcpy(to.data(), &from[first * megabyte], megabytes * megabyte);
+  };
+  EXPECT_TAKES(1, copy(0, 1));
+  EXPECT_TAKES(0.5, copy(0, 1));
+  EXPECT_TAKES(13, copy(1, 13));
+  EXPECT_TAKES(13, copy(1, 13));
+  EXPECT_TAKES(1, copy(0, 1));
+}
+
 CASE(streaming_stores_cost_what_a_copy_does) {
 #ifdef __SSE2__
   int* data = new_pinned(ints);

@@ -107,6 +107,7 @@ call.free_pinned = 60 GB/s
 host.cores = 6
 host.access_time = 1 ns
 host.copy_bandwidth = 1 GB/s
+host.cached_bandwidth = 2 GB/s
 host.copy_latency = 0 ns
 host.memory_bandwidth = 2 GB/s
 host.poll_time = 5 ns

@@ -2,6 +2,8 @@
 /// The `call` keys of graphs: what each stage in a graph's life costs.
 #pragma once
 
+#include <array>
+
 #include "measuring.cuh"
 
 namespace streams::calibrate {
@@ -81,8 +83,12 @@ inline void measure_updates(const Bench& bench, cudaStream_t stream) {
   cudaKernelNodeParams launch{};
   CUDA_CHECK(cudaGraphGetRootNodes(graph, &node, &count));
   CUDA_CHECK(cudaGraphKernelNodeGetParams(node, &launch));
+  void* pointer = nullptr;
+  std::array<void*, 4> arguments{static_cast<void*>(&pointer), static_cast<void*>(&pointer),
+                                 static_cast<void*>(&pointer), &count};
+  launch.kernelParams = arguments.data();
   print_time("call.graph_set_node", after_launch([&] {
-               launch.blockDim.x ^= 2U;
+               ++count;  // A new argument is the usual change.
                CUDA_CHECK(cudaGraphExecKernelNodeSetParams(executable, node, &launch));
              }));
   CUDA_CHECK(cudaGraphExecDestroy(executable));

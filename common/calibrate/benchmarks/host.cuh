@@ -58,6 +58,9 @@ inline void measure_host_memory(const Bench& bench, std::size_t cores) {
   };
   const double speed = print_speed("host.copy_bandwidth", bytes, copy_on(1, link_bytes / 2));
   print_time("host.copy_latency", gathering_time(bench, to) - Seconds(kibibyte / speed));
+  constexpr std::size_t cached = 4 * mebibyte;  // Too much for a core's own cache.
+  print_speed("host.cached_bandwidth", cached,
+              bench.per_call([&] { std::memcpy(to.data(), from.data(), cached); }, 2));
   print_speed("host.memory_bandwidth", bytes, copy_on(cores, 2 * mebibyte));
 }
 

@@ -111,6 +111,7 @@ call.free_pinned = 10 GB/s                    # cudaFreeHost
 host.cores = 16
 host.access_time = 0.3 ns                     # each load or store of plain host code
 host.copy_bandwidth = 7 GB/s                  # memcpy and memset, on one thread
+host.cached_bandwidth = 13 GB/s               # a large memcpy of what was just copied
 host.copy_latency = 56 ns                     # added to a memcpy of 256 bytes or more
 host.memory_bandwidth = 52 GB/s               # the same, on all threads together
 host.poll_time = 5 ns                         # each volatile or atomic access

@@ -113,6 +113,7 @@ std::vector<Key> host_keys(Profile& p) {
       {"host.cores", Count{&p.host.cores, 1, 1024}},
       {"host.access_time", &p.host.access_time},
       {"host.copy_bandwidth", &p.host.copy_bandwidth},
+      {"host.cached_bandwidth", &p.host.cached_bandwidth},
       {"host.copy_latency", &p.host.copy_latency},
       {"host.memory_bandwidth", &p.host.memory_bandwidth},
       {"host.poll_time", &p.host.poll_time},

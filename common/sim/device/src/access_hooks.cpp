@@ -10,6 +10,7 @@
 #include "access_sites.hpp"
 #include "grid.hpp"
 #include "memory/arena.hpp"
+#include "recent_copies.hpp"
 #include "sim/device_atomics.h"
 #include "system.hpp"
 
@@ -174,6 +175,14 @@ void count_bulk(std::size_t bytes) {
   if (is_on_host()) host_work.bulk_bytes += bytes;
 }
 
+void count_copy(const void* from, std::size_t bytes) {
+  static RecentCopies recent;
+  if (!is_on_host()) return;
+  const bool is_cached = is_program_calling() && recent.repeats(from, bytes);
+  (is_cached ? host_work.cached_bytes : host_work.bulk_bytes) += bytes;
+  if (bytes >= 256) ++host_work.copies;
+}
+
 }  // namespace
 
 #define STREAMS_CALLER __builtin_return_address(0)
@@ -269,8 +278,7 @@ void __tsan_atomic_signal_fence(int /*order*/) {}
 void* streams_sim_memmove(void* to, const void* from, std::size_t bytes) {
   note_bulk(from, bytes, Mode::Read, STREAMS_CALLER);
   note_bulk(to, bytes, Mode::Write, STREAMS_CALLER);
-  count_bulk(bytes);
-  if (bytes >= 256 && is_on_host()) ++host_work.copies;
+  count_copy(from, bytes);
   return bytes == 0 ? to : STREAMS_SYSTEM(memmove)(to, from, bytes);
 }
 

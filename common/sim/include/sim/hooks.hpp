@@ -30,9 +30,10 @@ inline constexpr unsigned arena_bits = 40;
 
 /// Host work that has been done but not yet added to the running thread's clock.
 struct HostWork {
-  std::uint64_t accesses = 0;    ///< Loads and stores.
-  std::uint64_t bulk_bytes = 0;  ///< The lengths of `memcpy`, `memmove` and `memset` calls.
-  std::uint64_t copies = 0;      ///< The `memcpy` and `memmove` calls of 256 bytes or more.
+  std::uint64_t accesses = 0;      ///< Loads and stores.
+  std::uint64_t bulk_bytes = 0;    ///< The lengths of `memcpy`, `memmove` and `memset` calls.
+  std::uint64_t cached_bytes = 0;  ///< In its place, for large copies from the cache.
+  std::uint64_t copies = 0;        ///< The `memcpy` and `memmove` calls of 256 bytes or more.
 };
 
 /// Hooks add to this in host code, and the runtime drains it.

@@ -147,6 +147,15 @@ template <typename Body>
   }
 }
 
+/// The same for a function that only reads a graph. It takes time, but is not in the trace.
+template <typename Body>
+[[gnu::always_inline]] inline cudaError_t graph_question(const char* name, Body body) {
+  return api(name, [&](Call&) {
+    body();
+    add_busy_time(ticks(machine().call.other));
+  });
+}
+
 /// Fails the call unless there is a device with this number.
 void require_device(int device);
 

@@ -107,7 +107,7 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph
 }
 
 cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long* flags) {
-  return api(__func__, [&](Call&) { output(flags) = executable_at(executable).flags; });
+  return graph_question(__func__, [&] { output(flags) = executable_at(executable).flags; });
 }
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {

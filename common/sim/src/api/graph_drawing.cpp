@@ -45,7 +45,7 @@ std::string drawing_of(const Graph& graph, const std::string& prefix) {
 
 extern "C" cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path,
                                               unsigned /*flags*/) {
-  return api(__func__, [&](Call&) {
+  return graph_question(__func__, [&] {
     require(path != nullptr);
     const std::string text = "digraph dot {\n" + drawing_of(graph_at(graph), "") + "}\n";
     std::FILE* const file = std::fopen(path, "w");

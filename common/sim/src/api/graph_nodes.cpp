@@ -207,55 +207,54 @@ cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph,
 }
 
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) {
-  return api(__func__, [&](Call&) { output(type) = node_at(node).work.type; });
+  return graph_question(__func__, [&] { output(type) = node_at(node).work.type; });
 }
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* params) {
-  return api(__func__,
-             [&](Call&) { output(params) = params_at(node, cudaGraphNodeTypeKernel).kernel; });
+  return graph_question(__func__,
+                        [&] { output(params) = params_at(node, cudaGraphNodeTypeKernel).kernel; });
 }
 
 cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, cudaMemcpy3DParms* params) {
-  return api(__func__, [&](Call&) {
+  return graph_question(__func__, [&] {
     output(params) = params_at(node, cudaGraphNodeTypeMemcpy).memcpy.copyParams;
   });
 }
 
 cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, cudaMemsetParams* params) {
-  return api(__func__,
-             [&](Call&) { output(params) = params_at(node, cudaGraphNodeTypeMemset).memset; });
+  return graph_question(__func__,
+                        [&] { output(params) = params_at(node, cudaGraphNodeTypeMemset).memset; });
 }
 
 cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, cudaHostNodeParams* params) {
-  return api(__func__,
-             [&](Call&) { output(params) = params_at(node, cudaGraphNodeTypeHost).host; });
+  return graph_question(__func__,
+                        [&] { output(params) = params_at(node, cudaGraphNodeTypeHost).host; });
 }
 
 cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams* params) {
-  return api(__func__,
-             [&](Call&) { output(params) = params_at(node, cudaGraphNodeTypeMemAlloc).alloc; });
+  return graph_question(__func__,
+                        [&] { output(params) = params_at(node, cudaGraphNodeTypeMemAlloc).alloc; });
 }
 
 cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void* pointer) {
-  return api(__func__, [&](Call&) {
+  return graph_question(__func__, [&] {
     output(static_cast<void**>(pointer)) = params_at(node, cudaGraphNodeTypeMemFree).free.dptr;
   });
 }
 
 cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t* child) {
-  return api(__func__,
-             [&](Call&) { output(child) = node_at(node, cudaGraphNodeTypeGraph).bodies.front(); });
+  return graph_question(
+      __func__, [&] { output(child) = node_at(node, cudaGraphNodeTypeGraph).bodies.front(); });
 }
 
 cudaError_t cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t node, cudaEvent_t* event) {
-  return api(__func__, [&](Call&) {
-    output(event) = node_at(node, cudaGraphNodeTypeEventRecord).work.event;
-  });
+  return graph_question(
+      __func__, [&] { output(event) = node_at(node, cudaGraphNodeTypeEventRecord).work.event; });
 }
 
 cudaError_t cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t node, cudaEvent_t* event) {
-  return api(__func__,
-             [&](Call&) { output(event) = node_at(node, cudaGraphNodeTypeWaitEvent).work.event; });
+  return graph_question(
+      __func__, [&] { output(event) = node_at(node, cudaGraphNodeTypeWaitEvent).work.event; });
 }
 
 cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams* params) {

@@ -135,27 +135,25 @@ cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
 
 cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* found, cudaGraphNode_t node,
                                      cudaGraph_t clone) {
-  return api(__func__, [&](Call&) {
+  return graph_question(__func__, [&] {
     require(graph_at(clone).copy_of(node) != nullptr);
     output(found) = graph_at(clone).handle_of(key_of(node));
   });
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
-  return api(__func__, [&](Call&) {
-    hand_out(nodes_of(graph_at(graph), false), nodes, nullptr, output(count));
-  });
+  return graph_question(
+      __func__, [&] { hand_out(nodes_of(graph_at(graph), false), nodes, nullptr, output(count)); });
 }
 
 cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
-  return api(__func__, [&](Call&) {
-    hand_out(nodes_of(graph_at(graph), true), nodes, nullptr, output(count));
-  });
+  return graph_question(
+      __func__, [&] { hand_out(nodes_of(graph_at(graph), true), nodes, nullptr, output(count)); });
 }
 
 cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
                               cudaGraphEdgeData* edges, size_t* count) {
-  return api(__func__, [&](Call&) {
+  return graph_question(__func__, [&] {
     require((from == nullptr) == (to == nullptr));
     const auto [earlier, later] = edges_of(graph_at(graph));
     std::size_t room = output(count);
@@ -166,7 +164,7 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGrap
 
 cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* nodes,
                                          cudaGraphEdgeData* edges, size_t* count) {
-  return api(__func__, [&](Call&) {
+  return graph_question(__func__, [&] {
     Nodes earlier;
     for (const NodeKey key : node_at(node).after)
       earlier.push_back(graph_holding(node).handle_of(key));
@@ -176,7 +174,7 @@ cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* 
 
 cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t* nodes,
                                            cudaGraphEdgeData* edges, size_t* count) {
-  return api(__func__, [&](Call&) {
+  return graph_question(__func__, [&] {
     hand_out(edges_of(graph_holding(node), node).second, nodes, edges, output(count));
   });
 }

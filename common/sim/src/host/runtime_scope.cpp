@@ -14,16 +14,23 @@ namespace {
 
 constexpr Time longest_lead = std::chrono::microseconds(20);
 constexpr double operations_per_access = 4;
-constexpr std::uint64_t cached_copy_bytes = 64 * 1024;
+constexpr std::uint64_t small_copy_bytes = 64 * 1024;
 
 /// How long the calling thread takes to move `bytes`, sharing the memory bus with the others.
 Time bulk_time(std::uint64_t bytes) {
   static Time bus_free{};
   const profile::Host& host = machine().host;
   const Time alone = ticks(host.copy_bandwidth.time_for(bytes));
-  if (bytes < cached_copy_bytes) return alone;
+  if (bytes < small_copy_bytes) return alone;
   bus_free = std::max(bus_free, this_thread->clock) + ticks(host.memory_bandwidth.time_for(bytes));
   return std::max(alone, bus_free - this_thread->clock);
+}
+
+/// The same for bytes that the cache holds, which is never the slower.
+Time cached_time(std::uint64_t bytes) {
+  const profile::Host& host = machine().host;
+  return ticks(
+      std::min(host.cached_bandwidth.time_for(bytes), host.copy_bandwidth.time_for(bytes)));
 }
 
 }  // namespace
@@ -39,6 +46,7 @@ void enter_runtime() {
   const HostWork work = std::exchange(host_work, {});
   const double steps = work.accesses + take_host_operations() / operations_per_access;
   if (work.bulk_bytes > 0) add_busy_time(bulk_time(work.bulk_bytes));
+  if (work.cached_bytes > 0) add_busy_time(cached_time(work.cached_bytes));
   add_busy_time(
       ticks(machine().host.access_time * steps + machine().host.copy_latency * work.copies));
 }

@@ -164,9 +164,10 @@ struct Calls {
 /// The host.
 struct Host {
   int cores = 0;
-  Duration access_time{};    ///< Each load or store of plain host code.
-  Bandwidth copy_bandwidth;  ///< `memcpy` and `memset` on one thread.
-  Duration copy_latency{};   ///< Added to a `memcpy` of 256 bytes or more: the wait for its first.
+  Duration access_time{};      ///< Each load or store of plain host code.
+  Bandwidth copy_bandwidth;    ///< `memcpy` and `memset` on one thread.
+  Bandwidth cached_bandwidth;  ///< A large `memcpy` of bytes that were copied a moment ago.
+  Duration copy_latency{};  ///< Added to a `memcpy` of 256 bytes or more: the wait for its first.
   Bandwidth memory_bandwidth;  ///< The same on all threads together.
   Duration poll_time{};        ///< Each volatile or atomic access.
   Duration clock_read{};
