@@ -128,6 +128,7 @@ void add_device_full(const Analysis& analysis, Report& report) {
 
 void add_link_bound(const Analysis& analysis, Report& report) {
   constexpr double saturated = 0.8;
+  const profile::Transfers& link = analysis.hardware.profile.link;
   const Queueing queueing = find_queueing(analysis, WaitCause::CopyEngine);
   std::vector<Coverage> directions(analysis.hardware.resources.size());
   Time busiest{};
@@ -138,6 +139,9 @@ void add_link_bound(const Analysis& analysis, Report& report) {
     const trace::Operation& copy = analysis.trace.operations[i];
     if ((engine != Engine::Upload && engine != Engine::Download) || is_pageable(copy.transfer))
       continue;
+    // A tiny copy keeps the engine busy and leaves the link idle.
+    const auto bytes = static_cast<double>(piece_bytes(analysis.trace, copy));
+    if (link.upload.time_for(bytes) < link.copy_overhead) continue;
     one_engine = one_engine || (engine == Engine::Upload &&
                                 direction(copy.transfer) == trace::Direction::Download);
     Coverage& busy = directions[analysis.hardware.usage[i].resource];

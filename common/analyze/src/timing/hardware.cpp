@@ -182,7 +182,8 @@ void measure_link(const trace::Trace& trace, const std::vector<Progress>& progre
   std::map<profile::Bandwidth*, std::pair<double, Nanos>> samples;
   for (std::size_t i = 0; i < trace.operations.size(); ++i) {
     const trace::Transfer& copy = trace.operations[i].transfer;
-    if (trace.operations[i].kind != OperationKind::Copy || copy.bytes < link.staging.bytes)
+    if (trace.operations[i].kind != OperationKind::Copy ||
+        piece_bytes(trace, trace.operations[i]) < link.staging.bytes)
       continue;
     const bool up = direction(copy) == trace::Direction::Upload;
     if (!up && direction(copy) != trace::Direction::Download) continue;
@@ -205,6 +206,15 @@ void measure_link(const trace::Trace& trace, const std::vector<Progress>& progre
 }
 
 }  // namespace
+
+std::uint64_t piece_bytes(const trace::Trace& trace, const trace::Operation& copy) {
+  if (!copy.call || trace[*copy.call].kind != trace::CallKind::Copy) return copy.transfer.bytes;
+  const auto& accesses = trace[*copy.call].accesses;
+  const auto pieces = std::count_if(accesses.begin(), accesses.end(), [](const auto& access) {
+    return access.mode == trace::AccessMode::Write;
+  });
+  return copy.transfer.bytes / std::max<std::uint64_t>(1, pieces);
+}
 
 trace::Partition partition_of(const trace::Trace& trace, const trace::Operation& kernel) {
   trace::Optional<trace::StreamId> stream = kernel.stream;

@@ -43,6 +43,9 @@ struct Fullness {
   trace::Optional<OperationIndex> filled_by;
 };
 
+/// A copy's bytes; for a recorded batch, which is one operation, the mean of its pieces'.
+[[nodiscard]] std::uint64_t piece_bytes(const trace::Trace& trace, const trace::Operation& copy);
+
 /// Where a kernel ran. One in a graph keeps the partition of the stream that it was captured in.
 [[nodiscard]] trace::Partition partition_of(const trace::Trace& trace,
                                             const trace::Operation& kernel);
