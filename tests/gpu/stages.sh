@@ -52,7 +52,7 @@ run_course() {
 store_results() {
   local status=0 bytes
   make results || status=1
-  bytes=$(du --summarize --bytes docs/results/gpu | cut -f1)
+  bytes=$(find docs/results/gpu -type f -exec cat {} + | wc -c)
   echo "docs/results/gpu holds $bytes bytes."
   [[ -s docs/results/gpu/device.profile && -s docs/results/gpu/random_streams.json ]] || status=1
   ((status == 0 && bytes < 2000000))
