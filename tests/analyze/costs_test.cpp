@@ -79,13 +79,16 @@ TEST(Costs, ACardsOnlyCopyEngineIsNotNamedAfterOneDirection) {
 
 TEST(Costs, ABatchSaturatesTheLinkOnlyIfItsPiecesAreLarge) {
   constexpr std::uint64_t bytes = 64U << 20U;
+  constexpr std::uint64_t from = 2U << 30U;
   constexpr std::uint64_t to = 1U << 30U;
   for (const std::uint64_t piece : {bytes / 4, std::uint64_t{4096}}) {
     Program program;
-    program.copy(program.stream(), {bytes, MemoryKind::Pinned, MemoryKind::Device}, 2U << 30U, to);
+    program.copy(program.stream(), {bytes, MemoryKind::Pinned, MemoryKind::Device}, from, to);
     std::vector<trace::Access> accesses;
-    for (std::uint64_t at = 0; at < bytes; at += piece)
+    for (std::uint64_t at = 0; at < bytes; at += piece) {
+      accesses.push_back({from + at, piece, trace::AccessMode::Read});
       accesses.push_back({to + at, piece, trace::AccessMode::Write});
+    }
     program.trace.calls.back().accesses = std::move(accesses);
     EXPECT_EQ(program.explain().find(FindingId::LinkBound) != nullptr, piece > 4096) << piece;
   }

@@ -208,12 +208,11 @@ void measure_link(const trace::Trace& trace, const std::vector<Progress>& progre
 }  // namespace
 
 std::uint64_t piece_bytes(const trace::Trace& trace, const trace::Operation& copy) {
-  if (!copy.call || trace[*copy.call].kind != trace::CallKind::Copy) return copy.transfer.bytes;
-  const auto& accesses = trace[*copy.call].accesses;
-  const auto pieces = std::count_if(accesses.begin(), accesses.end(), [](const auto& access) {
-    return access.mode == trace::AccessMode::Write;
-  });
-  return copy.transfer.bytes / std::max<std::uint64_t>(1, pieces);
+  if (!copy.call) return copy.transfer.bytes;
+  const trace::Call& call = trace[*copy.call];
+  const std::size_t pieces = call.accesses.size() / 2;  // Each has a source and a destination.
+  const bool is_batch = call.kind == trace::CallKind::Copy && pieces > 1;
+  return is_batch ? call.transfer.bytes / pieces : copy.transfer.bytes;
 }
 
 trace::Partition partition_of(const trace::Trace& trace, const trace::Operation& kernel) {

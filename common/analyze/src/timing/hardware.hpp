@@ -43,7 +43,7 @@ struct Fullness {
   trace::Optional<OperationIndex> filled_by;
 };
 
-/// A copy's bytes; for a recorded batch, which is one operation, the mean of its pieces'.
+/// A copy's bytes; for a recorded batch, which is one call, the mean of its pieces'.
 [[nodiscard]] std::uint64_t piece_bytes(const trace::Trace& trace, const trace::Operation& copy);
 
 /// Where a kernel ran. One in a graph keeps the partition of the stream that it was captured in.
