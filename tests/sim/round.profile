@@ -90,6 +90,7 @@ call.pool_trim = 500 us
 call.graph_launch = 1 us
 call.capture = 100 ns
 call.graph_instantiate = 3 us
+call.graph_spill = 0 ns
 call.graph_upload = 0 ns
 call.graph_discard = 0 ns
 call.graph_destroy = 0 ns
