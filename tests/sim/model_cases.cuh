@@ -328,7 +328,9 @@ CASE(a_batch_costs_the_host_less_unless_it_stays_on_the_device) {
   };
   const double on_device = time_from(device + count);
   const double saved = on_device - time_from(host);
-  EXPECT(std::abs(saved - ((count - 1) * 50e-6)) < 2e-4);
+  constexpr double device_copies = count * 300e-6;
+  constexpr double one_batch = 100e-6 + ((count - 1) * 50e-6);
+  EXPECT(std::abs(saved - (device_copies - one_batch)) < 2e-4);
 }
 
 /// Works for as long before its sync as after it, and triggers before step `trigger`.

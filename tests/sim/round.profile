@@ -72,7 +72,7 @@ managed.prefetch_to_host = 250 MB/s
 
 call.launch = 1 us
 call.copy = 100 ns
-call.device_copy = 100 ns
+call.device_copy = 300 ns
 call.batch_copy = 50 ns
 call.cold = 0 ns
 call.event_record = 100 ns

@@ -4,7 +4,9 @@
 
 #include <array>
 
+#include "lab/harness/lacks.hpp"
 #include "measuring.cuh"
+#include "profile/profile.hpp"
 
 namespace streams::calibrate {
 
@@ -142,9 +144,7 @@ inline Seconds round_time(const Bench& bench, cudaStream_t stream, int kernels) 
 inline void measure_conditions([[maybe_unused]] const Bench& bench,
                                [[maybe_unused]] cudaStream_t stream) {
 #if CUDART_VERSION >= 12040
-  int driver = 0;
-  CUDA_CHECK(cudaDriverGetVersion(&driver));
-  if (driver < 12040) return;
+  if (lab::detail::lack_of(lab::Need::conditional_nodes)) return;
   print_time("latency.condition",
              (2 * round_time(bench, stream, 1)) - round_time(bench, stream, 2));
 #endif
@@ -152,7 +152,7 @@ inline void measure_conditions([[maybe_unused]] const Bench& bench,
 
 /// Prints the cost of launching a graph, and for each node that of making and destroying it.
 inline void measure_graphs(const Bench& bench) {
-  constexpr int cached = 256;  // As profile::cached_graph_nodes.
+  constexpr int cached = profile::cached_graph_nodes;
   constexpr int large = 1024;
   const lab::Stream owner(cudaStreamNonBlocking);
   cudaStream_t stream = owner.get();

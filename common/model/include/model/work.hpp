@@ -46,7 +46,9 @@ struct Job {
   Partition partition{};              ///< Of a kernel.
   bool continues_batch = false;       ///< A copy of a batch other than the first.
 
-  [[nodiscard]] bool is_marker() const { return kind <= Kind::Condition; }
+  [[nodiscard]] bool is_marker() const {
+    return kind == Kind::Marker || kind == Kind::Timestamp || kind == Kind::Condition;
+  }
 };
 
 /// What the model remembers of a stream. It must outlive the stream's work.

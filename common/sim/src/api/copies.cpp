@@ -27,10 +27,8 @@ void copy(Call& call, const Region& to, const Region& from, cudaMemcpyKind kind,
   require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   if (to.width == 0 || to.height == 0) return;
   CopyTask task = plan_copy(to, from, kind, stream.device);
-  const bool is_within = task.transfer.from == trace::MemoryKind::Device &&
-                         task.transfer.to == trace::MemoryKind::Device;
-  const profile::Calls& costs = machine().call;
-  enqueue_copy(call, stream, std::move(task), is_within ? costs.device_copy : costs.copy);
+  const profile::Duration cost = call_time_of(task.transfer);
+  enqueue_copy(call, stream, std::move(task), cost);
   if (const auto mistake = wrong_direction(call.record.transfer, kind)) {
     call.add_fault({trace::FaultKind::WrongDirection, *mistake});
   }
@@ -96,6 +94,12 @@ void fill(Call& call, const Region& to, int value, MaybeAsync handle) {
 }
 
 }  // namespace
+
+profile::Duration call_time_of(const trace::Transfer& transfer) {
+  const bool is_within =
+      transfer.from == trace::MemoryKind::Device && transfer.to == trace::MemoryKind::Device;
+  return is_within ? machine().call.device_copy : machine().call.copy;
+}
 
 void enqueue_copy(Call& call, Stream& stream, CopyTask task, profile::Duration cost) {
   call.record.kind = trace::CallKind::Copy;

@@ -33,7 +33,8 @@ struct Batch {
   /// The device starts only once the driver has gone through the whole list.
   [[nodiscard]] profile::Duration call_time(std::size_t i, int device) const {
     if (continues(i, device)) return {};
-    profile::Duration time = machine().call.copy;
+    profile::Duration time =
+        bytes[i] == 0 ? machine().call.copy : call_time_of(plan(i, device).transfer);
     for (std::size_t later = 1; i == 0 && later < count; ++later) {
       if (continues(later, device)) time += machine().call.batch_copy;
     }
