@@ -49,7 +49,7 @@ tidy() {
   fi
   # A solution under tests/ sits in a folder named after the lesson whose assignment it solves.
   flags+=("-Ilessons/$(basename "$(dirname "$1")")/assignment")
-  for folder in common/*/include; do
+  for folder in common/{*,*/*}/include; do
     [[ $folder == common/sim/* ]] || flags+=("-I$folder")
   done
   if [[ $1 == *.cu ]]; then
