@@ -117,6 +117,21 @@ TEST(Races, FreeingABufferInUseIsANoteSinceTheFreeIsSeenToWait) {
   EXPECT_THAT(headings(program.explain()), ElementsAre("note host-race"));
 }
 
+TEST(Races, OfTheHostGetTheirFixInPyTorchsWordsOnlyThere) {
+  for (const bool is_pytorch : {false, true}) {
+    Program program;
+    program.copy(program.stream(), {256, MemoryKind::Pinned, MemoryKind::Device}, host_buffer,
+                 buffer);
+    program.host(trace::HostActionKind::Access, {writes(host_buffer)});
+    program.trace.origin.simulated = false;
+    if (is_pytorch) program.trace.sites.back().operator_name = "aten::to";
+    const Report report = program.explain();
+    ASSERT_THAT(headings(report), ElementsAre("error host-race"));
+    EXPECT_THAT(report.findings[0].fix,
+                testing::HasSubstr(is_pytorch ? "torch.cuda.Event" : "cudaEventSynchronize"));
+  }
+}
+
 TEST(Races, APageableSourceIsFreeAtOnceAndAPageableDownloadIsSeenToBeDone) {
   Program program;
   const StreamId own = program.stream();

@@ -5,7 +5,8 @@ In such a file,
 - `pair_NAME(faulty)` is a job with one fault, and its healthy twin. The line at fault ends in
   `# cause: ID WORD`. The first finding must be that one, name that line, and have that word in its
   fix. The twin gets no error and no warning. If the file imports torch and the cause is one of
-  speed, the traces of PyTorch's own profiler must give the same verdicts.
+  speed, the traces of PyTorch's own profiler must give the same verdicts. A pair whose cause is
+  `host-race` is watched, as only that shows the host's accesses.
 - `healthy_NAME()` gets no error and no warning.
 - `correct_NAME()` may be slow, and gets no error.
 - `prepare()`, if there is one, starts the framework up. It runs beside other jobs, as the file's top level and
@@ -45,6 +46,9 @@ class Job:
     def name(self) -> str:
         return f"{self.function}.{self.variant}" + (".profiled" if self.profiled else "")
 
+    def is_watched(self) -> bool:
+        return self.cause == "host-race"
+
 
 def is_timed(function: str) -> bool:
     return not function.startswith("correct_")
@@ -70,7 +74,7 @@ def jobs_in(file: pathlib.Path) -> Iterator[Job]:
         line, mark = marks[0]
         for profiled in [False] + [True] * ("torch" in imports_of(file) and mark[1] not in RACES):
             yield Job(file, node.name, "faulty", profiled, mark[1], mark[2], line)
-            yield Job(file, node.name, "twin", profiled)
+            yield Job(file, node.name, "twin", profiled, mark[1])
 
 
 def pause() -> None:
@@ -131,8 +135,8 @@ class Run:
     def __init__(self, streamscope: str, job: Job, folder: pathlib.Path) -> None:
         self.streamscope, self.job, self.trace = streamscope, job, str(folder / f"{job.name()}.json")
         command = [sys.executable, __file__, "--job", str(job.file), job.function, job.variant]
-        command = [*command, self.trace] if job.profiled \
-            else [streamscope, "run", "--quiet", "-o", self.trace, "--", *command]
+        recorder = ["check"] if job.is_watched() else ["run", "--quiet"]
+        command = [*command, self.trace] if job.profiled else [streamscope, *recorder, "-o", self.trace, "--", *command]
         self.errors = tempfile.TemporaryFile("w+")
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.errors,
                                         bufsize=0)
@@ -154,7 +158,7 @@ class Run:
         self.process.communicate()
         self.errors.seek(0)
         wrong = f"exit status {self.process.returncode}: {self.errors.read()}"
-        if self.process.returncode == 0:
+        if self.process.returncode == (1 if self.job.is_watched() and self.job.variant == "faulty" else 0):
             result = subprocess.run([self.streamscope, "explain", "--json", self.trace], capture_output=True, text=True)
             wrong = complaint(self.job, json.loads(result.stdout)) if result.returncode == 0 else result.stderr
         print(f"FAILED {self.job.name()}: {wrong}\n" if wrong else f"ok     {self.job.name()}\n", end="", flush=True)

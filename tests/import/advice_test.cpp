@@ -189,8 +189,46 @@ std::vector<Pair> other_pairs() {
   };
 }
 
+/// An upload in a stream of its own, and kernels that wait for it. The host easily keeps up.
+void prefetch_and_compute(Job& job) {
+  job.upload(5 * batch_bytes, true, true, "aten::copy_", 20);
+  job.wait_stream(7, 20);
+  job.layers(10, 5, 500);
+}
+
+/// In these the GPU hardly idles: the wait makes copies and kernels take turns.
+std::vector<Pair> side_copy_pairs() {
+  return {
+      {"item_beside_prefetch",
+       [](Job& job, bool faulty) {
+         job.call("cudaStreamWaitEvent", job.now + 2);  // For a buffer that has long been free.
+         prefetch_and_compute(job);
+         if (faulty) job.read_back("aten::item");
+       },
+       FindingId::HostSync,
+       {".item()", "could run beside them", "take turns between two"}},
+      {"synchronize_beside_prefetch",
+       [](Job& job, bool faulty) {
+         prefetch_and_compute(job);
+         if (faulty) job.sync("cudaDeviceSynchronize", 0);
+       },
+       FindingId::HostSync,
+       {"synchronize() only", "take turns between two"}},
+      {"blocking_side_download",
+       [](Job& job, bool faulty) {
+         job.layers(10, 5, 500);
+         job.wait_stream(20, 7);
+         job.download(5 * batch_bytes, 20);
+         if (faulty) job.sync("cudaStreamSynchronize", 20);
+       },
+       FindingId::HostSync,
+       {"non_blocking=True", "take turns between two"}},
+  };
+}
+
 std::vector<Pair> pairs() {
   std::vector<Pair> all = read_back_pairs();
+  for (Pair& pair : side_copy_pairs()) all.push_back(std::move(pair));
   for (Pair& pair : other_pairs()) all.push_back(std::move(pair));
   return all;
 }
@@ -253,6 +291,32 @@ TEST(ImportedAdvice, KeepsTheOrderThatASyncMadeBetweenTwoStreams) {
     }
   };
   // Were they independent, the upload could hide behind the other stream's kernel.
+  const trace::Trace trace = run(step, true, true).open();
+  EXPECT_FALSE(analyze::explain(trace).has(Severity::Warning))
+      << to_text(trace, analyze::explain(trace));
+}
+
+TEST(ImportedAdvice, DoesNotBlameASyncWhereTheUploadWouldWaitAnyway) {
+  const Step step = [](Job& job, bool /*faulty*/) {
+    job.wait_stream(20, 7);
+    prefetch_and_compute(job);
+    job.read_back("aten::item");
+  };
+  const trace::Trace trace = run(step, true, true).open();
+  EXPECT_FALSE(analyze::explain(trace).has(Severity::Warning))
+      << to_text(trace, analyze::explain(trace));
+}
+
+TEST(ImportedAdvice, KeepsKernelsBehindThoseThatAnAwaitedDownloadFollowed) {
+  const Step step = [](Job& job, bool /*faulty*/) {
+    for (const int stream : {7, 9}) {
+      job.upload(stream == 7 ? 50'000'000 : 4, true, true, "aten::copy_", stream);
+      job.launch("in" + std::to_string(stream), 5, 2000, stream);
+      job.wait_stream(20, stream);
+      job.download(10'000, 20);
+      job.sync("cudaStreamSynchronize", 20);
+    }
+  };
   const trace::Trace trace = run(step, true, true).open();
   EXPECT_FALSE(analyze::explain(trace).has(Severity::Warning))
       << to_text(trace, analyze::explain(trace));

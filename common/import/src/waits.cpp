@@ -27,9 +27,14 @@ struct Issued {
 class Inference {
  public:
   explicit Inference(trace::Trace& trace)
-      : trace_(trace), queues_(trace.streams.size()), work_(trace.calls.size()) {
+      : trace_(trace),
+        queues_(trace.streams.size()),
+        work_(trace.calls.size()),
+        uploads_(trace.calls.size()) {
     for (const trace::Operation& each : trace.operations) {
       if (!each.call) continue;
+      uploads_[index(*each.call)] = each.kind == trace::OperationKind::Copy &&
+                                    direction(each.transfer) == trace::Direction::Upload;
       std::optional<Interval>& all = work_[index(*each.call)];
       all = Interval{std::min(all.value_or(each.time).start, each.time.start),
                      std::max(all.value_or(each.time).end, each.time.end)};
@@ -88,7 +93,11 @@ class Inference {
                             awaited->drained > std::max(call.time.end, ahead.drained) &&
                             work_[i]->start - awaited->drained < longest_handover;
       const bool is_next = wait.stream || (wait.thread == call.thread && waits.back() >= since);
-      if (awaited != nullptr && (only_if_held ? was_held : is_next)) {
+      if (!only_if_held && is_next && uploads_[i] && is_for_an_old_event(waits.back())) {
+        // An upload waits only for its buffer, which was free in time; nothing tells since when.
+        ++completed;
+        waits.pop_back();
+      } else if (awaited != nullptr && (only_if_held ? was_held : is_next)) {
         wait.stream = call.stream;
         await(wait, *awaited);
         waits.pop_back();
@@ -137,6 +146,17 @@ class Inference {
     return trace_[call.thread].process;
   }
 
+  /// Whether its thread has done more than wait since it last recorded an event.
+  [[nodiscard]] bool is_for_an_old_event(std::size_t wait) const {
+    const auto before = std::find_if(trace_.calls.rend() - static_cast<std::ptrdiff_t>(wait),
+                                     trace_.calls.rend(), [&](const Call& each) {
+                                       return each.thread == trace_.calls[wait].thread &&
+                                              each.kind != CallKind::Other &&
+                                              each.kind != CallKind::StreamWait;
+                                     });
+    return before != trace_.calls.rend() && before->kind != CallKind::EventRecord;
+  }
+
   /// Of the work issued before a call, that which was the last to end by `time`.
   const Issued* last_to_end(std::size_t call, Time time, trace::Optional<trace::StreamId> except) {
     const Issued* last = nullptr;
@@ -178,6 +198,7 @@ class Inference {
   trace::Trace& trace_;
   std::vector<std::vector<Issued>> queues_;    ///< By stream.
   std::vector<std::optional<Interval>> work_;  ///< By call.
+  std::vector<bool> uploads_;                  ///< By call.
   std::map<trace::ProcessId, std::vector<trace::StreamId>> used_;
   std::map<std::size_t, trace::EventId> records_;  ///< By the call that each follows.
 };

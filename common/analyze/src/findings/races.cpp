@@ -150,7 +150,8 @@ void word_early_access(const WorkGraph& graph, const Conflict& conflict, Finding
       "Call cudaGridDependencySynchronize in the second kernel before it uses that memory.";
 }
 
-void word_host_race(const WorkGraph& graph, const Race& race, Finding& finding) {
+void word_host_race(const Analysis& analysis, const Race& race, Finding& finding) {
+  const WorkGraph& graph = analysis.graph;
   const auto& [earlier, later] = race.conflict;
   const trace::Call& issue = *graph.nodes[earlier.node].call;
   finding.message =
@@ -159,10 +160,18 @@ void word_host_race(const WorkGraph& graph, const Race& race, Finding& finding) 
                   race.hidden ? "only a wait that CUDA does not promise comes between."
                               : "nothing has waited for that.",
                   remark_on_flags(race.conflict));
-  finding.fix = fmt::format(
-      "Call cudaStreamSynchronize on {} first, or cudaEventSynchronize on an event recorded after "
-      "that work.",
-      stream_text(graph.stream_of(earlier.node)));
+  const std::string stream = stream_text(graph.stream_of(earlier.node));
+  finding.fix = analysis.is_pytorch
+                    ? fmt::format(
+                          "A copy with non_blocking=True returns before it has run. Call "
+                          "synchronize() on {} first, or on a torch.cuda.Event recorded after that "
+                          "work; or use another pinned tensor.",
+                          stream)
+                    : fmt::format(
+                          "Call cudaStreamSynchronize on {} first, or cudaEventSynchronize on an "
+                          "event recorded after "
+                          "that work.",
+                          stream);
   if (race.call != nullptr && race.call->source_read == trace::SourceRead::AtCall) {
     finding.message += " The batch's attributes have its source read at the call.";
     finding.fix = "Give that copy cudaMemcpySrcAccessOrderStream.";
@@ -336,9 +345,11 @@ Finding race_finding(const Analysis& analysis, const Race& race) {
     finding.lesson = "26_dependent_launch";
   } else if (race.clash == Clash::AfterFree || was_freed_in_time(graph, race)) {
     word_stale_pointer(graph, race, finding);
+  } else if (on_host) {
+    word_host_race(analysis, race, finding);
   } else {
-    (on_host ? word_host_race : word_device_race)(graph, race, finding);
-    if (analysis.is_pytorch && !on_host) word_race_in_pytorch(graph, race.conflict, finding);
+    word_device_race(graph, race, finding);
+    if (analysis.is_pytorch) word_race_in_pytorch(graph, race.conflict, finding);
   }
   if (race.clash == Clash::HostFunctions) finding.severity = Severity::Note;
   if (relies_on_own_wait(graph, race)) {

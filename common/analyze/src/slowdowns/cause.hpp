@@ -69,8 +69,16 @@ struct Example {
     return analysis.is_pytorch ? in_pytorch : in_cuda;
   }
 
+  /// What comes of a wait of the host's, where data is not known.
+  [[nodiscard]] const char* stall() const {
+    return has_side_copies
+               ? "the kernels then wait for the host, or for a copy that could run beside them"
+               : "the GPU then idles while the host prepares more work";
+  }
+
   const Analysis& analysis;
   const Suspect& suspect;
+  bool has_side_copies = false;
 };
 
 /// One file of causes/ defines each.

@@ -2,6 +2,7 @@
 /// Tries edits on a run, or on a sample of a long one.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
@@ -61,6 +62,12 @@ class Trials {
   [[nodiscard]] Nanos duration(const Plan& plan, Host host = Host::AsItWas);
 
   [[nodiscard]] Nanos saving(const Plan& plan) { return duration({}) - duration(plan); }
+
+  /// See WorkList::frees_side_copies.
+  [[nodiscard]] bool frees_side_copies() const {
+    return std::any_of(passages.begin(), passages.end(),
+                       [](const Passage& each) { return each.list.frees_side_copies; });
+  }
 
   /// Makes these edits in every later trial.
   void take_as_made(const Plan& plan);

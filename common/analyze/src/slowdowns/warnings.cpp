@@ -122,7 +122,7 @@ Advice describe_edit(const Analysis& analysis, const Trials& trials, const Plan:
                           : line);
     }
   }
-  Advice advice = cause.advise({analysis, worst});
+  Advice advice = cause.advise({analysis, worst, trials.frees_side_copies()});
   advice.message = sentence(advice.message);
   // A framework launches from every line of the program.
   if (lines.size() > 1 && !(analysis.is_foreign && &cause == &launch_bound))
@@ -131,13 +131,20 @@ Advice describe_edit(const Analysis& analysis, const Trials& trials, const Plan:
 }
 
 /// Where data is not known, only that a sync may have been needed can be said.
-std::string cautions(const Analysis& analysis, const Plan& plan, bool on_device, bool on_host) {
+std::string cautions(const Analysis& analysis, const Trials& trials, const Plan& plan,
+                     bool on_device, bool on_host) {
   const auto drops_a_wait = [](const Plan::value_type& edit) {
     const FindingId id = causes.at(edit.first)->id;
     return id == FindingId::HostSync || id == FindingId::ImplicitSync;
   };
   if (std::none_of(plan.begin(), plan.end(), drops_a_wait)) return {};
   std::string text;
+  if (trials.frees_side_copies()) {
+    text += fmt::format(
+        " A copy in a stream of its own then needs a {} that the kernels beside it leave alone: "
+        "take turns between two, with an event for each.",
+        analysis.is_pytorch ? "tensor" : "buffer");
+  }
   if (on_device) {
     text += fmt::format(" Other streams may rely on that wait: make them wait with {}.",
                         analysis.is_pytorch ? "wait_stream" : "cudaStreamWaitEvent");
@@ -179,7 +186,8 @@ std::string further_needs(const Analysis& analysis, const Trials& trials, const 
     }
   }
   std::string text;
-  if (!analysis.knows_data) return cautions(analysis, plan, !on_device.empty(), !on_host.empty());
+  if (!analysis.knows_data)
+    return cautions(analysis, trials, plan, !on_device.empty(), !on_host.empty());
   if (!on_device.empty()) {
     text += fmt::format(" To avoid a race, make these wait with cudaStreamWaitEvent: {}.",
                         listed(on_device, most_waits));

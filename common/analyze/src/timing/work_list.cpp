@@ -57,30 +57,6 @@ bool may_be_touched(const Analysis& analysis, const Step& step, bool has_managed
          (!analysis.is_pytorch && step.call.transfer.from == trace::MemoryKind::Pinned);
 }
 
-/// Where data is not known, work may need all that the host had waited for before it issued it.
-void assume_waits_are_needed(WorkList& list) {
-  std::map<trace::StreamId, std::pair<StepIndex, StepIndex>> awaited;  // The work, and the wait.
-  std::map<trace::StreamId, StepIndex> last_work;
-  StepIndex last_wait = 0;
-  for (Step& step : list.steps) {
-    if (!step.tasks.empty()) {
-      const StepIndex since = std::exchange(last_work[*step.call.stream], step.origin);
-      for (auto each = awaited.begin(); last_wait >= since && each != awaited.end(); ++each) {
-        if (each->second.second >= since) step.needs.push_back(each->second.first);
-      }
-    }
-    for (const Prerequisite& link : list.analysis->graph.return_after[index(step.call.id)]) {
-      const StepIndex work = list.step_of(link.from);
-      if (work == no_step || link.reason == Reason::PageableCopy ||
-          link.reason == Reason::ModuleLoad)
-        continue;
-      auto& [latest, wait] = awaited[*list.steps[work].call.stream];
-      latest = std::max(latest, work);
-      wait = last_wait = step.origin;
-    }
-  }
-}
-
 /// The host reads a result as soon as it has waited for it.
 void assume_results_are_read(WorkList& list) {
   const Analysis& analysis = *list.analysis;

@@ -112,6 +112,8 @@ struct WorkList {
   std::vector<trace::Stream> new_streams;  ///< Numbered after the trace's own.
   Time added_wait_cost{};   ///< To the host. Until an edit, those added only repeat Seen ones.
   Time saved_afterwards{};  ///< What an edit saves the host after the last work.
+  /// With a wait gone, a copy in a stream of its own runs beside kernels whose data is not known.
+  bool frees_side_copies = false;
 };
 
 /// One process's calls within the window.
@@ -138,5 +140,8 @@ void read_tasks(WorkList& list);
 
 /// Fills in each step's times, and what woke its thread.
 void read_host_times(WorkList& list);
+
+/// Where data is not known, work may need all that the host had waited for before it issued it.
+void assume_waits_are_needed(WorkList& list);
 
 }  // namespace streams::analyze

@@ -63,9 +63,8 @@ Advice advise(const Example& it) {
       "Order streams with cudaStreamWaitEvent, which leaves the host free.",
       "11_stream_waits"};
   if (!it.analysis.knows_data) {
-    advice.message =
-        fmt::format("{} waits for {}, and the GPU then idles while the host prepares more work.",
-                    it.call(), is_own ? "its own work" : it.other());
+    advice.message = fmt::format("{} waits for {}, and {}.", it.call(),
+                                 is_own ? "its own work" : it.other(), it.stall());
   }
   if (it.analysis.is_pytorch) {
     advice.fix = fix_for_pytorchs_wait(it.analysis.trace, call);

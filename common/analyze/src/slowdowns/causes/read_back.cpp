@@ -75,9 +75,8 @@ void edit(WorkList& list, const Chosen& chosen) {
 }
 
 Advice advise(const Example& it) {
-  return {fmt::format("{} reads {} back, so the host waits {} for the GPU, and the GPU then idles "
-                      "while the host prepares more work.",
-                      it.call(), bytes_text(it.suspect.call->transfer.bytes), it.delay()),
+  return {fmt::format("{} reads {} back, so the host waits {} for the GPU, and {}.", it.call(),
+                      bytes_text(it.suspect.call->transfer.bytes), it.delay(), it.stall()),
           it.analysis.is_pytorch
               ? fix_for_pytorchs_wait(it.analysis.trace, *it.suspect.call)
               : "Unless the next work depends on the value, read it only every so many steps, or "
