@@ -77,9 +77,8 @@ void make_host_instant(WorkList& list) {
 
 Passage::Passage(const Script& script, Span<CallId> calls, SetUp set_up, double stands_for,
                  std::size_t laps)
-    : list(script.read(calls)), weight(stands_for) {
+    : list(script.read(calls, laps)), weight(stands_for) {
   if (list.steps.empty()) return;
-  list.laps = laps;
   for (Step& step : list.steps)
     step.work_follows = step.work_follows || laps > 1;  // The next lap's.
   forget_polling(list);

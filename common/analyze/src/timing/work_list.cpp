@@ -107,12 +107,13 @@ Script::Script(const Analysis& source, Span<CallId> all) : analysis(source), cal
   }
 }
 
-WorkList Script::read(Span<CallId> part) const {
+WorkList Script::read(Span<CallId> part, std::size_t laps) const {
   WorkList list{&analysis, analysis.hardware.profile};
   const trace::Trace& trace = analysis.trace;
   list.connections = std::clamp(trace[trace[trace[*part.begin()].thread].process].connections, 1U,
                                 model::most_connections);
   list.stream_count = stream_count;
+  list.laps = laps;
   list.steps.reserve(part.size());
   for (const CallId id : part) {
     const trace::Call* const call = &trace[id];

@@ -121,7 +121,7 @@ struct Script {
   Script(const Analysis& source, Span<CallId> all);
 
   /// Some of them as a list. If the model made the trace, a replay gives its timestamps back.
-  [[nodiscard]] WorkList read(Span<CallId> part) const;
+  [[nodiscard]] WorkList read(Span<CallId> part, std::size_t laps = 0) const;
 
   [[nodiscard]] bool in_main_part(const trace::Call& call) const {
     return call.id > first_launch && call.id <= last_launch;
